@@ -1,0 +1,3 @@
+from pyverify.cli import main
+
+main(prog_name="pyverify")

@@ -1,0 +1,45 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import HealthCheck, settings
+
+from pyverify.cli import main
+
+ROOT = Path(__file__).parents[1]
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=40,
+    suppress_health_check=[HealthCheck.too_slow],
+)  # fmt: skip
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def root():
+    return ROOT
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of public data sets and known faults, kept beside the checkout."""
+    folder = ROOT.parent / "shared"
+    if not folder.is_dir():
+        pytest.skip(f"the public data sets are not in {folder}")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def needs_lean():
+    if shutil.which("lake") is None:
+        if os.environ.get("CI") == "true":
+            pytest.fail("Lean is not on PATH, and CI may not skip what needs only Lean")
+        pytest.skip("Lean is not on PATH; install it with elan")
+
+
+@pytest.fixture
+def cli():
+    """Runs a command in this process; an unexpected exception fails the test."""
+    return lambda *args: CliRunner().invoke(main, [str(a) for a in args], catch_exceptions=False)
