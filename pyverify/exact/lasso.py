@@ -1,0 +1,89 @@
+"""The exact elastic net of one target: Σ wᵢ(yᵢ − b − xᵢβ)² + λ₁‖β‖₁ + λ₂‖β‖².
+
+Each function takes the data as a `Ridge`, and sets b to its best value for β.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from pyverify.errors import InputError
+
+from .rational import Rationals, matmul, rational, solve
+from .regression import Fit, Ridge
+
+
+def _penalties(data: Ridge, l1: Any, l2: Any) -> tuple[Any, Any]:
+    values = rational([l1, l2], "l1 and l2")
+    if values.shape != (2,) or (values < 0).any() or data.y.ndim != 1:
+        raise InputError("the elastic net takes one target, and two penalties that are at least 0")
+    return values[0], values[1]
+
+
+def _residuals(data: Ridge, coef: Rationals) -> Rationals:
+    return np.asarray(data.y - data.y_mean - matmul(data.centred, coef))
+
+
+def _correlations(data: Ridge, residuals: Rationals) -> Rationals:
+    return np.asarray(2 * matmul(data.centred.T, data.weights * residuals))
+
+
+def elastic_net_objective(data: Ridge, l1: Any, l2: Any, coef: Any) -> Any:
+    l1, l2 = _penalties(data, l1, l2)
+    slopes = rational(coef, "coef")
+    loss = (data.weights * _residuals(data, slopes) ** 2).sum()
+    return loss + l1 * np.abs(slopes).sum() + l2 * (slopes**2).sum()
+
+
+def kkt_violation(data: Ridge, l1: Any, l2: Any, coef: Any) -> Rationals:
+    """How far each column's gradient is from the optimality condition; all 0 at a minimiser."""
+    l1, l2 = _penalties(data, l1, l2)
+    slopes = rational(coef, "coef")
+    gradient = _correlations(data, _residuals(data, slopes)) - 2 * l2 * slopes
+    at_zero = np.maximum(np.abs(gradient) - l1, 0)
+    return np.where(slopes == 0, at_zero, np.abs(gradient - l1 * np.sign(slopes)))
+
+
+def duality_gap(data: Ridge, l1: Any, l2: Any, coef: Any) -> Any:
+    """An upper bound on how far the objective at `coef` is above its least value."""
+    l1, l2 = _penalties(data, l1, l2)
+    theta = _residuals(data, rational(coef, "coef"))
+    correlations = np.abs(_correlations(data, theta))
+    conjugate = (np.maximum(correlations - l1, 0) ** 2).sum() / (4 * l2) if l2 else 0
+    if not l2 and correlations.max() > l1:
+        theta = theta * (l1 / correlations.max())
+    dual = (data.weights * theta * (2 * (data.y - data.y_mean) - theta)).sum() - conjugate
+    return elastic_net_objective(data, l1, l2, coef) - dual
+
+
+def elastic_net(data: Ridge, l1: Any, l2: Any) -> Fit:
+    """A minimiser, by an active-set method: each round lowers the objective, so it ends."""
+    l1, l2 = _penalties(data, l1, l2)
+    gram = data.gram(l2)
+    moments = _correlations(data, data.y - data.y_mean) / 2
+    coef = moments * 0
+    while True:
+        gradient = moments - matmul(gram, coef)
+        entering = np.argmax(np.abs(gradient))
+        if 2 * abs(gradient[entering]) <= l1:
+            return data.with_intercept(coef)
+        signs = np.sign(coef)
+        signs[entering] = np.sign(gradient[entering])
+        while not _descend(gram, moments - l1 * signs / 2, signs, coef):
+            signs = np.sign(coef)
+
+
+def _descend(gram: Rationals, rhs: Rationals, signs: Rationals, coef: Rationals) -> bool:
+    """Move `coef` toward the least value with these signs; False if an entry reached 0 first."""
+    active = signs != 0
+    block = gram[np.ix_(active, active)]
+    downhill = rhs[active] - matmul(block, coef[active])
+    step = solve(block, downhill)
+    # On dependent columns the objective may fall without end along the block's null space.
+    ray = downhill - matmul(block, step)
+    unbounded = (ray != 0).any()
+    direction = ray if unbounded else step
+    closing = direction * signs[active] < 0
+    lengths = [*(-coef[active][closing] / direction[closing]), *([] if unbounded else [1])]
+    coef[active] += min(lengths) * direction
+    return bool(not unbounded and min(lengths) == 1)
