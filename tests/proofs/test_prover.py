@@ -1,0 +1,84 @@
+"""The prover against real Lean, on a small project that needs no Mathlib."""
+
+import json
+
+import pytest
+
+from pyverify.proofs import LeanProject, ProofError, Record, prove
+
+HONEST = "theorem two : 1 + 1 = 2 := rfl\n"
+CLAIMS = {"sum": ["two"]}
+
+# Adds a theorem of False to the environment without asking the kernel.
+SMUGGLED = """import Lean
+open Lean in
+set_option debug.skipKernelTC true in
+run_meta addDecl <| .thmDecl {
+  name := `smuggled, levelParams := [], type := mkConst ``False, value := mkConst ``True.intro }
+"""
+
+
+@pytest.fixture(scope="module")
+def folder(needs_lean, tmp_path_factory, root):
+    folder = tmp_path_factory.mktemp("lake")
+    (folder / "lean").mkdir()
+    (folder / "lean-toolchain").write_text((root / "lean-toolchain").read_text())
+    (folder / "lakefile.lean").write_text(
+        "import Lake\nopen Lake DSL\npackage small\n"
+        '@[default_target] lean_lib Ridge where srcDir := "lean"\n'
+    )
+    manifest = {"version": "1.2.0", "name": "small", "lakeDir": ".lake", "packages": []}
+    (folder / "lake-manifest.json").write_text(json.dumps(manifest))
+    return folder
+
+
+@pytest.fixture
+def project_with(folder, monkeypatch):
+    monkeypatch.setenv("PYVERIFY_LAKE_PACKAGES", str(folder / "no-setting.json"))
+
+    def write(source):
+        (folder / "lean" / "Ridge.lean").write_text(source, encoding="utf-8")
+        project = LeanProject(folder)
+        project.record_path.unlink(missing_ok=True)
+        return project
+
+    return write
+
+
+def test_a_successful_build_writes_the_record(project_with):
+    project = project_with(HONEST)
+    record = prove(project, CLAIMS, print)
+    assert Record.load(project.record_path) == record
+    assert record.claims["sum"][0].statement == "two : 1 + 1 = 2"
+    assert record.sources_sha256 == project.sources_sha256()
+    assert record.provenance() == "Checked by Lean 4.33.0."
+
+
+@pytest.mark.parametrize(
+    ("source", "reason"),
+    [
+        (HONEST + "private theorem unlisted : 1 = 2 := sorry", "unlisted depends on sorryAx"),
+        (HONEST + "example : 1 = 2 := sorry", "uses .sorry."),
+        (HONEST + "axiom unused : False", "unused depends on unused"),
+        ("theorem two : 1 + 1 = 2 := by native_decide", "two depends on"),
+        ("theorem renamed : 1 + 1 = 2 := rfl", "no theorem two"),
+        ("def two := 2", "no theorem two"),
+        ("theorem two : 1 + 1 = 3 := rfl", "the build failed"),
+        (SMUGGLED + HONEST, "leanchecker failed"),
+    ],
+    ids=["sorry", "example", "axiom", "native", "missing", "definition", "false", "unchecked"],
+)
+def test_a_flawed_proof_fails_and_writes_no_record(project_with, source, reason):
+    project = project_with(source)
+    with pytest.raises(ProofError, match=reason):
+        prove(project, CLAIMS, print)
+    assert not project.record_path.exists()
+
+
+def test_an_edit_during_the_check_is_not_recorded(project_with):
+    def edit_late(step):
+        if "leanchecker" in step:
+            project_with(HONEST + "-- edited")
+
+    with pytest.raises(ProofError, match="changed during the check"):
+        prove(project_with(HONEST), CLAIMS, edit_late)
