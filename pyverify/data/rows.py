@@ -1,0 +1,133 @@
+"""Data as blocks of rows, so that a sum over rows is written once for every kind of storage."""
+
+import functools
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from pyverify.errors import InputError
+
+from .arguments import Array, dense, require_finite, require_non_negative, to_float64
+
+T = TypeVar("T")
+
+Chunk = tuple[Any, Any, Any]
+"""Consecutive rows of (X, y, weights or None), in any real number type and of any length."""
+
+BLOCK_VALUES = 2**17
+MAX_LOADED_VALUES = 2**28
+
+
+class Block(NamedTuple):
+    """Consecutive rows in float64. They may be views of the user's arrays: never write to them."""
+
+    X: Any
+    """m × p: an array, or a CSR matrix if the reader asked to keep sparse data sparse."""
+    y: Array
+    """m × k, also for a single target."""
+    weights: Array | None
+    """Not negative; within one block they may all be zero."""
+    start: int
+    """The position of the first row in the whole data."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How one pass cuts chunks into blocks."""
+
+    block_rows: int
+    sparse: bool
+    finite: bool
+
+    def blocks(self, chunk: Chunk, start: int) -> Iterator[Block]:
+        X, y, weights = chunk
+        n = X.shape[0]
+        for i in range(0, n, self.block_rows):
+            rows = slice(i, i + self.block_rows)
+            X_rows = to_float64(X if n <= self.block_rows else X[rows], "X")
+            y_rows = to_float64(y[rows], "y")
+            if self.finite:
+                require_finite(X_rows, "X", start + i)
+                require_finite(y_rows, "y", start + i)
+            w = None
+            if weights is not None:
+                w = to_float64(weights[rows], "weights")
+                require_finite(w, "weights", start + i)
+                require_non_negative(w, "weights")
+            X_rows = X_rows if self.sparse else dense(X_rows)
+            yield Block(X_rows, y_rows.reshape(len(y_rows), -1), w, start + i)
+
+
+class Rows(ABC):
+    """Rows of (X, y, weights) that can be read any number of times, always in the same order.
+
+    `fit`, `select` and `certify` take one in place of X, with y=None. A new source sets the
+    attributes below and implements `chunks`.
+    """
+
+    n_rows: int
+    n_columns: int
+    n_targets: int | None = None
+    """The number of columns of y, or None if y is a vector."""
+    names: tuple[str, ...] | None = None
+    """The names of the columns of X."""
+
+    @abstractmethod
+    def chunks(self, task: str) -> Iterator[Chunk]:
+        """One pass over the data. `task` says what it is for, to label a progress bar."""
+
+    def reduce(
+        self,
+        summarise: Callable[[Block], T],
+        merge: Callable[[T, T], T],
+        *,
+        task: str,
+        block_rows: int | None = None,
+        sparse: bool = False,
+        finite: bool = True,
+    ) -> T:
+        """Summarise each block and merge the summaries, in one pass.
+
+        `merge(earlier, later)` must be associative. Both functions may run in other processes or
+        threads, and again after a failure, so they must not change their arguments or shared state.
+
+        Blocks have from 1 to `block_rows` rows (by default about 1 MB). `sparse` keeps sparse X
+        sparse. `finite=False` leaves NaN and infinity in X and y for the caller to notice.
+        """
+        width = self.n_columns + (self.n_targets or 1)
+        reading = Reading(block_rows or max(1, BLOCK_VALUES // width), sparse, finite)
+        return self._reduce(summarise, merge, task, reading)
+
+    def _reduce(
+        self, summarise: Callable[[Block], T], merge: Callable[[T, T], T], task: str, how: Reading
+    ) -> T:
+        return functools.reduce(merge, map(summarise, self._blocks(task, how)))
+
+    def _blocks(self, task: str, how: Reading) -> Iterator[Block]:
+        start = 0
+        for chunk in self.chunks(task):
+            yield from how.blocks(chunk, start)
+            start += chunk[0].shape[0]
+        if start == 0:
+            raise InputError("X is empty: it has no rows")
+        if start != self.n_rows:
+            raise InputError(f"X should have {self.n_rows} rows, but a pass over it gave {start}")
+
+    def load(self, *, sparse: bool = False, finite: bool = True) -> Block:
+        """All the rows as one block, for work that cannot be done a block at a time."""
+        require_loadable(self.n_rows, self.n_columns)
+        blocks = self.reduce(lambda block: [block], list.__add__, task="Loading", finite=finite)
+        X, y, weights, _ = zip(*blocks, strict=True)
+        w = None if weights[0] is None else np.concatenate(weights)
+        return Block(np.concatenate(X), np.concatenate(y), w, 0)
+
+
+def require_loadable(n_rows: int, n_columns: int) -> None:
+    if n_rows * n_columns > MAX_LOADED_VALUES:
+        raise InputError(
+            f"X is {n_rows:,} × {n_columns:,}, and this job needs it dense and in memory; "
+            f"the limit for that is {MAX_LOADED_VALUES:,} values"
+        )

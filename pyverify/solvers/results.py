@@ -1,0 +1,35 @@
+"""What the ridge solvers return."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from pyverify.data import Array, as_matrix, column_names
+from pyverify.errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """A fitted model, in the units of the data."""
+
+    coef: Array
+    """Shape (p,), or (p, k) for 2-D y."""
+    intercept: Any
+    """A float, or shape (k,) for 2-D y. It is 0 in a model without one."""
+    lam: Any
+    names: tuple[str, ...] | None = field(default=None, repr=False)
+
+    def predict(self, X: Any) -> Array:
+        return new_rows(X, len(self.coef), self.names) @ self.coef + self.intercept  # type: ignore[no-any-return]
+
+
+def new_rows(X: Any, n_columns: int, names: tuple[str, ...] | None) -> Any:
+    """Rows to predict at, checked against the columns that were fitted."""
+    given = column_names(X)
+    X = as_matrix(X, sparse=True)
+    if X.shape[1] != n_columns:
+        raise InputError(f"X has {X.shape[1]} columns, but the model has {n_columns}")
+    if names and given and given != names:
+        if sorted(given) != sorted(names) or len(set(names)) < n_columns:
+            raise InputError(f"X has the columns {list(given)}, but the model has {list(names)}")
+        return X[:, [given.index(name) for name in names]]
+    return X
