@@ -25,7 +25,7 @@ def command(mathlib: Path | None) -> None:
     project = LeanProject.beside_package() or LeanProject.at(Path.cwd())
     if project is None:
         raise MissingToolError(
-            "the Lean sources are missing: run this in a checkout of pyverify, with Lean and Mathlib"
+            "the Lean sources are missing: run this in a checkout that has Lean and Mathlib"
         )
     if mathlib:
         click.echo(f"Saved the setting in {remember_mathlib(project.root, mathlib)}", err=True)

@@ -1,0 +1,29 @@
+import numpy as np
+import pytest
+
+from pyverify.files import Dataset, Roles, open_table
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(content, name="data.csv"):
+        path = tmp_path / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write
+
+
+@pytest.fixture
+def read():
+    """(names, rows of features then target, notes) of a file."""
+
+    def read(path, target="y", sheet=None, decimal=None, **roles):
+        data = Dataset(
+            open_table(path, target, sheet=sheet, decimal=decimal), Roles(target, **roles)
+        )
+        X, y, weights, _ = data.load()
+        columns = [X, y] if weights is None else [X, y, weights]
+        return data.names, np.column_stack(columns).tolist(), data.notes
+
+    return read
