@@ -4,6 +4,8 @@ Those modules import the library inside the command, so that `--help` stays quic
 """
 
 import importlib
+import io
+import sys
 from typing import Any
 
 import click
@@ -51,3 +53,5 @@ def main() -> None:
 
     Exit status: 0 all holds, 1 something does not hold, 2 the command could not do its job.
     """
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal has λ

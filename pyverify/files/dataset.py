@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from pyverify.data import Chunk, Rows
 from pyverify.errors import InputError
-from pyverify.files.names import find_column, find_columns
+from pyverify.files.names import find_column, find_columns, folded
 from pyverify.files.tables import Piece, Table, reading
 
 MAX_LEVELS = 1_000
@@ -110,7 +110,16 @@ class Dataset(Rows):
 
     def _feature_names(self, at: int) -> list[str]:
         name = self._table.names[at]
-        return [f"{name}={level}" for level in self._levels[at]] if at in self._levels else [name]
+        if at not in self._levels:
+            return [name]
+        spellings: dict[str, str] = {}
+        for level in self._levels[at]:
+            if (other := spellings.setdefault(folded(level).rstrip("."), level)) != level:
+                raise InputError(
+                    f"column {name!r} has both {other!r} and {level!r}; "
+                    "spell them alike if they are one value, or further apart if they are two"
+                )
+        return [f"{name}={level}" for level in self._levels[at]]
 
     def _complete_pieces(self, task: str) -> Iterator[Piece]:
         done = 0

@@ -15,7 +15,7 @@ def tidy(name: str) -> str:
 
 
 def folded(name: str) -> str:
-    return tidy(name).casefold()
+    return unicodedata.normalize("NFKC", tidy(name)).casefold()
 
 
 def listing(names: Sequence[str], most: int = 12) -> str:

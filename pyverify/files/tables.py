@@ -64,7 +64,7 @@ class Table(ABC):
 
 
 def _as_labels(column: Any) -> pa.Array:
-    text = pc.utf8_trim(pc.cast(column, pa.string()), PADDING)
+    text = pc.utf8_trim(pc.utf8_normalize(pc.cast(column, pa.string()), "NFC"), PADDING)
     return pc.if_else(pc.is_in(text, pa.array(["", "NA", "nan"])), None, text)
 
 

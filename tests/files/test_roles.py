@@ -33,6 +33,7 @@ def test_a_name_may_hold_a_comma_or_differ_only_in_case(write, read):
         (TABLE, {"ignore": ["twon"]}, "--ignore.*Did you mean 'town'"),
         ("x,w,y\n1,1,1\n1,-2,3\n", {"weights": "w"}, "row 3, column 'w'.*negative"),
         ("x,y\na,1\n,2\n", {"encode": ["x"]}, "row 3, column 'x'.*missing"),
+        ("x,y\nOslo,1\noslo,2\n", {"encode": ["x"]}, "both 'Oslo' and 'oslo'"),
         ("x,y\n,1\n", {"drop_missing": True}, "every row"),
         (TABLE, {"features": ["w"], "encode": ["id"]}, "more than 3 different"),
     ],
