@@ -1,4 +1,15 @@
+from .derivations import derive as derive
 from .errors import InputError as InputError
 from .errors import PyverifyError as PyverifyError
+from .solvers.bayes import Posterior as Posterior
+from .solvers.decomposition import Decomposition as Decomposition
+from .solvers.decomposition import decompose as decompose
+from .solvers.decomposition import path as path
+from .solvers.decomposition import posterior as posterior
+from .solvers.decomposition import risk as risk
+from .solvers.decomposition import select as select
 from .solvers.results import Fit as Fit
+from .solvers.results import Path as Path
+from .solvers.results import Risk as Risk
 from .solvers.ridge import fit as fit
+from .solvers.selection import Selection as Selection

@@ -1,0 +1,53 @@
+"""What can be derived, and with which numbers. Reading this does not import SymPy."""
+
+import importlib
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+if TYPE_CHECKING:
+    from pyverify.derivations.steps import Lesson
+
+# Each module of `lessons` defines one lesson for each of its claims, named after the claim.
+_MODULES = {
+    "risk": "bias-variance hoerl-kennard-derivative hoerl-kennard orthonormal-optimum",
+}
+_MODULE_OF = {claim: module for module, claims in _MODULES.items() for claim in claims.split()}
+
+
+class _Lessons(Mapping[str, "Lesson"]):
+    def __getitem__(self, claim_id: str) -> "Lesson":
+        module = importlib.import_module(f"{__package__}.lessons.{_MODULE_OF[claim_id]}")
+        lesson: Lesson = getattr(module, claim_id.replace("-", "_"))
+        return lesson
+
+    def __contains__(self, claim_id: object) -> bool:
+        return claim_id in _MODULE_OF
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(_MODULE_OF)
+
+    def __len__(self) -> int:
+        return len(_MODULE_OF)
+
+
+DERIVATIONS: Mapping[str, "Lesson"] = _Lessons()
+
+
+class Number(NamedTuple):
+    symbol: str
+    axes: int
+    least: Literal["positive", "zero"] | None
+    help: str
+
+
+NUMBERS = {
+    "X": Number("X", 2, None, "The design, row by row: '1,0; 1,1; 1,2'."),
+    "y": Number("y", 1, None, "The responses: '1,2,2'."),
+    "d": Number("d", 1, "positive", "The singular values: '2,1/2'."),
+    "alpha": Number("α", 1, None, "The true coefficients along the principal directions."),
+    "beta0": Number("β₀", 1, None, "The coefficients to shrink toward."),
+    "lam": Number("λ", 0, "zero", "The ridge penalty (default 1)."),
+    "lam1": Number("λ₁", 0, "zero", "The lasso penalty (default 1)."),
+    "sigma": Number("σ", 0, "positive", "The noise's standard deviation (default 1)."),
+    "tau": Number("τ", 0, "positive", "The prior's standard deviation (default 1)."),
+}

@@ -1,0 +1,147 @@
+"""Decides with SymPy whether a relation holds. Each answer is "yes" or "not shown"."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import sympy as sp
+
+from pyverify.derivations.algebra import Algebra, Word, Words, combine, times
+from pyverify.derivations.letters import Diagonal, SquaredNorm, j, termwise
+
+_SIGNS = {">": (1, True), "≥": (1, False), "<": (-1, True), "≤": (-1, False)}
+RELATIONS = ("=", "≠", "≈", *_SIGNS)
+
+
+class Relation(NamedTuple):
+    left: sp.Expr
+    sign: str
+    right: sp.Expr
+
+
+class Context:
+    """What follows from some hypotheses. Each is used to remove its left side from a formula."""
+
+    def __init__(self, hypotheses: Sequence[Relation] = ()) -> None:
+        self.algebra = Algebra()
+        self._substitutions: list[dict[sp.Expr, sp.Expr]] = []
+        self._bounds = [h for h in hypotheses if h.sign != "="]
+        for left, _, right in (h for h in hypotheses if h.sign == "="):
+            if left.is_Matrix:
+                self.algebra.assume(left, sp.ZeroMatrix(*left.shape) if right == 0 else right)
+            elif isinstance(left, sp.Trace) and left.arg.shape == (1, 1):
+                self.algebra.assume(left.arg, sp.MatMul(right, sp.Identity(1)))
+            else:
+                self._substitutions.append({left: right})
+
+    def normal(self, scalar: sp.Expr) -> sp.Expr:
+        """A scalar as an ordinary SymPy formula, with no matrices left in it."""
+        return self._substituted(self.algebra.scalar(self._substituted(scalar)))
+
+    def confirms(self, relation: Relation) -> bool:
+        left, sign, right = relation
+        if left.is_Matrix or right.is_Matrix:
+            return self._compare_matrices(left, sign, right)
+        if sign == "=":
+            return self._is_zero(left - right)
+        if sign == "≠":
+            return self._is_positive((left - right) ** 2, strictly=True)
+        if sign == "≈":
+            return bool((abs(left - right) - abs(right) / 2000).evalf(30).is_nonpositive)
+        direction, strictly = _SIGNS[sign]
+        return self._is_positive(direction * (left - right), strictly=strictly)
+
+    def _substituted(self, value: sp.Expr) -> sp.Expr:
+        for substitution in self._substitutions:
+            value = value.xreplace(substitution)
+        return value
+
+    def _compare_matrices(self, left: sp.Expr, sign: str, right: sp.Expr) -> bool:
+        if right != 0 and getattr(left, "shape", None) != getattr(right, "shape", None):
+            return False
+        if isinstance(left, sp.MatrixBase):
+            difference = left if right == 0 else left - right
+            if sign == "≠":
+                return any(self.confirms(Relation(e, "≠", sp.S.Zero)) for e in difference)
+            return sign == "=" and all(map(self._is_zero, difference))
+        difference = self._substituted(
+            left if right == 0 else sp.MatAdd(left, sp.MatMul(-1, right))
+        )
+        return sign == "=" and any(map(self._vanishes, self._multiples(difference)))
+
+    def _multiples(self, matrix: sp.MatrixExpr) -> Iterator[Words]:
+        """The matrix, then its products with invertible matrices that may clear an inverse."""
+        words = self.algebra.matrix(matrix)
+        yield words
+        for first in {word[0] for word in words if word and isinstance(word[0], sp.Inverse)}:
+            yield self.algebra.reduce(times(self.algebra.matrix(first.arg), words))
+
+    def _vanishes(self, words: Words) -> bool:
+        def without_diagonal(word: Word, coefficient: sp.Expr) -> tuple[Word, sp.Expr]:
+            # L diag(f) R + L diag(g) R vanishes if f + g does.
+            diagonals = [letter for letter in word if isinstance(letter, Diagonal)]
+            if len(diagonals) != 1 or coefficient.has(j):
+                return word, coefficient
+            frame = tuple(None if isinstance(letter, Diagonal) else letter for letter in word)
+            return frame, coefficient * diagonals[0].entry
+
+        gathered = combine(without_diagonal(*item) for item in words.items())
+        return all(map(self._is_zero, gathered.values()))
+
+    def _form(self, value: sp.Expr) -> sp.Expr:
+        """A formula whose sign, if it has just one, is that of `value`."""
+        normal = self.normal(value)
+        gathered = termwise(normal)
+        return normal if gathered is None else gathered.spread
+
+    def _bounded(self, value: sp.Expr) -> sp.Expr:
+        """Use each hypothesis a ≥ b by writing a as b plus a symbol that is not negative."""
+        for left, sign, right in self._bounds:
+            if (left.has(sp.Indexed) or right.has(sp.Indexed)) and value.has(sp.Sum, Diagonal):
+                continue  # the slack would differ from term to term
+            if sign == "≠" and left.is_Matrix and right == 0:
+                value = value.xreplace({SquaredNorm(left): sp.Dummy(positive=True)})
+                continue
+            if sign == "≠":
+                slack = sp.Dummy(real=True, nonzero=True)
+            else:
+                direction, strictly = _SIGNS[sign]
+                slack = direction * (
+                    sp.Dummy(positive=True) if strictly else sp.Dummy(nonnegative=True)
+                )
+            factor, core = left.as_coeff_Mul()
+            value = value.subs(core, (right + slack) / factor)
+        return value
+
+    def _is_zero(self, value: sp.Expr) -> bool:
+        form = self._bounded(self._form(value))
+        if form.has(sp.nan, sp.zoo):
+            return False
+        return bool(
+            sp.expand(sp.numer(sp.together(form))) == 0
+            or (not form.is_rational_function() and sp.simplify(form) == 0)
+        )
+
+    def _is_positive(self, value: sp.Expr, *, strictly: bool) -> bool:
+        if value.has(SquaredNorm):
+            whole = self._bounded(self._substituted(value))
+            whole = whole.xreplace(
+                {n: sp.Dummy(nonnegative=True) for n in whole.atoms(SquaredNorm)}
+            )
+            if not whole.has(sp.Trace) and _has_sign(whole, strictly):
+                return True
+        form = self._form(value)
+        return _has_sign(self._bounded(form), strictly) or _has_sign(form, strictly)
+
+
+def _has_sign(value: sp.Expr, strictly: bool) -> bool:
+    def evident(form: sp.Expr) -> bool:
+        return bool(form.is_positive if strictly else form.is_nonnegative)
+
+    if evident(value) or evident(sp.factor(value)):
+        return True
+    for size in value.atoms(sp.Abs):
+        if (variable := size.args[0]).is_Symbol:
+            positive = sp.Dummy(positive=True)
+            cases = [positive, -positive] + ([] if variable.is_nonzero else [sp.S.Zero])
+            return all(_has_sign(value.xreplace({variable: case}), strictly) for case in cases)
+    return False

@@ -1,0 +1,1 @@
+"""The derivations themselves, one module for each topic."""

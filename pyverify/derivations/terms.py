@@ -1,0 +1,231 @@
+"""A term is a SymPy value with the way it is written. Each operator builds both together, so
+what the board shows is what SymPy checks."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TypeAlias, Union
+
+import sympy as sp
+from sympy.polys.matrices import DomainMatrix
+
+from pyverify.derivations import notation
+from pyverify.derivations.letters import Block, SquaredNorm, j
+from pyverify.derivations.notation import Binding, Notation
+from pyverify.derivations.typeset import typeset
+
+Operand: TypeAlias = Union["Term", int]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Term:
+    """Write terms with + − * / **, `.T` and `.inv`. A 1×1 matrix counts as a scalar."""
+
+    value: sp.Expr
+    written: Notation
+    fixed_size: bool = False
+    meaning: "Term | None" = None
+
+    def named(self, name: str) -> "Term":
+        """The same value, written as `name`."""
+        return replace(self, written=notation.name(name), meaning=self)
+
+    @property
+    def body(self) -> "Term":
+        """What a name stands for."""
+        return self.meaning or self
+
+    @property
+    def T(self) -> "Term":
+        value = self.value.T if _explicit(self.value) else self.value
+        if isinstance(value, sp.MatrixExpr) and not _explicit(value):
+            value = sp.Transpose(value)
+        return built(value, notation.power(self.written, notation.name("T")), self)
+
+    @property
+    def inv(self) -> "Term":
+        if _explicit(self.value):
+            value = DomainMatrix.from_Matrix(self.value).to_field().inv().to_Matrix()
+        else:
+            value = sp.Inverse(self.value) if self.value.is_Matrix else 1 / self.value
+        return built(value, notation.power(self.written, typeset(sp.S.NegativeOne)), self)
+
+    def __add__(self, other: Operand) -> "Term":
+        other = term(other)
+        written = notation.add(self.written, "+", other.written)
+        return built(_plus(self.value, other.value), written, self, other)
+
+    def __sub__(self, other: Operand) -> "Term":
+        other = term(other)
+        written = notation.add(self.written, "−", other.written)
+        return built(_plus(self.value, (-other).value), written, self, other)
+
+    def __mul__(self, other: Operand) -> "Term":
+        other = term(other)
+        written = notation.multiply(self.written, other.written)
+        return built(_times(self.value, other.value), written, self, other)
+
+    def __truediv__(self, other: Operand) -> "Term":
+        other = term(other)
+        written = notation.divide(self.written, other.written)
+        return built(_times(self.value, 1 / other.value), written, self, other)
+
+    def __pow__(self, other: Operand) -> "Term":
+        other = term(other)
+        if self.value.is_Matrix and not _explicit(self.value):
+            value = sp.MatMul(*[self.value] * other.value)
+        else:
+            value = self.value**other.value
+        return built(value, notation.power(self.written, other.written), self, other)
+
+    def __neg__(self) -> "Term":
+        return built(_times(sp.S.NegativeOne, self.value), notation.negate(self.written), self)
+
+    def __abs__(self) -> "Term":
+        return built(sp.Abs(self.value), self.written.within("|", "|"), self)
+
+    def __radd__(self, other: int) -> "Term":
+        return term(other) + self
+
+    def __rsub__(self, other: int) -> "Term":
+        return term(other) - self
+
+    def __rmul__(self, other: int) -> "Term":
+        return term(other) * self
+
+    def __rtruediv__(self, other: int) -> "Term":
+        return term(other) / self
+
+    def __repr__(self) -> str:
+        return self.written.text
+
+    def _repr_latex_(self) -> str:
+        return self.written._repr_latex_()
+
+
+def _explicit(value: sp.Expr) -> bool:
+    return isinstance(value, sp.MatrixBase)
+
+
+def _symbolic(*values: sp.Expr) -> bool:
+    return any(value.is_Matrix and not _explicit(value) for value in values)
+
+
+def _plus(left: sp.Expr, right: sp.Expr) -> sp.Expr:
+    return sp.MatAdd(left, right) if _symbolic(left, right) else left + right
+
+
+def _times(left: sp.Expr, right: sp.Expr) -> sp.Expr:
+    return sp.MatMul(left, right) if _symbolic(left, right) else left * right
+
+
+def built(value: sp.Expr, written: Notation, *parts: Term) -> Term:
+    """A term made from `parts`."""
+    fixed_size = _explicit(value) or any(part.fixed_size for part in parts)
+    if _explicit(value):
+        value = value[0] if value.shape == (1, 1) else value.as_immutable()
+    elif value.is_Matrix and value.shape == (1, 1):
+        value = sp.Trace(value)
+    return Term(value, written, fixed_size)
+
+
+def term(value: "Operand | sp.Expr") -> Term:
+    """A number, an explicit matrix or a scalar formula, written as it is."""
+    if isinstance(value, Term):
+        return value
+    value = sp.sympify(value, strict=True)
+    return built(value, typeset(value[0] if _explicit(value) and len(value) == 1 else value))
+
+
+def scalar(name: str, **assumptions: bool) -> Term:
+    return term(sp.Symbol(name, real=True, **assumptions))
+
+
+def indexed(name: str, index: sp.Symbol = j, **assumptions: bool) -> Term:
+    return term(sp.IndexedBase(name, real=True, **assumptions)[index])
+
+
+def matrix(name: str, rows: Term, columns: Operand = 1, kind: type = sp.MatrixSymbol) -> Term:
+    """A matrix, or by default a vector, of any size."""
+    return Term(kind(name, rows.value, term(columns).value), notation.name(name))
+
+
+def explicit(entries: Sequence[object]) -> Term:
+    """A matrix from its rows, or a vector from its entries."""
+    return term(sp.ImmutableMatrix(entries))
+
+
+def entries(vector: Term) -> list[Term]:
+    """The entries of an explicit vector."""
+    return [built(value, typeset(value), vector) for value in as_matrix(vector)]
+
+
+def as_matrix(numbers: Term) -> sp.ImmutableMatrix:
+    return sp.ImmutableMatrix(numbers.value if numbers.value.is_Matrix else [numbers.value])
+
+
+def shape(of: Term) -> tuple[sp.Expr, sp.Expr]:
+    rows, columns = of.value.shape if of.value.is_Matrix else (1, 1)
+    return sp.sympify(rows), sp.sympify(columns)
+
+
+def identity(size: sp.Expr) -> Term:
+    return built(sp.eye(size) if size.is_Integer else sp.Identity(size), notation.name("I"))
+
+
+def zeros(size: sp.Expr) -> Term:
+    return built(
+        sp.zeros(size, 1) if size.is_Integer else sp.ZeroMatrix(size, 1), typeset(sp.S.Zero)
+    )
+
+
+def norm2(vector: Term) -> Term:
+    """The squared Euclidean norm."""
+    value = SquaredNorm(vector.value) if _symbolic(vector.value) else (vector.T * vector).value
+    return built(value, notation.power(vector.written.within("‖", "‖"), notation.name("2")), vector)
+
+
+def trace(square: Term) -> Term:
+    value = sp.Trace(square.value) if _symbolic(square.value) else as_matrix(square).trace()
+    if square.written.binding < Binding.POWER:
+        return built(value, notation.call("tr", square.written), square)
+    return built(value, notation.name(f"tr {square}"), square)
+
+
+def total(summand: Term, size: Term, index: sp.Symbol = j) -> Term:
+    """The sum from index = 1 to `size`."""
+    written = notation.summation(str(index), str(size), summand.written)
+    return built(sp.Sum(summand.value, (index, 1, size.value)), written, summand)
+
+
+def stack(top: Term, bottom: Term) -> Term:
+    """One matrix over another."""
+    written = notation.grid([[top.written], [bottom.written]])
+    written = replace(written, text=f"[{top}; {bottom}]")
+    if not _symbolic(top.value, bottom.value):
+        return built(as_matrix(top).col_join(as_matrix(bottom)), written)
+    height = top.value.rows + bottom.value.rows
+    upper = sp.MatMul(Block("upper", height, top.value.rows), top.value)
+    lower = sp.MatMul(Block("lower", height, bottom.value.rows), bottom.value)
+    return built(sp.MatAdd(upper, lower), written)
+
+
+def sqrt(operand: Term) -> Term:
+    return built(sp.sqrt(operand.value), notation.root(operand.written), operand)
+
+
+def exp(operand: Term) -> Term:
+    return built(sp.exp(operand.value), notation.call("exp", operand.written), operand)
+
+
+def applied(function: str, argument: Operand, result: Term) -> Term:
+    """`result`, written as function(argument)."""
+    return replace(result, written=notation.call(function, term(argument).written), meaning=result)
+
+
+def added(terms: Sequence[Term]) -> Term:
+    """A sum with each of its terms written out."""
+    first, *others = terms
+    for other in others:
+        negative = other.written.binding == Binding.NEGATIVE
+        first = first - term(-other.value) if negative else first + other
+    return replace(first, fixed_size=True)
