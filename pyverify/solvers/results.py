@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from pyverify.data import Array, as_matrix, column_names
 from pyverify.errors import InputError
 
@@ -20,6 +22,37 @@ class Fit:
 
     def predict(self, X: Any) -> Array:
         return new_rows(X, len(self.coef), self.names) @ self.coef + self.intercept  # type: ignore[no-any-return]
+
+
+@dataclass(frozen=True, eq=False)
+class Path:
+    """The ridge trace. The first axis of each array runs over `lams`."""
+
+    lams: Array
+    coefs: Array
+    intercepts: Array
+    df: Array
+    shrinkage: Array
+    """d²/(d² + λ) for each singular value d."""
+    names: tuple[str, ...] | None = field(default=None, repr=False)
+
+    def predict(self, X: Any) -> Array:
+        X = new_rows(X, self.coefs.shape[1], self.names)
+        return np.array([X @ coef + b for coef, b in zip(self.coefs, self.intercepts, strict=True)])
+
+
+@dataclass(frozen=True, eq=False)
+class Risk:
+    """The error of the coefficients over the noise. The first axis runs over `lams`."""
+
+    lams: Array
+    bias: Array
+    """E β̂ − β."""
+    squared_bias: Array
+    variance: Array
+    """The trace of the covariance of β̂."""
+    mse: Array
+    """E ‖β̂ − β‖², the sum of the last two."""
 
 
 def new_rows(X: Any, n_columns: int, names: tuple[str, ...] | None) -> Any:

@@ -4,41 +4,79 @@ from typing import Any
 
 import numpy as np
 
-from pyverify.data import as_penalty, as_rows
+from pyverify.data import Array, as_floats, as_number, as_penalty
+from pyverify.errors import InputError
 
+from .problem import Problem
 from .results import Fit
+from .routes import Penalty, solve
+from .spectrum import Spectrum, spectrum_of
+from .tuning import lam_for_df, lams_for_radius
 
 
 def fit(
     X: Any,
     y: Any,
-    lam: Any,
+    lam: Any = None,
     *,
     intercept: bool = True,
     weights: Any = None,
     standardize: bool = False,
+    shrink_to: Any = None,
+    df: float | None = None,
+    radius: float | None = None,
 ) -> Fit:
-    """Minimise Σ wᵢ(yᵢ − b − xᵢβ)² + λ‖β‖²."""
-    rows = as_rows(X, y, weights)
-    X, y, w, _ = rows.load()
-    w = np.ones(len(X)) if w is None else w
-    penalty = np.broadcast_to(
-        as_penalty(lam, rows.n_columns, rows.n_targets), (X.shape[1], y.shape[1])
-    )
-    centred = []
-    for values in (X, y):
-        shifted = values - values[w.argmax()]
-        centred.append(shifted - w @ shifted / w.sum())
-    if standardize:
-        penalty = penalty * (w @ centred[0] ** 2 / w.sum())[:, None]
-    Z, t = (np.sqrt(w)[:, None] * values for values in (centred if intercept else (X, y)))
-    coef = np.empty(penalty.shape)
-    for j, column in enumerate(penalty.T):
-        A = np.vstack([Z, np.diag(np.sqrt(column))])
-        scale = np.linalg.norm(A, axis=0) if column.any() else np.ones(len(column))
-        scale[scale == 0] = 1
-        coef[:, j] = np.linalg.lstsq(A / scale, np.r_[t[:, j], 0 * column])[0] / scale
-    b = w @ (y - X @ coef) / w.sum() * intercept
-    if rows.n_targets is None:
-        return Fit(coef[:, 0], float(b[0]), lam, rows.names)
-    return Fit(coef, b, lam, rows.names)
+    """Minimise Σ wᵢ(yᵢ − b − xᵢβ)² + λ‖β‖², with b unpenalised.
+
+    Args:
+        X: n × p. An array, list, data frame, sparse matrix, memory map, Dask array or `Rows`.
+        y: n values, or n × k for k targets. None if X is a `Rows`.
+        lam: One λ ≥ 0, or one per column, or one per target. At 0 the fit is the least-squares
+            solution of least norm.
+        intercept: Whether to fit b.
+        weights: n weights, none negative.
+        standardize: Penalise λ Σ sⱼ²βⱼ², with sⱼ² the weighted variance of column j (divisor Σw).
+            The coefficients are still in the units of the data.
+        shrink_to: β₀, for the penalty λ‖β − β₀‖².
+        df: In place of `lam`: the wanted trace of the hat matrix, in which b counts as 1.
+        radius: In place of `lam`: fit least squares with the penalised norm at most this.
+    """
+    problem = Problem.of(X, y, weights, intercept, standardize)
+    return fit_problem(problem, lam, shrink_to=shrink_to, df=df, radius=radius)
+
+
+@np.errstate(all="ignore")
+def fit_problem(
+    problem: Problem,
+    lam: Any,
+    spectrum: Spectrum | None = None,
+    *,
+    shrink_to: Any = None,
+    df: float | None = None,
+    radius: float | None = None,
+) -> Fit:
+    if (lam is not None) + (df is not None) + (radius is not None) != 1:
+        raise InputError("give exactly one of lam, df and radius")
+    target = None if shrink_to is None else as_coefficients(shrink_to, "shrink_to", problem)
+    if df is not None:
+        df = as_number(df, "df")
+        spectrum = spectrum or spectrum_of(problem)
+        lam = lam_for_df(spectrum, df, problem.intercept)
+    elif radius is not None:
+        radius = as_number(radius, "radius", positive=True)
+        spectrum = spectrum or spectrum_of(problem)
+        lam = lams_for_radius(spectrum, radius, target)[None]
+    lam = as_penalty(lam, problem.p, problem.rows.n_targets)
+    coef, intercept = solve(problem, Penalty.of(lam, target), spectrum)
+    if not (np.isfinite(coef).all() and np.isfinite(intercept).all()):
+        raise InputError("the coefficients are too large for float64; rescale X or y")
+    used = lam.item() if lam.size == 1 else lam.flatten()
+    return Fit(problem.like_y(coef), problem.like_y(intercept), used, problem.rows.names)
+
+
+def as_coefficients(value: Any, name: str, problem: Problem) -> Array:
+    """One coefficient per column, or per column and target, with shape (p, k)."""
+    array, (p, k) = as_floats(value, name), (problem.p, problem.k)
+    if array.shape not in ((p,), (p, k)):
+        raise InputError(f"{name} must have one value per column ({p}), not shape {array.shape}")
+    return np.broadcast_to(array.reshape(p, -1), (p, k))

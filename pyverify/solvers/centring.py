@@ -1,0 +1,138 @@
+"""Centring that keeps the digits of a column far from zero.
+
+A mean rounded to one float is too coarse for timestamps. So it is kept in two parts: a shift near
+the mean, which is subtracted from the data, and the small offset that then remains.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import scipy.sparse
+
+from pyverify.data import Array, Block
+from pyverify.data.arguments import is_sparse, require_finite
+
+EPS = float(np.finfo(np.float64).eps)
+
+_NARROW = 16
+_SMALLEST_SAFE_SQUARE = 1e-200
+
+
+class Centre(NamedTuple):
+    """The weighted means, shift + offset, of the columns of X followed by those of y."""
+
+    count: int
+    weight: float
+    shift: Array
+    offset: Array
+
+    def merge(self, other: "Centre") -> "Centre":
+        weight = self.weight + other.weight
+        apart = other.shift - self.shift
+        offset = self.offset + (apart + (other.offset - self.offset)) * (other.weight / weight)
+        shift = self.shift + offset if apart.any() else self.shift
+        return Centre(self.count + other.count, weight, shift, offset - (shift - self.shift))
+
+    def subtract(self, values: Array, columns: slice) -> Array:
+        centred = np.subtract(values, self.shift[columns], order=layout(values))
+        centred -= self.offset[columns]
+        return centred
+
+    def intercept(self, coef: Array) -> Array:
+        """ȳ − x̄ᵀβ, for coefficients of shape (..., p, k)."""
+        p = coef.shape[-2]
+        return (self.shift[p:] - self.shift[:p] @ coef) + (self.offset[p:] - self.offset[:p] @ coef)
+
+
+class Shifted(NamedTuple):
+    """Columns less their shifts, with each row times the root of its weight."""
+
+    values: Any
+    shift: Array
+    offset: Array
+
+
+class RowWeights:
+    """The positive weights of some rows, in the forms that centring needs."""
+
+    def __init__(self, weights: Array | None, n_rows: int) -> None:
+        self.given = weights is not None
+        if weights is None:
+            self.roots, self.total, self.heaviest = np.ones(n_rows), float(n_rows), 0
+            self.values = self.roots
+        else:
+            self.roots, self.total = np.sqrt(weights), float(weights.sum())
+            self.values, self.heaviest = weights, int(weights.argmax())
+
+    def shift(self, A: Any, *, centred: bool) -> Shifted:
+        """Shift the columns of A to near their means, or not at all unless `centred`."""
+        shift = np.zeros(A.shape[1])
+        if is_sparse(A):
+            return self._shift_sparse(A, shift, centred)
+        if centred:
+            shift = self._near_mean(A)
+            A = np.subtract(A, shift, order=layout(A))
+        if self.given:
+            A = np.multiply(A, self.roots[:, None], out=A if centred else None)
+        return Shifted(A, shift, self.roots @ A / self.total)
+
+    def _near_mean(self, A: Array) -> Array:
+        mean, row = self.values @ A / self.total, A[self.heaviest]
+        # Where the two agree to rounding, take the row: a constant column then becomes exactly 0.
+        return np.where(np.abs(mean - row) <= (len(A) + 2) * EPS * np.abs(row), row, mean)
+
+    def _shift_sparse(self, A: Any, shift: Array, centred: bool) -> Shifted:
+        Z = scipy.sparse.diags_array(self.roots) @ A if self.given else A
+        sums = self.roots @ Z
+        # Only a mostly filled column can have a mean larger than its spread.
+        far = np.flatnonzero(sums * (sums / self.total) > column_squares(Z) / 2) if centred else []
+        if len(far):
+            shift[far] = self._near_mean(A[:, far].toarray())
+            ones = scipy.sparse.csr_array(np.ones((A.shape[0], 1)))
+            Z = scipy.sparse.diags_array(self.roots) @ (A - ones @ scipy.sparse.csr_array([shift]))
+            sums = self.roots @ Z
+        return Shifted(Z, shift, sums / self.total)
+
+    def centre(self, *parts: Shifted) -> Centre:
+        shift = np.concatenate([part.shift for part in parts])
+        offset = np.concatenate([part.offset for part in parts])
+        return Centre(len(self.roots), self.total, shift, offset)
+
+
+def layout(A: Array) -> Any:
+    """NumPy is slow on short rows, so work on a narrow matrix runs down its columns."""
+    return "F" if A.shape[1] <= _NARROW else "K"
+
+
+def take(block: Block, rows: Any) -> Block:
+    weights = None if block.weights is None else block.weights[rows]
+    return Block(block.X[rows], block.y[rows], weights, block.start)
+
+
+def weighed_rows(block: Block) -> Block:
+    """The block without its rows of zero weight, which must still be finite."""
+    if block.weights is None or block.weights.all():
+        return block
+    require_finite(block.X, "X", block.start)
+    require_finite(block.y, "y", block.start)
+    return take(block, block.weights > 0)
+
+
+def column_squares(A: Any) -> Array:
+    if is_sparse(A):
+        return np.bincount(A.indices, A.data * A.data, A.shape[1]).astype(np.float64, copy=False)
+    return np.einsum("ij,ij->j", A, A)  # type: ignore[no-any-return]
+
+
+def column_norms(A: Array) -> Array:
+    """Euclidean norms, also of columns whose squares would overflow or vanish."""
+    largest = np.abs(A).max(axis=0, initial=0.0)
+    return largest * np.sqrt(column_squares(A / np.where(largest > 0, largest, 1)))  # type: ignore[no-any-return]
+
+
+def squares_are_safe(A: Any, squares: Array) -> bool:
+    """Whether products of A's columns are finite, and far from overflow and underflow."""
+    if not squares.max() < 1 / _SMALLEST_SAFE_SQUARE:
+        return False
+    faint = squares < _SMALLEST_SAFE_SQUARE
+    return not (faint.any() and abs(A[:, faint]).sum())

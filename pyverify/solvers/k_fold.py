@@ -1,0 +1,190 @@
+"""K-fold cross-validation. For tall data, one pass summarises every fold and one scores them."""
+
+import itertools
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from pyverify.data import Array, ArrayRows, Block
+from pyverify.errors import InputError
+
+from .centring import Centre, take, weighed_rows
+from .problem import Problem, merge_present, summarise_weighed
+from .spectrum import Spectrum, from_condensed, from_moments, spectrum_of
+from .summaries import Condensed, Moments
+
+T = TypeVar("T")
+
+
+class Folds(NamedTuple):
+    """A split of the rows: into runs of consecutive rows, unless each row has a label."""
+
+    size: int
+    n_rows: int
+    labels: Any
+
+    @staticmethod
+    def of(folds: Any, seed: Any, n_rows: int) -> "Folds":
+        """From a number of folds, shuffled if there is a seed, or from a label for each row."""
+        if seed is not None and not (_is_integer(seed) and seed >= 0):
+            raise InputError(f"seed must be a whole number that is not negative, not {seed!r}")
+        if _is_integer(folds):
+            if not 2 <= folds <= n_rows:
+                raise InputError(f"folds must be from 2 to the {n_rows} rows of X, not {folds}")
+            runs = Folds(int(folds), n_rows, None)
+            if seed is None:
+                return runs
+            return runs._replace(labels=np.random.default_rng(seed).permutation(runs.by_row()))
+        if seed is not None:
+            raise InputError("seed shuffles a number of folds; it cannot be used with labels")
+        if np.shape(folds) != (n_rows,):
+            raise InputError(f"folds must be a whole number, or one label per row of X ({n_rows})")
+        names, labels = np.unique(np.asarray(folds), return_inverse=True)
+        if len(names) < 2:
+            raise InputError("folds must have at least two different labels")
+        return Folds(len(names), n_rows, labels)
+
+    def _edges(self) -> Any:
+        length, longer = divmod(self.n_rows, self.size)
+        folds = np.arange(self.size + 1)
+        return folds * length + np.minimum(folds, longer)
+
+    def by_row(self) -> Any:
+        """Each row's fold, from 0."""
+        if self.labels is not None:
+            return self.labels
+        return np.repeat(np.arange(self.size), np.diff(self._edges()))
+
+    def split(self, block: Block) -> Iterator[tuple[int, Block]]:
+        start, stop = block.start, block.start + len(block.y)
+        if self.labels is not None:
+            labels = self.labels[start:stop]
+            for fold in np.unique(labels):
+                yield int(fold), take(block, labels == fold)
+            return
+        edges = np.clip(self._edges(), start, stop) - start
+        for fold in np.flatnonzero(np.diff(edges)):
+            rows = take(block, slice(edges[fold], edges[fold + 1]))
+            yield int(fold), rows._replace(start=start + edges[fold])
+
+
+def _is_integer(value: Any) -> bool:
+    return isinstance(value, int | np.integer) and not isinstance(value, bool)
+
+
+class _Model(NamedTuple):
+    origin: Centre
+    coefs: Array
+    """By target, λ and column."""
+
+    @staticmethod
+    def of(spectrum: Spectrum, lams: Array) -> "_Model":
+        return _Model(
+            spectrum.origin, np.ascontiguousarray(spectrum.coefs(lams).transpose(2, 0, 1))
+        )
+
+    def sums(self, block: Block) -> Array:
+        """The weighted sum of squared errors at each λ, followed by the sum of the weights."""
+        k, size, p = self.coefs.shape
+        weights = np.ones(len(block.y)) if block.weights is None else block.weights
+        X = self.origin.subtract(block.X, slice(p)).T
+        y = self.origin.subtract(block.y, slice(p, None)).T
+        squares = np.zeros(size)
+        for coefs, column in zip(self.coefs, y, strict=True):
+            errors = coefs @ X
+            errors -= column
+            squares += np.square(errors, out=errors) @ weights
+        return np.append(squares / k, weights.sum())
+
+
+class KFold:
+    """Each training set is the merge of the other folds; subtracting one could cancel."""
+
+    def __init__(self, problem: Problem, folds: Folds) -> None:
+        self._problem, self._folds = problem, folds
+        problem.require_direct()
+        if problem.tall:
+            summarise = partial(Moments.of, centred=problem.centred)
+            parts = self._by_fold(summarise, Moments.merge, "Summing", **problem.moment_reading())
+            self._training, problem.moments = _all_but_each(parts, Moments.merge)
+
+    def scores(self, spectrum: Spectrum, lams: Array) -> Array:
+        """The mean squared error by fold and λ."""
+        sums = self._tall_sums(lams) if self._problem.tall else self._wide_sums(spectrum, lams)
+        table = np.array(list(sums))
+        return table[:, :-1] / table[:, -1:]
+
+    def _by_fold(
+        self, summarise: Callable[[Block], T], merge: Callable[[T, T], T], task: str, **how: Any
+    ) -> list[T]:
+        return self._each_fold([summarise] * self._folds.size, merge, task, **how)
+
+    def _each_fold(
+        self,
+        summarisers: list[Callable[[Block], T]],
+        merge: Callable[[T, T], T],
+        task: str,
+        **how: Any,
+    ) -> list[T]:
+        folds = self._folds
+
+        def summarise(block: Block) -> dict[int, T | None]:
+            weighed_rows(block)  # so that a bad value is reported at its place in the block
+            return {f: summarise_weighed(summarisers[f], rows) for f, rows in folds.split(block)}
+
+        def merge_folds(a: dict[int, T | None], b: dict[int, T | None]) -> dict[int, T | None]:
+            return a | {f: merge_present(merge, a.get(f), part) for f, part in b.items()}
+
+        found = self._problem.rows.reduce(summarise, merge_folds, task=task, **how)
+        parts = [part for _, part in sorted(found.items()) if part is not None]
+        _require_weight(len(parts) == folds.size)
+        return parts
+
+    def _tall_sums(self, lams: Array) -> list[Array]:
+        problem = self._problem
+
+        @cache
+        def condensed() -> list[Condensed]:
+            summarise = partial(Condensed.of, centred=problem.centred)
+            rows = problem.block_rows()
+            parts = self._by_fold(summarise, Condensed.merge, "Factorising", block_rows=rows)
+            return _all_but_each(parts, Condensed.merge)[0]
+
+        spectra = (
+            from_moments(problem, moments) or from_condensed(problem, condensed()[fold])
+            for fold, moments in enumerate(self._training)
+        )
+        scorers = [_Model.of(spectrum, lams).sums for spectrum in spectra]
+        rows = problem.block_rows(len(lams))
+        return self._each_fold(scorers, np.add, "Cross-validating", block_rows=rows, finite=False)
+
+    def _wide_sums(self, spectrum: Spectrum, lams: Array) -> Iterator[Array]:
+        problem = self._problem
+        block, labels = problem.rows.load(sparse=True, finite=False), self._folds.by_row()
+        if block.weights is not None:
+            block, labels = weighed_rows(block), labels[block.weights > 0]
+            _require_weight(len(np.unique(labels)) == self._folds.size)
+        if spectrum.left is not None and spectrum.condition < np.inf and not problem.standardize:
+            # Every fit lies in the span of the rows, so n principal components can stand for X.
+            roots = 1 if block.weights is None else np.sqrt(block.weights)[:, None]
+            block = block._replace(X=spectrum.left * spectrum.d / roots)
+        for fold in range(self._folds.size):
+            training = ArrayRows(*take(block, labels != fold)[:3])
+            part = Problem(training, problem.intercept, problem.standardize)
+            model = _Model.of(spectrum_of(part), lams)
+            held_out = ArrayRows(*take(block, labels == fold)[:3])
+            yield held_out.reduce(model.sums, np.add, task="Cross-validating", finite=False)
+
+
+def _require_weight(every_fold_has_some: bool) -> None:
+    if not every_fold_has_some:
+        raise InputError("weights are all zero in one of the folds")
+
+
+def _all_but_each(parts: list[T], merge: Callable[[T, T], T]) -> tuple[list[T], T]:
+    """The merge of the other parts for each part, and the merge of all, in 3K merges."""
+    before = list(itertools.accumulate(parts, merge))
+    after = list(itertools.accumulate(parts[:0:-1], merge))[::-1]
+    return [after[0], *map(merge, before, after[1:]), before[-2]], before[-1]

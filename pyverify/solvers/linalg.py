@@ -1,0 +1,140 @@
+"""Factorisations that do not mind columns in very different units."""
+
+from typing import NamedTuple
+
+import numpy as np
+import scipy.linalg
+from scipy.linalg import lapack
+
+from pyverify.data import Array
+from pyverify.errors import PyverifyError
+
+from .centring import column_norms
+
+_JACOBI_IS_CHEAP = 32
+_BALANCED = 100
+
+
+class Cholesky(NamedTuple):
+    """A = SRᵀRS, where S holds the roots of A's diagonal."""
+
+    R: Array
+    S: Array
+    condition: float
+    """An estimate for RᵀR. This, and not A's own condition number, is what limits accuracy."""
+
+    @staticmethod
+    def of(A: Array, limit: float) -> "Cholesky | None":
+        """Factorise A, which is overwritten, unless its condition is past `limit`."""
+        diagonal = A.diagonal()
+        if not (diagonal.min() > 0 and diagonal.max() < np.inf):
+            return None
+        S = np.sqrt(diagonal)[:, None]
+        A /= S
+        A /= S.T
+        try:
+            R = np.linalg.cholesky(A).T
+        except np.linalg.LinAlgError:
+            return None
+        # The estimate can miss a dependence that a small pivot gives away.
+        reciprocal = min(lapack.dpocon(R, lapack.dlange("I", A.T))[0], R.diagonal().min() ** 2)
+        return Cholesky(R, S, 1 / reciprocal) if reciprocal * limit >= 1 else None
+
+    def solve(self, rhs: Array) -> Array:
+        return lapack.dpotrs(self.R, rhs / self.S)[0] / self.S  # type: ignore[no-any-return]
+
+
+class Reflection:
+    """The Householder reflection that takes a vector to a multiple of the first axis.
+
+    Applied to rows with the intercept's column as that vector, it leaves n − 1 centred rows.
+    """
+
+    def __init__(self, vector: Array) -> None:
+        self._v = vector / np.abs(vector).max()
+        self._v[0] += np.copysign(np.linalg.norm(self._v), self._v[0])
+        self._v *= np.sqrt(2) / np.linalg.norm(self._v)
+
+    def remove(self, A: Array) -> Array:
+        """The columns of A in a basis of the vector's orthogonal complement."""
+        return A[1:] - self._v[1:, None] * (self._v @ A)  # type: ignore[no-any-return]
+
+    def restore(self, A: Array) -> Array:
+        """The transpose of `remove`."""
+        restored = -self._v[:, None] * (self._v[1:] @ A)
+        restored[1:] += A
+        return restored  # type: ignore[no-any-return]
+
+
+def singular_vectors(Z: Array, noise: float) -> tuple[Array, Array, Array]:
+    """U (square), d > 0 and V with Z = U[:, :r]·diag(d)·Vᵀ.
+
+    A column counts as dependent if it is within `noise` of the others, relative to their own
+    sizes. So a column in tiny units is kept, and its singular value has full relative accuracy.
+    """
+    m, p = Z.shape
+    norms = column_norms(Z)
+    live = np.flatnonzero(norms)
+    if not live.size:
+        return np.eye(m), np.empty(0), np.empty((p, 0))
+    Z, norms = Z[:, live], norms[live]
+    if min(Z.shape) > _JACOBI_IS_CHEAP and norms.max() <= _BALANCED * norms.min():
+        right, d, left = np.linalg.svd(Z.T, full_matrices=m > len(live))
+        d = d[d > noise * d[0]]
+        U = left.T
+    else:
+        U, R, order = _reveal_rank(Z, norms, noise)
+        left, d, right = _graded_svd(R)
+        U[:, : len(d)] = U[:, : len(d)] @ left
+        live = live[order]
+    V = np.zeros((p, len(d)))
+    V[live] = right[:, : len(d)]
+    return U, d, V
+
+
+def _graded_svd(R: Array) -> tuple[Array, Array, Array]:
+    """U, d and V for the result of pivoted QR, whose rows may differ hugely in size."""
+    Q, T = scipy.linalg.qr(R.T, mode="economic", check_finite=False)
+    d, V, U, work, _, info = lapack.dgejsv(T, joba=0, jobr=0, jobp=0)
+    if info:
+        raise PyverifyError("the singular value decomposition of X did not converge")
+    d *= work[0] / work[1]
+    # A huge column has a tiny part in a weak direction. Jacobi finds it to absolute accuracy only,
+    # which is too coarse once it is multiplied by the column; substitution finds all its digits.
+    tiny = np.abs(T.diagonal())[:, None] > _BALANCED * d
+    V[tiny] = lapack.dtrtrs(T, U * d, trans=1)[0][tiny]
+    return U, d, Q @ V
+
+
+def _reveal_rank(Z: Array, norms: Array, noise: float) -> tuple[Array, Array, Array]:
+    """Q (square), R of full row rank and a column order, with Z[:, order] = Q[:, :r]·R.
+
+    This is QR with column pivoting, but what is left of a dependent column is set to zero: the
+    rounding error of a huge column would otherwise pass for data, and outweigh a tiny column.
+    """
+    Q, R, order = scipy.linalg.qr(Z, pivoting=True, check_finite=False)
+    settled = 0
+    while True:
+        unit = R / norms[order]
+        tails = np.sqrt(np.cumsum(unit[::-1] ** 2, axis=0)[::-1])
+        unit[tails <= noise] = R[tails <= noise] = 0
+        rank = max(settled, _sound_pivots(unit, noise))
+        if rank < len(R):
+            # A column that is a combination of others inherits the rounding errors of them all.
+            shares = scipy.linalg.solve_triangular(unit[:rank, :rank], unit[:rank, rank:])
+            dependent = tails[rank, rank:] <= noise * (1 + np.abs(shares).sum(axis=0))
+            R[rank:, rank:][:, dependent] = 0
+        if not R[rank:].any():
+            return Q, R[:rank], order
+        rotation, R[rank:, rank:], moves = scipy.linalg.qr(R[rank:, rank:], pivoting=True)
+        Q[:, rank:] = Q[:, rank:] @ rotation
+        R[:rank, rank:], order[rank:] = R[:rank, rank + moves], order[rank + moves]
+        settled = rank + 1
+
+
+def _sound_pivots(unit: Array, noise: float) -> int:
+    """How many leading columns of a triangle with unit columns are clearly independent."""
+    count = int(np.append(unit.diagonal(), 0).astype(bool).argmin())
+    inverse, _ = lapack.dtrtri(unit[:count, :count])
+    with np.errstate(all="ignore"):
+        return int(np.append(np.abs(inverse).sum(axis=0) * noise < 1, False).argmin())

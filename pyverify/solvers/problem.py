@@ -1,0 +1,108 @@
+"""A ridge problem apart from its λ: the data, the model, and the passes over the data."""
+
+from collections.abc import Callable
+from functools import cached_property, partial
+from typing import Any, TypeVar
+
+import numpy as np
+
+from pyverify.data import Array, ArrayRows, Block, Rows, as_flag, as_rows
+from pyverify.data.arguments import is_sparse, require_some_weight
+from pyverify.data.rows import BLOCK_VALUES, require_loadable
+from pyverify.errors import InputError
+
+from .centring import Centre, weighed_rows
+from .summaries import Condensed, Moments
+
+T = TypeVar("T")
+
+MAX_ORDER = 10_000
+"""The largest dense system that is solved: X may have more rows or more columns, but not both."""
+
+_SMALLEST_BLOCK_VALUES = 2**14
+_SPARSE_BLOCK_VALUES = 2**24
+
+
+class Problem:
+    def __init__(self, rows: Rows, intercept: bool, standardize: bool) -> None:
+        self.rows, self.intercept, self.standardize = rows, intercept, standardize
+        self.n, self.p, self.k = rows.n_rows, rows.n_columns, rows.n_targets or 1
+        self.tall = self.n > self.p
+        self.centred = intercept or standardize
+        self.sparse = isinstance(rows, ArrayRows) and is_sparse(rows.X)
+
+    @staticmethod
+    def of(X: Any, y: Any, weights: Any, intercept: Any, standardize: Any) -> "Problem":
+        flags = as_flag(intercept, "intercept"), as_flag(standardize, "standardize")
+        return Problem(as_rows(X, y, weights), *flags)
+
+    def require_direct(self) -> None:
+        if min(self.n, self.p) > MAX_ORDER:
+            raise InputError(
+                f"X is {self.n:,} × {self.p:,}; either its rows or its columns must number at "
+                f"most {MAX_ORDER:,}, except for one fit of sparse X with lam > 0"
+            )
+
+    def block_rows(self, extra_width: int = 0) -> int:
+        """Rows for a block that fits in cache, and that is small beside X."""
+        width = self.p + self.k + extra_width
+        values = min(BLOCK_VALUES, max(_SMALLEST_BLOCK_VALUES, self.n * self.p // 8))
+        # A summary of a tall block also costs about p², which its rows must outweigh.
+        fewest = min(4 * self.p, max(self.p + 1, self.n // 10)) if self.tall else 16
+        return max(values // width, fewest)
+
+    def sum(
+        self, summarise: Callable[[Block], T], merge: Callable[[T, T], T], task: str, **how: Any
+    ) -> T:
+        """One pass over the rows of positive weight."""
+        how.setdefault("block_rows", self.block_rows())
+        total = self.rows.reduce(
+            partial(summarise_weighed, summarise), partial(merge_present, merge), task=task, **how
+        )
+        require_some_weight(total is not None)
+        return total  # type: ignore[return-value]
+
+    def moment_reading(self) -> dict[str, Any]:
+        rows = self.block_rows()
+        if self.sparse:
+            rows = max(rows, _SPARSE_BLOCK_VALUES // self.p)
+        return {"block_rows": rows, "sparse": True, "finite": False}
+
+    @cached_property
+    def moments(self) -> Moments:
+        self.require_direct()
+        summarise = partial(Moments.of, centred=self.centred)
+        return self.sum(summarise, Moments.merge, "Summing", **self.moment_reading())
+
+    @cached_property
+    def condensed(self) -> Condensed:
+        self.require_direct()
+        if not self.tall:
+            require_loadable(self.n, self.p)
+        summarise = partial(Condensed.of, centred=self.centred)
+        rows = self.block_rows() if self.tall else self.n
+        return self.sum(summarise, Condensed.merge, "Factorising", block_rows=rows)
+
+    def origin(self, centre: Centre) -> Centre:
+        """The point that the fit passes through: the means, or zero without an intercept."""
+        if self.intercept:
+            return centre
+        zero = np.zeros(self.p + self.k)
+        return Centre(centre.count, centre.weight, zero, zero)
+
+    def like_y(self, values: Array) -> Any:
+        """`values` without their last axis, which runs over targets, if y is a vector."""
+        if self.rows.n_targets is not None:
+            return values
+        return values[..., 0] if values.ndim > 1 else float(values[0])
+
+
+def summarise_weighed(summarise: Callable[[Block], T], block: Block) -> T | None:
+    block = weighed_rows(block)
+    return summarise(block) if len(block.y) else None
+
+
+def merge_present(merge: Callable[[T, T], T], first: T | None, second: T | None) -> T | None:
+    if first is None or second is None:
+        return second if first is None else first
+    return merge(first, second)

@@ -1,0 +1,181 @@
+"""The ways to one fit, fastest first. Each fast one gives None unless it is sure of its answer."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from pyverify.data import Array
+from pyverify.errors import InputError
+
+from .centring import column_norms
+from .design import Design
+from .iterative import solve_sparse
+from .linalg import Cholesky
+from .problem import MAX_ORDER, Problem
+from .refinement import TRUSTED_CONDITION, System, refine
+from .spectrum import UNIFORM, Spectrum, from_condensed, spectrum_of
+
+Solution = tuple[Array, Array]
+"""Coefficients (p, k) and intercepts (k,)."""
+
+_REFINABLE_CONDITION = 1e10
+_STABLE_IS_CHEAP = 2**16
+_DUAL_STEPS = 4
+_DUAL_CANCELLATION = 1e5
+_SPARSE_TOLERANCE = 1e-10
+_LAST_RESORT_TOLERANCE = 1e-7
+_LAST_RESORT_STEPS = 5_000
+_FEWEST_USEFUL_STEPS = 15
+
+
+class Penalty(NamedTuple):
+    """lams[t]·Σⱼ (roots[j]·(βⱼ − target[j, t]))² for column t of y; one value can stand for all."""
+
+    lams: Array
+    roots: Array
+    target: Array | None
+
+    @staticmethod
+    def of(lam: Array, target: Array | None) -> "Penalty":
+        if lam.size == 1 or (lam == lam[0, 0]).all():
+            return Penalty(lam[0, :1], UNIFORM, target)
+        if len(lam) == 1:
+            return Penalty(lam[0], UNIFORM, target)
+        return Penalty(np.ones(1), np.sqrt(lam[:, 0]), target)
+
+
+def solve(problem: Problem, penalty: Penalty, spectrum: Spectrum | None = None) -> Solution:
+    """The fit, by the first route that works. `spectrum` is the problem's, if it is at hand."""
+    if spectrum is not None and len(penalty.roots) == 1:
+        return _by_spectrum(problem, penalty, spectrum)
+    solution = _by_iteration(problem, penalty) if problem.sparse else None
+    if solution:
+        return solution
+    if len(penalty.lams) > 1:
+        return _by_spectrum(problem, penalty, spectrum_of(problem, penalty.roots))
+    solution = (_by_primal if problem.tall else _by_dual)(problem, penalty)
+    return solution or _by_spectrum(
+        problem, penalty, from_condensed(problem, problem.condensed, penalty.roots)
+    )
+
+
+def _by_primal(problem: Problem, penalty: Penalty) -> Solution | None:
+    moments = problem.moments
+    if not moments.safe:
+        return None
+    A, rhs = moments.products(problem.intercept)
+    diagonal = A.reshape(-1)[:: problem.p + 1]
+    weights = penalty.lams * penalty.roots**2
+    if problem.standardize:
+        weights = weights * moments.variances()
+    # A column of zeros has the same coefficient under every positive penalty.
+    weights = np.where(diagonal == 0, 1, weights)[:, None]
+    diagonal += weights[:, 0]
+    factor = Cholesky.of(A, _REFINABLE_CONDITION)
+    if factor is None:
+        return None
+    target: Array | float = 0.0
+    if penalty.target is not None:
+        target = penalty.target
+        rhs += weights * target
+    origin = problem.origin(moments.centre)
+    system = System(origin, np.sqrt(weights), target, factor.solve, factor.S, factor.condition)
+    return refine(problem, system, factor.solve(rhs))
+
+
+def _by_dual(problem: Problem, penalty: Penalty) -> Solution | None:
+    problem.require_direct()
+    design, lam = Design(problem, penalty.roots, kernel=True), penalty.lams[0]
+    if not design.safe:
+        return None
+    K, size = design.kernel, np.sqrt(design.kernel.trace())
+    K[np.diag_indices_from(K)] += lam
+    cheap = problem.n * problem.p <= _STABLE_IS_CHEAP
+    factor = Cholesky.of(K, TRUSTED_CONDITION if cheap else _REFINABLE_CONDITION)
+    if factor is None:
+        return None
+
+    def solve_for(t: Array) -> Array | None:
+        alpha = factor.solve(t)
+        gamma = design.transposed(alpha)
+        if factor.condition <= TRUSTED_CONDITION:
+            return gamma
+        for _ in range(_DUAL_STEPS):
+            step = factor.solve(t - design.times(gamma) - lam * alpha)
+            alpha += step
+            gamma += design.transposed(step)
+            if (column_norms(step) * factor.condition <= column_norms(alpha)).all():
+                break
+        # Refinement cannot see errors outside the row space, which come from cancellation in Zᵀα.
+        sound = size * column_norms(alpha) <= _DUAL_CANCELLATION * column_norms(gamma)
+        return gamma if sound.all() else None
+
+    return _through_design(problem, penalty, design, solve_for)
+
+
+def _by_iteration(problem: Problem, penalty: Penalty) -> Solution | None:
+    """Iterate for as long as a direct solution would take, or at length if there is none."""
+    order, stored = min(problem.n, problem.p), problem.rows.X.nnz  # type: ignore[attr-defined]
+    direct = order <= MAX_ORDER
+    # Rough costs, in the time of one stored value in a sparse product.
+    gram_cost = min(5 * stored**2 / max(problem.n, problem.p), problem.n * problem.p * order / 100)
+    step_cost = problem.k * (2 * stored + 5 * (problem.n + problem.p) + 50_000)
+    steps = int((gram_cost + 20 * order**2 + order**3 / 200) / step_cost)
+    if not penalty.lams.all() or (direct and steps < _FEWEST_USEFUL_STEPS):
+        return None
+    design = Design(problem, penalty.roots, kernel=False)
+    if not design.safe:
+        return None
+
+    def solve_for(t: Array) -> Array | None:
+        columns = []
+        for column, lam in zip(t.T, np.broadcast_to(penalty.lams, problem.k), strict=True):
+            limit = steps if direct else _LAST_RESORT_STEPS
+            gamma = solve_sparse(design, column[:, None], lam, _SPARSE_TOLERANCE, limit)
+            if gamma is None and not direct:
+                gamma = solve_sparse(design, column[:, None], lam, _LAST_RESORT_TOLERANCE, limit)
+            if gamma is None:
+                return None
+            columns.append(gamma)
+        return np.hstack(columns)
+
+    solution = _through_design(problem, penalty, design, solve_for)
+    if solution is None and not direct:
+        problem.rows.load(sparse=True)  # names a value that is not finite, if that is the cause
+        raise InputError(
+            f"lam is too small beside X for iteration to reach {_LAST_RESORT_TOLERANCE:g}, and X "
+            f"is too large to factorise (over {MAX_ORDER:,} rows and columns); raise lam, or "
+            "standardize"
+        )
+    return solution
+
+
+def _through_design(
+    problem: Problem, penalty: Penalty, design: Design, solve_for: Callable[[Array], Array | None]
+) -> Solution | None:
+    t, scales = design.t, design.scales[:, None]
+    if penalty.target is not None:
+        t = t - design.times(scales * penalty.target)
+    gamma = solve_for(t)
+    if gamma is None:
+        return None
+    coef = gamma / scales if penalty.target is None else gamma / scales + penalty.target
+    return coef, problem.origin(design.centre).intercept(coef)
+
+
+def _by_spectrum(problem: Problem, penalty: Penalty, spectrum: Spectrum) -> Solution:
+    lams, scales = penalty.lams, spectrum.scales[:, None]
+    coef = spectrum.rotate(spectrum.gain(lams) * spectrum.c) / scales
+    target: Array | float = 0.0
+    if penalty.target is not None:
+        target = penalty.target
+        coef += spectrum.shrunk_away(target, lams)
+
+    def solve_for(gradient: Array) -> Array:
+        roots = spectrum.roots(lams)
+        return spectrum.rotate(spectrum.project(gradient / scales) / roots / roots) / scales
+
+    condition = spectrum.condition if len(spectrum.d) else 0.0
+    system = System(spectrum.origin, np.sqrt(lams) * scales, target, solve_for, scales, condition)
+    return refine(problem, system, coef)

@@ -1,0 +1,225 @@
+"""The singular value decomposition of a problem, from which every λ is cheap."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import scipy.linalg
+
+from pyverify.data import Array
+from pyverify.data.rows import require_loadable
+
+from .centring import EPS, Centre, column_norms, column_squares
+from .design import Design
+from .linalg import Cholesky, Reflection, singular_vectors
+from .problem import Problem
+from .summaries import Condensed, Moments, heavy_first
+
+UNIFORM = np.ones(1)
+"""The roots of the columns' relative penalties, when these are all the same."""
+
+_GRAM_CONDITION = 1e5
+_NEXT_TO_NOTHING = 2.0**-100
+
+
+@dataclass(frozen=True, eq=False)
+class Spectrum:
+    """Z = U·diag(d)·Vᵀ, for Z the centred and weighted X with its columns divided by `scales`."""
+
+    origin: Centre
+    scales: Array
+    d: Array
+    """The positive singular values, largest first."""
+    c: Array
+    """Uᵀy, one column per target."""
+    rotate: Callable[[Array], Array]
+    """Multiplies by V, which for wide data is as large as X and is not formed until it is needed."""
+    project: Callable[[Array], Array]
+    """Multiplies by Vᵀ."""
+    condition: float
+    """How far rounding errors can have grown in a solution; infinite if that is not known."""
+    unexplained: Array | None = None
+    """The least residual sum of squares, if it is known without another pass."""
+    left: Array | None = None
+    """For wide data, U by row of positive weight, completed to a basis of the centred vectors."""
+    left_y: Array | None = None
+    """y in that basis."""
+    unpenalised: int = 0
+    """How many of the first singular values stand for directions that have no penalty."""
+
+    @cached_property
+    def V(self) -> Array:
+        require_loadable(len(self.d), len(self.scales))
+        return self.rotate(np.eye(len(self.d)))
+
+    def roots(self, lams: Array) -> Array:
+        """√(d² + λ), which does not overflow or vanish, with d along a new first axis."""
+        return np.hypot.outer(self.d, np.sqrt(lams))  # type: ignore[no-any-return]
+
+    def kept(self, lams: Array) -> Array:
+        """The shrinkage factors d²/(d² + λ)."""
+        return (self.d[:, None] / self.roots(lams)) ** 2  # type: ignore[no-any-return]
+
+    def removed(self, lams: Array) -> Array:
+        """λ/(d² + λ), without the cancellation of 1 − kept."""
+        return (np.sqrt(lams) / self.roots(lams)) ** 2  # type: ignore[no-any-return]
+
+    def gain(self, lams: Array) -> Array:
+        """d/(d² + λ)."""
+        roots = self.roots(lams)
+        return self.d[:, None] / roots / roots  # type: ignore[no-any-return]
+
+    def coefs(self, lams: Array) -> Array:
+        """The coefficients for each λ, in the units of the data, with shape (λ, column, target)."""
+        (r, k), size = self.c.shape, len(lams)
+        coordinates = self.gain(lams)[:, :, None] * self.c[:, None, :]
+        coefs = self.rotate(coordinates.reshape(r, size * k)) / self.scales[:, None]
+        return coefs.reshape(-1, size, k).transpose(1, 0, 2)
+
+    def outside(self, gamma: Array) -> Array:
+        """The part of each column of `gamma` that the data say nothing about."""
+        if len(self.d) == len(self.scales):
+            return np.zeros_like(gamma)
+        return gamma - self.rotate(self.project(gamma))
+
+    def shrunk_away(self, beta: Array, lams: Array) -> Array:
+        """λA⁻¹β: what ridge takes off β, when fitted to Xβ."""
+        gamma = self.scales[:, None] * beta
+        inside = self.rotate(self.removed(lams) * self.project(gamma))
+        return (inside + self.outside(gamma)) / self.scales[:, None]  # type: ignore[no-any-return]
+
+
+def spectrum_of(problem: Problem, roots: Array = UNIFORM) -> Spectrum:
+    """From a Gram matrix if that is well enough conditioned, and else by orthogonal factors."""
+    fast = from_moments(problem, problem.moments, roots) if problem.tall else _wide(problem, roots)
+    return fast or from_condensed(problem, problem.condensed, roots)
+
+
+def from_moments(problem: Problem, moments: Moments, roots: Array = UNIFORM) -> Spectrum | None:
+    if not moments.safe:
+        return None
+    xx, xy = moments.products(problem.intercept)
+    norms = np.sqrt(np.maximum(xx.diagonal(), 0))
+    live = np.flatnonzero(norms)
+    if not 0 < len(live) <= moments.centre.count - problem.intercept:
+        return None
+    scales, free = _scales(problem, np.sqrt(moments.variances()), roots, norms)
+    if len(live) < problem.p:
+        xx, xy = xx[np.ix_(live, live)], xy[live]
+    found = _diagonalise(xx, xy, scales[live])
+    if found is None:
+        return None
+    d, c, directions, condition = found
+    V = np.zeros((problem.p, len(d)))
+    V[live] = directions
+    origin = problem.origin(moments.centre)
+    unpenalised = _count_unpenalised(d, norms / scales, free)
+    return Spectrum(
+        origin, scales, d, c, V.__matmul__, V.T.__matmul__, condition, unpenalised=unpenalised
+    )
+
+
+def _diagonalise(xx: Array, xy: Array, scales: Array) -> tuple[Array, Array, Array, float] | None:
+    """d, c, V and the condition number that bounds their errors."""
+    norms = np.sqrt(xx.diagonal()) / scales
+    if norms.min() > 1e-100 and norms.max() < min(1e100, np.sqrt(_GRAM_CONDITION) * norms.min()):
+        found = _eigenvectors(xx / scales / scales[:, None])
+        if found:
+            d, V, condition = found
+            return d, V.T @ (xy / scales[:, None]) / d[:, None], V, condition
+    # Columns in different units: their Cholesky factor is still as accurate as its columns allow.
+    factor = Cholesky.of(xx, _GRAM_CONDITION)
+    if factor is None:
+        return None
+    U, d, V = singular_vectors(factor.R * (factor.S.T / scales), EPS)
+    c = U.T @ scipy.linalg.solve_triangular(factor.R, xy / factor.S, trans="T")
+    return d, c, V, factor.condition
+
+
+def _eigenvectors(gram: Array) -> tuple[Array, Array, float] | None:
+    values, vectors = np.linalg.eigh(gram)
+    if not 0 < values[-1] <= _GRAM_CONDITION * values[0]:
+        return None
+    return np.sqrt(values[::-1]), vectors[:, ::-1].copy(), float(values[-1] / values[0])
+
+
+def _wide(problem: Problem, roots: Array) -> Spectrum | None:
+    problem.require_direct()
+    design = Design(problem, roots, kernel=True)
+    found = _eigenvectors(design.kernel) if design.safe else None
+    if found is None:
+        return None
+    d, U, condition = found
+    c = U.T @ design.t
+    return Spectrum(
+        problem.origin(design.centre),
+        design.scales,
+        d,
+        c,
+        lambda coordinates: design.transposed(U @ (coordinates / d[:, None])),
+        lambda gamma: U.T @ design.times(gamma) / d[:, None],
+        condition,
+        unexplained=np.zeros(problem.k),
+        left=design.to_rows(U),
+        left_y=c,
+    )
+
+
+def from_condensed(
+    problem: Problem, condensed: Condensed, roots: Array = UNIFORM, *, left: bool = False
+) -> Spectrum:
+    """The stable way. `left` asks for U by the rows of `condensed`, also if the data are tall."""
+    centre, p = condensed.centre, problem.p
+    order = heavy_first(condensed.x[:, 0])
+    ones, Z, t = condensed.x[order, :1], condensed.x[order, 1:], condensed.y[order]
+    reflection = Reflection(ones[:, 0])
+    centred = reflection.remove(Z)
+    deviations = column_norms(centred) / np.sqrt(centre.weight)
+    if problem.intercept:
+        Z, t = centred, reflection.remove(t)
+    else:
+        Z, t = Z + ones * centre.shift[:p], t + ones * centre.shift[p:]
+    norms = column_norms(Z)
+    scales, free = _scales(problem, deviations, roots, norms)
+    U, d, V = singular_vectors(Z / scales, 8 * EPS * np.sqrt(centre.count + p))
+    c = U.T @ t
+    with np.errstate(over="ignore"):
+        unexplained = condensed.lost + column_squares(c[len(d) :])
+    by_row = None
+    if left or centre.count <= p + 1:
+        by_row = (reflection.restore(U) if problem.intercept else U)[np.argsort(order)]
+    return Spectrum(
+        problem.origin(centre),
+        scales,
+        d,
+        c[: len(d)],
+        V.__matmul__,
+        V.T.__matmul__,
+        np.inf,
+        unexplained,
+        by_row,
+        c,
+        _count_unpenalised(d, norms / scales, free),
+    )
+
+
+def _scales(problem: Problem, deviations: Array, roots: Array, norms: Array) -> tuple[Array, Array]:
+    """The divisor that gives each column the same penalty, and which columns have no penalty.
+
+    Those get a penalty far below rounding. The factorisations do not mind the scaling, and the
+    limit is the right one: among dependent unpenalised columns, the solution of least norm.
+    """
+    units = deviations if problem.standardize else np.ones(problem.p)
+    scales = units * roots
+    free = (scales == 0) & (norms > 0)
+    scales[scales == 0] = 1
+    if free.any():
+        units = np.where(units > 0, units, 1)[free]
+        others = (norms / scales)[~free].max(initial=1.0)
+        scales[free] = units * ((norms[free] / units).min() / others * _NEXT_TO_NOTHING)
+    return scales, free
+
+
+def _count_unpenalised(d: Array, norms: Array, free: Array) -> int:
+    return int((d > norms[free].min() * np.sqrt(_NEXT_TO_NOTHING)).sum()) if free.any() else 0
