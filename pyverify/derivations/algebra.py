@@ -76,8 +76,10 @@ class Algebra:
 
     def assume(self, left: sp.MatrixExpr, right: sp.MatrixExpr) -> None:
         """From now on, use this equation to remove the longest word on its left."""
-        for sides in ((left, right), (sp.Transpose(left), sp.Transpose(right))):
-            self._add_rule(*map(self._expand, sides))
+        words = self._expand if left.shape == (1, 1) else self.matrix
+        sides = [words(side) for side in (left, right, sp.Transpose(left), sp.Transpose(right))]
+        self._add_rule(*sides[:2])
+        self._add_rule(*sides[2:])
 
     def matrix(self, value: sp.MatrixExpr) -> Words:
         return self.reduce(self._expand(value))

@@ -21,20 +21,24 @@ def _each_term(value: sp.Expr, operation: Callable[[sp.Expr], sp.Expr]) -> sp.Ex
     gathered = termwise(value)
     if gathered is None:
         return operation(value)
-    summand, (index, _, size) = operation(gathered.summand), gathered.limits
-    if not summand.has(index):
-        return operation(size * summand + gathered.rest)
-    return sp.Sum(summand, gathered.limits) + operation(gathered.rest)
+    each, (index, _, size), rest = gathered
+    if not (share := sp.cancel(rest / size)).has(size):
+        each, rest = each + share, sp.S.Zero
+    each, rest = operation(each), operation(rest)
+    return sp.Sum(each, gathered.limits) + rest if each.has(index) else size * each + rest
 
 
-def _in_variable(of: Term, variable: Term, operation: Callable[[sp.Expr], sp.Expr]) -> sp.Expr:
+def _in_variable(
+    of: Term, variable: Term, operation: Callable[[sp.Expr], sp.Expr], *, by_term: bool = True
+) -> sp.Expr:
+    """Apply an operation on functions of one variable, which no matrix may hide."""
     if isinstance(of.value, sp.MatrixBase):
         return of.value.applyfunc(operation)
     algebra = Algebra()
     value = of.value if of.value.is_Matrix else algebra.scalar(of.value)
     if value.is_Matrix or algebra.hides(variable.value):
         raise StepError(f"{of} is not an explicit function of {variable}")
-    return algebra.restore(_each_term(value, operation))
+    return algebra.restore(_each_term(value, operation) if by_term else operation(value))
 
 
 def simplified(of: Term, *, given: Sequence[Fact] = (), constants_first: bool = False) -> Term:
@@ -74,21 +78,30 @@ def limit(of: Term, variable: Term, point: Operand) -> Term:
     return built(value, notation.operator(f"lim[{approach}]", latex, of.written), of)
 
 
-def root(of: Term, variable: Term) -> sp.Expr:
-    """The only value of `variable`, among those it may take, at which a term is 0."""
-    numerator = sp.numer(sp.factor(of.value))
-    if numerator.free_symbols == {variable.value} and variable.value.is_positive:
-        roots = [r for r in set(sp.real_roots(numerator)) if r.is_positive]
-    else:
-        roots = sp.solve(numerator, variable.value, simplify=False)
-    if len(roots) != 1:
-        raise StepError(f"{of} has {len(roots)} roots in {variable}, not one")
-    return sp.factor(roots[0])
+def solution(of: Term, variable: Term, *, name: str) -> Term:
+    """The only value that `variable` may take at which a term is 0, written as `name`."""
+
+    def solve(value: sp.Expr) -> sp.Expr:
+        numerator = sp.numer(sp.factor(value))
+        if numerator.free_symbols == {variable.value} and variable.value.is_positive:
+            roots = [r for r in set(sp.real_roots(numerator)) if r.is_positive]
+        else:
+            roots = sp.solve(numerator, variable.value, simplify=False)
+        if len(roots) != 1:
+            raise StepError(f"{of} has {len(roots)} roots in {variable}, not one")
+        return sp.factor(roots[0])
+
+    return built(_in_variable(of, variable, solve, by_term=False), notation.name(name), of)
 
 
-def solution(of: Term, variable: Term) -> Term:
-    """The only root of a term, as a formula."""
-    return replace(term(root(of, variable)), fixed_size=of.fixed_size)
+def approximate_root(of: Term, variable: Term, name: str) -> Fact:
+    root = solution(of, variable, name=name)
+    return holds(root, "≈", rounded(root))
+
+
+def summand(total: Term) -> Term:
+    """Term j of a sum."""
+    return term(total.value.function)
 
 
 def expectation(of: Term, variances: Mapping[Term, Term]) -> Term:

@@ -9,7 +9,19 @@ if TYPE_CHECKING:
 
 # Each module of `lessons` defines one lesson for each of its claims, named after the claim.
 _MODULES = {
+    "estimator": "gram-posdef normal-equations closed-form push-through one-predictor",
+    "variants": "intercept shrink-to-target augmented-data constrained-form",
+    "shrinkage": "svd-shrinkage hat-matrix degrees-of-freedom monotone-path no-principal-zeros",
     "risk": "bias-variance hoerl-kennard-derivative hoerl-kennard orthonormal-optimum",
+    "validation": "optimism leave-one-out gcv",
+    "bayes": "map-estimate posterior bayes-risk",
+    "kernels": "kernel-ridge",
+    "sparsity": "soft-threshold bridge-threshold",
+    "pitfalls": """
+        pitfall-derivative-power pitfall-sup-norm pitfall-coefficient-path pitfall-hat-spectrum
+        pitfall-df-start pitfall-prior-optimum pitfall-zero-signal pitfall-intercept-df
+        pitfall-scale-invariance pitfall-projection
+    """,
 }
 _MODULE_OF = {claim: module for module, claims in _MODULES.items() for claim in claims.split()}
 

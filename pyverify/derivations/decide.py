@@ -35,7 +35,9 @@ class Context:
 
     def normal(self, scalar: sp.Expr) -> sp.Expr:
         """A scalar as an ordinary SymPy formula, with no matrices left in it."""
-        return self._substituted(self.algebra.scalar(self._substituted(scalar)))
+        normal = self._substituted(self.algebra.scalar(self._substituted(scalar)))
+        constant = (s for s in normal.atoms(sp.Sum) if not s.function.has(*s.variables))
+        return normal.xreplace({s: s.limits[0][2] * s.function for s in constant})
 
     def confirms(self, relation: Relation) -> bool:
         left, sign, right = relation
@@ -123,7 +125,7 @@ class Context:
 
     def _is_positive(self, value: sp.Expr, *, strictly: bool) -> bool:
         if value.has(SquaredNorm):
-            whole = self._bounded(self._substituted(value))
+            whole = self._bounded(value)
             whole = whole.xreplace(
                 {n: sp.Dummy(nonnegative=True) for n in whole.atoms(SquaredNorm)}
             )

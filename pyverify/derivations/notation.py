@@ -5,12 +5,13 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from string import digits
 
 _SUPERSCRIPTS = dict(zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺*", "0123456789-+*", strict=True)) | {"ᵀ": r"\top"}
 _SUBSCRIPTS = dict(zip("₀₁₂₃₄₅₆₇₈₉₋₊ᵢⱼₖₘₙₚᵣ", "0123456789-+ijkmnpr", strict=True)) | {"⊥": r"\perp"}
 _ACCENTS = {"\u0302": "hat", "\u0303": "tilde", "\u0304": "bar"}
 _COMMANDS = {
-    "α": "alpha", "β": "beta", "ε": "varepsilon", "κ": "kappa", "λ": "lambda", "μ": "mu",
+    "α": "alpha", "β": "beta", "ε": "varepsilon", "κ": "kappa", "λ": "lambda", "μ": "mu", "π": "pi",
     "σ": "sigma", "τ": "tau", "φ": "phi", "ψ": "psi", "Φ": "Phi", "Σ": "sum", "∞": "infty",
     "≤": "le", "≥": "ge", "≠": "ne", "≈": "approx", "→": "to", "×": "times", "·": "cdot",
     "…": "dots",
@@ -19,7 +20,7 @@ _SYMBOLS = str.maketrans(
     {symbol: f"\\{command} " for symbol, command in _COMMANDS.items()}
     | {"−": "-", "′": "'", "‖": r"\|", "𝟏": r"\mathbf{1}"}
 )
-_WORDS = re.compile(r"MSE|GCV|LOO|RSS|Cov|Var|bias|df|tr|rank|sign|max|min|diag|exp|log")
+_WORDS = re.compile(r"MSE|GCV|LOO|RSS|Cov|Var|bias|det|df|tr|rank|sign|max|min|diag|exp|log")
 
 
 def to_latex(formula: str) -> str:
@@ -28,6 +29,7 @@ def to_latex(formula: str) -> str:
     latex = unicodedata.normalize("NFD", latex).replace("=\u0338", "≠")
     for accent, command in _ACCENTS.items():
         latex = re.sub(f"(.){accent}", rf"\\{command}{{\1}}", latex)
+    latex = re.sub("Σ(?=[a-z])", r"\\Sigma ", latex)  # a name, such as Σx², and not an operator
     latex = re.sub("√(.)", r"\\sqrt{\1}", latex)
     for mark, scripts in (("^", _SUPERSCRIPTS), ("_", _SUBSCRIPTS)):
         latex = re.sub(f"[{''.join(scripts)}]+", rf"{mark}{{\g<0>}}", latex)
@@ -36,9 +38,8 @@ def to_latex(formula: str) -> str:
 
 
 def subscript(text: str) -> str:
-    return text.translate(
-        str.maketrans({plain: low for low, plain in list(_SUBSCRIPTS.items())[:-1]})
-    )
+    lowered = {plain: low for low, plain in _SUBSCRIPTS.items()}
+    return "".join(lowered[character] for character in text)
 
 
 class Binding(IntEnum):
@@ -60,6 +61,7 @@ class Notation:
     text: str
     latex: str
     binding: Binding = Binding.ATOM
+    negated: "Notation | None" = None  # what follows a leading minus sign
 
     def within(self, left: str, right: str) -> "Notation":
         tall = any(command in self.latex for command in (r"\frac", r"\sum", r"\begin"))
@@ -91,23 +93,25 @@ def add(left: Notation, sign: str, right: Notation) -> Notation:
 
 def negate(operand: Notation) -> Notation:
     operand = operand.at_least(Binding.OPERATOR)
-    return Notation(f"−{operand.text}", f"-{operand.latex}", Binding.NEGATIVE)
+    return Notation(f"−{operand.text}", f"-{operand.latex}", Binding.NEGATIVE, operand)
 
 
 def multiply(left: Notation, right: Notation) -> Notation:
-    if left.binding != Binding.NEGATIVE:
-        left = left.at_least(Binding.QUOTIENT)
-    right = right.at_least(Binding.OPERATOR)
+    if left.negated:
+        return negate(multiply(left.negated, right))
+    left, right = left.at_least(Binding.QUOTIENT), right.at_least(Binding.OPERATOR)
     binding = min(left.binding, right.binding, Binding.PRODUCT)
-    if right.text[0].isdigit() or Binding.QUOTIENT in (left.binding, right.binding):
+    if right.text[0] in digits or Binding.QUOTIENT in (left.binding, right.binding):
         gap = " · "
     else:
         gap = " " if right.binding == Binding.OPERATOR or _WORDS.match(right.text) else ""
-    latex_gap = r" \cdot " if right.latex[0].isdigit() else r"\," if gap else " "
+    latex_gap = r" \cdot " if right.latex[0] in digits else r"\," if gap else " "
     return Notation(left.text + gap + right.text, left.latex + latex_gap + right.latex, binding)
 
 
 def divide(top: Notation, bottom: Notation) -> Notation:
+    if top.negated:
+        return negate(divide(top.negated, bottom))
     text = f"{top.at_least(Binding.PRODUCT).text}/{bottom.at_least(Binding.POWER).text}"
     return Notation(text, rf"\frac{{{top.latex}}}{{{bottom.latex}}}", Binding.QUOTIENT)
 
@@ -143,9 +147,9 @@ def summation(index: str, size: str, operand: Notation) -> Notation:
 
 
 def grid(rows: Sequence[Sequence[Notation]]) -> Notation:
-    """A matrix. In text, a column is written (a, b) and any other matrix row by row."""
+    """A matrix. In text, a column is written (a, b)ᵀ and any other matrix row by row."""
     if len(rows[0]) == 1:
-        text = f"({', '.join(row[0].text for row in rows)})"
+        text = f"({', '.join(row[0].text for row in rows)})ᵀ"
     else:
         text = f"[{', '.join('[' + ', '.join(e.text for e in row) + ']' for row in rows)}]"
     body = r" \\ ".join(" & ".join(entry.latex for entry in row) for row in rows)

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 Cell = dict[str, Any]
 
 _HOW_TO = (
-    "Each code cell has SymPy check its formulas before it shows them. "
+    f"{formats.NOTATION} Each code cell has SymPy check its formulas before it shows them. "
     "Change one into something false and the cell raises `StepError`."
 )
 # `yield Step("reason", facts…, cites=…)` becomes `display(facts…)`.
@@ -89,7 +89,9 @@ def _section_cells(section: "Section", first_number: int) -> Iterator[Cell]:
 
 def ipynb(derivation: "Derivation") -> str:
     general, *examples = derivation.sections
-    cells = [_markdown(f"{formats.heading_markdown(derivation)}\n\n{_HOW_TO}")]
+    cells = [
+        _markdown(f"{formats.heading_markdown(derivation)}\n\n{formats.Prose(_HOW_TO).markdown}")
+    ]
     cells += _section_cells(general, 1)
     for example in examples:
         cells.append(_markdown(f"## {formats.EXAMPLE_HEADING}"))

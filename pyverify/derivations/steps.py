@@ -35,8 +35,10 @@ class Step:
     def formulas(self) -> list[Notation]:
         """The displayed formulas. Short facts share a line."""
         lines: list[Notation] = []
-        for written in (fact.written for fact in self.facts):
-            if lines and len(lines[-1].text) + len(written.text) + 4 <= LINE_WIDTH:
+        for before, fact in zip((None, *self.facts), self.facts, strict=False):
+            written = fact.written
+            new_case = before and (before.kind, fact.kind) == ("checked", "assumption")
+            if lines and not new_case and len(lines[-1].text + written.text) + 4 <= LINE_WIDTH:
                 last = lines.pop()
                 written = Notation(
                     f"{last.text},   {written.text}", rf"{last.latex}, \qquad {written.latex}"
@@ -50,13 +52,13 @@ class Step:
         notes = []
         checked = [fact for fact in self.facts if fact.kind == "checked"]
         if any(term.fixed_size for fact in checked for term in fact.terms):
-            notes.append("Checked exactly, at this fixed size only.")
+            notes.append(formats.FIXED_SIZE)
         if self.cites:
             notes.append(f"Takes {self.cites} as known.")
         return " ".join(notes)
 
     def _repr_markdown_(self) -> str:
-        return formats.step_markdown(self)
+        return formats.step_markdown(self, self.note)
 
 
 @dataclass(frozen=True)

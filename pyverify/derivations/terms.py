@@ -7,11 +7,13 @@ from typing import TypeAlias, Union
 
 import sympy as sp
 from sympy.polys.matrices import DomainMatrix
+from sympy.polys.matrices.exceptions import DMNonInvertibleMatrixError
 
 from pyverify.derivations import notation
-from pyverify.derivations.letters import Block, SquaredNorm, j
+from pyverify.derivations.letters import Block, Diagonal, SquaredNorm, j
 from pyverify.derivations.notation import Binding, Notation
 from pyverify.derivations.typeset import typeset
+from pyverify.errors import InputError
 
 Operand: TypeAlias = Union["Term", int]
 
@@ -35,6 +37,10 @@ class Term:
         return self.meaning or self
 
     @property
+    def bracketed(self) -> "Term":
+        return replace(self, written=self.written.within("(", ")"))
+
+    @property
     def T(self) -> "Term":
         value = self.value.T if _explicit(self.value) else self.value
         if isinstance(value, sp.MatrixExpr) and not _explicit(value):
@@ -43,10 +49,13 @@ class Term:
 
     @property
     def inv(self) -> "Term":
-        if _explicit(self.value):
-            value = DomainMatrix.from_Matrix(self.value).to_field().inv().to_Matrix()
+        if _symbolic(self.value):
+            value = sp.Inverse(self.value)
         else:
-            value = sp.Inverse(self.value) if self.value.is_Matrix else 1 / self.value
+            try:
+                value = DomainMatrix.from_Matrix(as_matrix(self)).to_field().inv().to_Matrix()
+            except DMNonInvertibleMatrixError:
+                raise InputError(f"{self} has no inverse with these numbers; use lam > 0") from None
         return built(value, notation.power(self.written, typeset(sp.S.NegativeOne)), self)
 
     def __add__(self, other: Operand) -> "Term":
@@ -189,6 +198,23 @@ def trace(square: Term) -> Term:
     if square.written.binding < Binding.POWER:
         return built(value, notation.call("tr", square.written), square)
     return built(value, notation.name(f"tr {square}"), square)
+
+
+def sup_norm2(vector: Term) -> Term:
+    """The square of the largest entry of an explicit vector."""
+    norm = vector.written.within("‖", "‖")
+    written = Notation(f"{norm.text}∞²", rf"{norm.latex}_{{\infty}}^{{2}}", Binding.POWER)
+    return built(max(entry**2 for entry in as_matrix(vector)), written, vector)
+
+
+def determinant(square: Term) -> Term:
+    value = DomainMatrix.from_Matrix(as_matrix(square)).det()
+    return built(sp.Rational(str(value)), notation.name(f"det {square}"), square)
+
+
+def diagonal(entry: Term, size: Term) -> Term:
+    """The diagonal matrix with this entry j."""
+    return built(Diagonal(entry.value, size.value), notation.call("diag", entry.written), entry)
 
 
 def total(summand: Term, size: Term, index: sp.Symbol = j) -> Term:

@@ -24,6 +24,8 @@ def typeset(value: sp.Expr) -> Notation:
         return notation.name(f"{value.base}{notation.subscript(str(value.indices[0]))}")
     if isinstance(value, sp.Sum):
         index, _, size = value.limits[0]
+        if value.function.as_coeff_Mul()[0] < 0 and typeset(value.function).negated:
+            return notation.negate(typeset(sp.Sum(-value.function, *value.limits)))
         return notation.summation(str(index), str(size), typeset(value.function))
     if isinstance(value, sp.Abs):
         return typeset(value.args[0]).within("|", "|")
@@ -56,8 +58,8 @@ def _sum(value: sp.Add) -> Notation:
         return term.could_extract_minus_sign(), -degree, sorted(map(_rank, factors))
 
     first, *others = sorted(value.args, key=place)
-    if first.is_Symbol and others == [1]:
-        first, others = sp.S.One, [first]  # 1 + λ
+    if str(first) == "λ" and len(others) == 1 and not others[0].could_extract_minus_sign():
+        first, others = others[0], [first]  # the penalty is added to something: 1 + λ
     written = typeset(first)
     for term in others:
         sign, size = ("−", -term) if term.could_extract_minus_sign() else ("+", term)

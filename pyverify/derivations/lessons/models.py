@@ -4,22 +4,22 @@ import sympy as sp
 
 from pyverify.derivations import notation
 from pyverify.derivations.facts import definition, equal
-from pyverify.derivations.letters import Block, Diagonal, Orthonormal, Unit
+from pyverify.derivations.letters import Block, Orthonormal, Unit
 from pyverify.derivations.steps import Step
 from pyverify.derivations.terms import (
     Term,
     applied,
-    as_matrix,
     built,
+    diagonal,
     identity,
     indexed,
     matrix,
     norm2,
     scalar,
     shape,
+    term,
     total,
 )
-from pyverify.errors import InputError
 
 n, p, r = (scalar(name, integer=True, positive=True) for name in "npr")
 lam, sigma, tau = (scalar(name, positive=True) for name in "λστ")
@@ -33,8 +33,6 @@ class Ridge:
     """Ridge regression of y on X, in symbols or in numbers."""
 
     def __init__(self, X: Term = X, y: Term = y, lam: Term = lam) -> None:
-        if lam.value == 0 and as_matrix(X).rank() < shape(X)[1]:
-            raise InputError("lam must be positive, as the columns of X are dependent")
         self.X, self.y, self.lam = X, y, lam
         self.I = identity(shape(X)[1])
         self.A = (X.T * X + lam * self.I).named("A")
@@ -43,6 +41,18 @@ class Ridge:
 
     def J(self, beta: Term) -> Term:
         return applied("J", beta, norm2(self.y - self.X * beta) + self.lam * norm2(beta))
+
+
+class Centred:
+    """X and y less their means. `mark` is added to each name."""
+
+    def __init__(self, X: Term, y: Term, mark: str = "") -> None:
+        one, rows = ones(shape(X)[0]), term(shape(X)[0]).named("n")
+        self.raw = X, y
+        self.x_bar = (X.T * one / rows).named(f"x̄{mark}")
+        self.y_bar = (one.T * y / rows).named(f"ȳ{mark}")
+        self.X = (X - one * self.x_bar.T).named(f"X̃{mark}")
+        self.y = (y - self.y_bar * one).named(f"ỹ{mark}")
 
 
 class Svd:
@@ -54,7 +64,10 @@ class Svd:
 
     def __init__(self, *, full_rank: bool = False) -> None:
         self.rank = p if full_rank else r
-        self.D, self.I_r = self._diagonal(d, "D"), self._diagonal(d / d, "I")
+        self.D, self.I_r = (
+            diagonal(d, self.rank).named("D"),
+            diagonal(term(1), self.rank).named("I"),
+        )
         # A diagonal factor, even I, marks where a product can be written as a sum over j.
         self.U = (matrix("U", n, self.rank, Block) * self.I_r).named("U")
         self.V = (matrix("V", p, self.rank, Block) * self.I_r).named("V")
@@ -81,9 +94,6 @@ class Svd:
         self.beta_hat = self.estimate(self.y)
         self.H = (self.X * self.A_inv * self.X.T).named("H")
 
-    def _diagonal(self, entry: Term, name: str) -> Term:
-        return built(Diagonal(entry.value, self.rank.value), notation.name(name))
-
     def estimate(self, y: Term) -> Term:
         return (self.A_inv * self.X.T * y).named("β̂")
 
@@ -93,7 +103,7 @@ class Svd:
     def outer_sum(self, left: Term, weight: Term, right: Term, vector: Term | None = None) -> Term:
         """Σ leftⱼ · weight · rightⱼᵀ over the columns of U or V, times `vector` if one is given."""
         column = {self.U: self.u, self.V: self.v}
-        value = left * self._diagonal(weight, "W") * right.T
+        value = left * diagonal(weight, self.rank) * right.T
         row = column[right].T
         if vector is not None:
             value, row = value * vector, row * vector

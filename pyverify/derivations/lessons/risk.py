@@ -15,6 +15,7 @@ from pyverify.derivations.calculus import (
     limit,
     simplified,
     solution,
+    summand,
     worked,
 )
 from pyverify.derivations.facts import assume, definition, equal, holds
@@ -116,7 +117,7 @@ def bias_variance() -> Iterator[Step]:
     yield Step(
         "Take a thin SVD $X = UDVᵀ$ and write $β = Vα + β⊥$, where $Xβ⊥ = 0$. Along $vⱼ$ the "
         "matrix $A$ multiplies by $dⱼ² + λ$, so both parts become sums.",
-        equal(bias, bias.body, simplified(bias - norm2(svd.beta_perp)) + norm2(svd.beta_perp)),
+        equal(bias, bias.body, norm2(svd.beta_perp) + simplified(bias - norm2(svd.beta_perp))),
         evaluated(variance, variance.body),
     )
     yield Step(
@@ -168,13 +169,13 @@ def hoerl_kennard_derivative() -> Iterator[Step]:
     )
     mse = expectation(norm2(error), noise).named("MSE(λ)")
     yield Step("Square, take the mean, and add over the $p$ orthogonal directions.", worked(mse))
-    summand = term(simplified(mse).value.function)
-    top, bottom = (term(part) for part in summand.value.as_numer_denom())
+    one_term = summand(simplified(mse))
+    top, bottom = (term(part) for part in one_term.value.as_numer_denom())
     top_slope, bottom_slope = (simplified(derivative(part, lam)) for part in (top, bottom))
     yield Step(
         "Differentiate one term by the quotient rule, then cancel a factor $dⱼ² + λ$ and collect.",
         evaluated(
-            derivative(summand, lam),
+            derivative(one_term, lam),
             (top_slope * bottom - bottom_slope * top) / simplified(bottom**2),
         ),
     )
@@ -219,10 +220,10 @@ def hoerl_kennard() -> Iterator[Step]:
         evaluated(least_squares),
     )
     gain = least_squares - mse
-    summand = (
+    one_term = (
         lam * (d**2 * (2 * sigma**2 - lam * alpha**2) + lam * sigma**2) / (d**2 * (d**2 + lam) ** 2)
     )
-    yield Step("Subtract term by term, over a common denominator.", equal(gain, svd.sum(summand)))
+    yield Step("Subtract term by term, over a common denominator.", equal(gain, svd.sum(one_term)))
     small = assume(2 * sigma**2, "≥", lam * alpha**2)
     floor = svd.sum(lam**2 * sigma**2 / (d**2 * (d**2 + lam) ** 2))
     yield Step(
@@ -293,7 +294,7 @@ def orthonormal_optimum() -> Iterator[Step]:
     )
     slope = derivative(mse, lam).named("MSE′(λ)")
     yield Step("Differentiate by the quotient rule.", evaluated(slope))
-    best = solution(slope, lam).named("λ*")
+    best = solution(slope, lam, name="λ*")
     least = at(mse, lam, best, "MSE(λ*)")
     yield Step(
         "The slope is negative at first and vanishes just once, at the ratio of noise to signal.",
@@ -321,7 +322,7 @@ def _(alpha: Term, sigma: Term) -> Iterator[Step]:
         evaluated(signal),
         evaluated(mse),
     )
-    best = solution(derivative(mse, lam), lam).named("λ*")
+    best = solution(derivative(mse, lam), lam, name="λ*")
     yield Step(
         "The slope vanishes where the formula says. Compare the error there with least squares.",
         evaluated(best, size * sigma**2 / signal),
