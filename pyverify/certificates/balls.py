@@ -1,0 +1,113 @@
+"""Numbers of twice float64's precision, each with a guaranteed radius.
+
+docs/trust.md derives every constant here. Overflow is not prevented: it leaves an infinity or a
+NaN in the result, which the caller then discards.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from pyverify.data import Array
+
+U = 2.0**-53
+"""The largest relative error of one rounding, underflow aside."""
+TINY = 2.0**-500
+"""Far more than all the underflows in one sum can lose, and its square does not underflow."""
+
+
+def up(x: Any) -> Any:
+    """An upper bound on the exact value of x, a rounded sum of products of two numbers ≥ 0."""
+    return x * (1 + 2.0**-20) + TINY
+
+
+def down(x: Any) -> Any:
+    """The lower bound that matches `up`."""
+    return x * (1 - 2.0**-20) - TINY
+
+
+def gamma(roundings: int) -> float:
+    """Bounds the relative error that so many roundings in a row can leave."""
+    return 1.01 * roundings * U
+
+
+def power_of_two_above(x: Any) -> Any:
+    """At least x ≥ 0, and at least TINY."""
+    return np.ldexp(1.0, np.frexp(np.maximum(x, TINY))[1]) + 0 * x  # frexp would hide a NaN
+
+
+def two_sum(a: Any, b: Any) -> tuple[Array, Array]:
+    """The rounded sum, and exactly what it lost (Knuth)."""
+    total = a + b
+    b_part = total - a
+    return total, (a - (total - b_part)) + (b - b_part)
+
+
+def _halves(a: Any) -> tuple[Array, Array]:
+    scaled = a * (2.0**27 + 1)
+    head = scaled - (scaled - a)
+    return head, a - head
+
+
+def two_product(a: Any, b: Any) -> tuple[Array, Array]:
+    """The rounded product, and what it lost (Dekker): exact but for underflow."""
+    product = a * b
+    (a1, a2), (b1, b2) = _halves(a), _halves(b)
+    return product, (((a1 * b1 - product) + a1 * b2) + a2 * b1) + a2 * b2
+
+
+@dataclass(frozen=True, slots=True)
+class Ball:
+    """Real numbers within `radius` of hi + lo, where |lo| ≤ U·|hi|."""
+
+    hi: Array
+    lo: Array
+    radius: Array
+
+    @staticmethod
+    def exact(values: Array) -> "Ball":
+        zeros = np.zeros(np.shape(values))
+        return Ball(values, zeros, zeros)
+
+    def __getitem__(self, index: Any) -> "Ball":
+        return Ball(self.hi[index], self.lo[index], self.radius[index])
+
+    def __add__(self, other: "Ball") -> "Ball":
+        total, lost = two_sum(self.hi, other.hi)
+        rounding = 8 * U * U * (abs(self.hi) + abs(other.hi))
+        return Ball(
+            *two_sum(total, lost + (self.lo + other.lo)), up(self.radius + other.radius + rounding)
+        )
+
+    def __sub__(self, other: "Ball") -> "Ball":
+        return self + Ball(-other.hi, -other.lo, other.radius)
+
+    def __mul__(self, other: "Ball") -> "Ball":
+        product, lost = two_product(self.hi, other.hi)
+        spread = (abs(self.hi) + self.radius) * other.radius + self.radius * abs(other.hi)
+        return Ball(
+            *two_sum(product, lost + (self.hi * other.lo + self.lo * other.hi)),
+            up(spread + 16 * U * U * abs(product)),
+        )
+
+    def scaled(self, powers_of_two: Any) -> "Ball":
+        return Ball(
+            *two_sum(self.hi * powers_of_two, self.lo * powers_of_two),
+            up(self.radius * powers_of_two),
+        )
+
+    def reciprocal(self) -> "Ball":
+        """1/x = q(1 + e + e²/(1 − e)) for a guess q and e = 1 − qx."""
+        guess, one = Ball.exact(1 / self.hi), Ball.exact(np.ones_like(self.hi))
+        defect = one - guess * self
+        size = defect.magnitude()
+        tail = np.where(size < 0.5, up(2 * size * size), np.inf)
+        return guess * (one + Ball(defect.hi, defect.lo, up(defect.radius + tail)))
+
+    def error(self) -> Any:
+        """How far the numbers can be from `hi` alone."""
+        return up(abs(self.lo) + self.radius)
+
+    def magnitude(self) -> Any:
+        return up(abs(self.hi) + self.radius)

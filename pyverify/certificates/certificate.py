@@ -1,0 +1,131 @@
+"""Guaranteed bounds on the error of one ridge fit."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyverify.data import Array
+from pyverify.errors import InputError
+
+from .enclosure import Enclosure, norm_bounds
+from .fast import FastBound
+from .problem import Problem
+
+# Each is a little below its power of ten, so that no rounding can grant a digit.
+_DIGIT_LIMITS = 10.0 ** -np.arange(1.0, 17.0) * (1 - 2.0**-40)
+
+
+@dataclass(frozen=True, eq=False)
+class Certificate:
+    """How far a fit is from the exact minimiser β̂, for the binary numbers that were given.
+
+    A number has d correct digits if its error is at most 10⁻ᵈ of the exact value; 16 is the most.
+    """
+
+    lower: float
+    upper: float
+    """lower ≤ ‖coef − β̂‖ ≤ upper, in the Euclidean norm and without the intercept."""
+    digits: int
+    """Of the coefficients as one vector."""
+    coef_bounds: Array = field(repr=False)
+    """A row [low, high] for each exact coefficient."""
+    coef_digits: NDArray[np.int64] = field(repr=False)
+    intercept_bounds: tuple[float, float] | None = field(repr=False)
+    intercept_digits: int | None = field(repr=False)
+    reason: str | None
+    """None if the bounds are tight. Otherwise why they are loose, or why there are none."""
+    _problem: Problem = field(repr=False)
+    _enclosure: Enclosure | None = field(repr=False)
+
+    @property
+    def bounded(self) -> bool:
+        """False if nothing could be proved; `upper` is then infinite."""
+        return self._enclosure is not None
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the data, the bounds and the evidence for them, for `pyverify.recheck`."""
+        from .saving import save
+
+        if self._enclosure is None:
+            raise InputError(f"there is no certificate to save: {self.reason}")
+        with np.errstate(all="ignore"):
+            save(Path(path), self._problem, self._enclosure)
+
+
+def certify(
+    X: Any,
+    y: Any,
+    lam: Any,
+    coef: Any,
+    *,
+    intercept: Any,
+    weights: Any = None,
+    standardize: bool = False,
+) -> Certificate:
+    """Bound the distance from `coef` to the minimiser of Σ wᵢ(yᵢ − b − xᵢβ)² + λ‖β‖².
+
+    `intercept` is the fitted b, or None for a model without one. `lam` is a number, or one per
+    column. With `standardize` the penalty is λ Σ sⱼ²βⱼ², with the exact weighted variances sⱼ².
+    Where no useful bound can be had, the result's `reason` says why.
+    """
+    fitted = intercept is not None
+    problem = Problem(X, y, lam, intercept=fitted, weights=weights, standardize=standardize)
+    fit = problem.unknowns(coef, intercept)
+    with np.errstate(all="ignore"):  # overflow is caught in the results, and underflow is bounded
+        return _certificate(problem, *_enclose(problem, fit))
+
+
+def _enclose(problem: Problem, fit: Array) -> tuple[Enclosure | None, str | None]:
+    fast, found = FastBound(problem), []
+    for enclosure in fast.enclosures(fit):
+        if enclosure.is_tight():
+            return enclosure, None
+        found.append(enclosure)
+
+    from .curvature import NoBound
+    from .refinement import witnesses
+
+    def best() -> Enclosure | None:
+        return min(found, key=lambda enclosure: enclosure.distance[1], default=None)
+
+    reason = "the problem is too ill conditioned for its size"
+    try:
+        for witness in witnesses(fast, fit, best()):
+            if (refined := witness.enclosure(problem, fit)) is not None:
+                if refined.is_tight():
+                    return refined, None
+                found.append(refined)
+            elif witness.radius.log2_above() < 0:
+                return None, "the exact coefficients, or the errors, are too large for float64"
+    except NoBound as error:
+        reason = str(error)
+    return best(), f"the bounds hold but may be loose: {reason}" if found else reason
+
+
+def _digits(errors: Any, sizes: Any) -> Any:
+    shares = np.where(errors == 0, 0, errors / sizes)
+    return (shares[..., None] <= _DIGIT_LIMITS).sum(axis=-1)
+
+
+def _certificate(problem: Problem, enclosure: Enclosure | None, reason: str | None) -> Certificate:
+    p, unbounded = problem.p, np.full(problem.size, np.inf)
+    low, high = enclosure.intervals if enclosure else (-unbounded, unbounded)
+    lower, upper = enclosure.distance if enclosure else (0.0, np.inf)
+    sizes = abs(np.clip(0, low, high))
+    digits = _digits(enclosure.errors if enclosure else unbounded, sizes)
+    return Certificate(
+        lower=lower,
+        upper=upper,
+        digits=int(_digits(np.float64(upper), norm_bounds(sizes[:p])[0])),
+        coef_bounds=np.column_stack([low[:p], high[:p]]),
+        coef_digits=digits[:p],
+        intercept_bounds=(float(low[p]), float(high[p])) if problem.intercept else None,
+        intercept_digits=int(digits[p]) if problem.intercept else None,
+        reason=reason,
+        _problem=problem,
+        _enclosure=enclosure,
+    )

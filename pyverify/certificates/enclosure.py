@@ -1,0 +1,106 @@
+"""From an enclosure of a fit's error to the bounds that users read. All rounding is outward."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from pyverify.data import Array
+
+from .balls import gamma, two_sum
+from .problem import Problem
+
+_UNDERFLOW = 2.0**-1060
+
+
+def sum_above(a: Array, b: Array) -> Array:
+    """The least float that is at least a + b."""
+    total, lost = two_sum(a, b)
+    return np.where(lost <= 0, total, np.nextafter(total, np.inf))
+
+
+def sum_below(a: Array, b: Array) -> Array:
+    return 0.0 - sum_above(-a, -b)
+
+
+def norm_bounds(sizes: Array) -> tuple[float, float]:
+    """Floats below and above the Euclidean norm of `sizes`, which are not negative."""
+    largest = sizes.max()
+    if largest == 0:
+        return 0.0, 0.0
+    scaled = sizes / largest
+    norm, slack = np.sqrt(scaled @ scaled), gamma(len(sizes) + 8)
+    return (
+        float(np.nextafter(norm * (1 - slack) * largest, 0)),
+        float(np.nextafter(norm * (1 + slack) * largest, np.inf)),
+    )
+
+
+@dataclass(frozen=True)
+class Enclosure:
+    """Each exact unknown is within `radius` of `fit + correction`."""
+
+    n_slopes: int
+    fit: Array
+    correction: Array
+    radius: Array
+    norm_radius: float = np.inf
+    """How far the slopes can be from there together, if that says more than `radius` does."""
+
+    @staticmethod
+    def around(
+        problem: Problem, fit: Array, correction: Array, radius: Array, norm_radius: float = np.inf
+    ) -> "Enclosure | None":
+        """Add what is known exactly, now that the minimiser is unique. None after an overflow."""
+        known, values = problem.pinned()
+        steps, lost = two_sum(values, -fit)
+        enclosure = Enclosure(
+            problem.p,
+            fit,
+            np.where(known, steps, correction),
+            np.where(known, abs(lost), radius),
+            norm_radius,
+        )
+        figures = (correction, radius, *enclosure.intervals, enclosure.distance)
+        return enclosure if np.isfinite(np.concatenate(figures)).all() else None
+
+    @cached_property
+    def intervals(self) -> tuple[Array, Array]:
+        middle, lost = two_sum(self.fit, self.correction)
+        return (
+            sum_below(middle, sum_below(lost, -self.radius)),
+            sum_above(middle, sum_above(lost, self.radius)),
+        )
+
+    @cached_property
+    def errors(self) -> Array:
+        """The most that each unknown of the fit can be wrong by."""
+        return sum_above(abs(self.correction), self.radius)
+
+    @cached_property
+    def distance(self) -> tuple[float, float]:
+        """Bounds on the Euclidean distance from the fit's slopes to the exact ones."""
+        steps = abs(self.correction[: self.n_slopes])
+        lower = norm_bounds(np.maximum(sum_below(steps, -self.radius[: self.n_slopes]), 0))[0]
+        upper = norm_bounds(self.errors[: self.n_slopes])[1]
+        if self.norm_radius < np.inf:
+            below, above = np.array(norm_bounds(steps))
+            lower = max(lower, float(sum_below(below, np.array(-self.norm_radius))))
+            upper = min(upper, float(sum_above(above, np.array(self.norm_radius))))
+        return lower, upper
+
+    def is_tight(self) -> bool:
+        """Whether more work would tell the user little more.
+
+        The distance must be known to a tenth, or be below rounding. Each unknown must have its
+        error known to a factor of 3, or ten digits proved.
+        """
+        lower, upper = self.distance
+        sizes = abs(self.fit)
+        rounding = 2.0**-52 * norm_bounds(sizes[: self.n_slopes])[0]
+        steps = abs(self.correction)
+        sizes = np.where(sizes > 0, sizes, max(sizes.max(), steps.max()))
+        allowed = np.maximum(steps / 2, 2.0**-34 * sizes)
+        return upper <= max(1.1 * lower, rounding) + _UNDERFLOW and bool(
+            (self.radius <= allowed + _UNDERFLOW).all()
+        )

@@ -1,0 +1,219 @@
+"""The fast bound: an accurate gradient, a correction, and a bound on what that leaves.
+
+docs/trust.md writes the analysis out. Slopes and intercept are first untangled by shifting the
+columns by `centre`, which may be any vector: the unknowns become β and b + centre·β.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pyverify.data import Array, dense
+from pyverify.errors import PyverifyError
+
+from .balls import Ball, U, down, gamma, power_of_two_above, two_product, two_sum, up
+from .enclosure import Enclosure
+from .problem import Problem, entries, with_entries
+from .slices import Sliced
+
+MAX_GRAM_COLUMNS = 5_000
+_MAX_SPARSE_GRAM_COLUMNS = 1_000
+_CORRECTIONS = 3
+
+
+class Gradient(NamedTuple):
+    """Zᵀ W (y − Zθ) for a response y that is off by at most `noise` in each row."""
+
+    value: Ball
+    noise: float
+
+
+class Gram(NamedTuple):
+    matrix: Array
+    depth: int
+    """The most roundings that lie between an entry and any one of its terms."""
+
+
+class FastBound:
+    """Floating-point enclosures for one problem, and the approximate solver that they use."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        low, high, sums = problem.survey
+        p = problem.p
+        self.scales = power_of_two_above(np.maximum(high, -low))
+        self.weight = sums[p]
+        gram_limit = (
+            _MAX_SPARSE_GRAM_COLUMNS if problem.sparse and problem.lam.all() else MAX_GRAM_COLUMNS
+        )
+        self.tall = p <= min(problem.n, gram_limit)
+        self.centre = np.zeros(p + 2)
+        if problem.intercept and not (self.tall and problem.sparse):
+            self.centre[:p] = np.clip(sums / self.weight, low, high)[:p]
+        self.penalty = self._penalty()
+        self.solve: Callable[[Array], Array] | None = None
+        """Roughly the step that a gradient calls for, both in the shifted unknowns."""
+
+    def enclosures(self, fit: Array) -> Iterator[Enclosure]:
+        """Ever better enclosures, or none where float64 is not enough."""
+        attempts = self._by_inverse(fit) if self.tall else self._by_penalty(fit)
+        yield from filter(None, attempts)
+
+    def _penalty(self) -> Ball:
+        """λⱼsⱼ² for each column of [X, 1, y]."""
+        problem, scales = self.problem, self.scales
+        lam = Ball.exact(np.append(problem.lam, [0, 0]))
+        if not problem.standardize:
+            return lam
+        first, second = problem.total(
+            lambda Z, w: _moments(Z, w, scales),
+            lambda a, b: (a[0] + b[0], a[1] + b[1]),
+            finite=False,
+        )
+        share = first[problem.p].reciprocal()
+        mean = first * share
+        variance = second * share - mean * mean
+        variance.hi[problem.idle], variance.lo[problem.idle] = 1, 0
+        variance.radius[problem.idle] = 0
+        return lam * variance
+
+    def _pass(self, point: Ball, *, gram: bool) -> tuple[Gradient, Gram | None]:
+        """The shifted gradient at `point` and, in the same pass, the shifted Gram matrix."""
+        problem, scales, centre = self.problem, self.scales, self.centre
+        vector = Ball.exact(np.zeros(problem.p + 2))
+        vector.hi[: problem.size], vector.lo[: problem.size] = -point.hi, -point.lo
+        vector.hi[-1] = 1
+
+        def summarise(Z: Any, w: Array | None) -> tuple[Gradient, Gram | None]:
+            matrix = _gram(Z, w, centre) if gram else None
+            return _gradient(Sliced(Z, scales), w, vector), matrix
+
+        (value, noise), matrix = problem.total(summarise, _merge, finite=False)
+        value = value + self.penalty * vector
+        if centre.any():
+            value = value - Ball.exact(centre) * value[problem.p]
+        return Gradient(value[: problem.size], up(noise * np.sqrt(up(self.weight)))), matrix
+
+    def _by_inverse(self, fit: Array) -> Iterator[Enclosure | None]:
+        """For tall data: R is nearly the inverse of the scaled Hessian M, so I − RM is small."""
+        size = self.problem.size
+        (gradient, noise), gram = self._pass(Ball.exact(fit), gram=True)
+        assert gram is not None
+        M, penalty = gram.matrix[:size, :size], self.penalty[:size]
+        diagonal = np.diag_indices(size)
+        M[diagonal] += penalty.hi
+        scales = 1 / power_of_two_above(np.sqrt(up(M[diagonal] + penalty.error())))
+        M = M * scales * scales[:, None]
+        try:
+            R = np.linalg.inv(M)
+        except np.linalg.LinAlgError:
+            return
+        self.solve = lambda g: scales * (R @ (scales * g))
+        sizes, defect = abs(R), R @ M
+        defect[diagonal] -= 1
+        doubt = gamma(gram.depth + size + 10) * size + up(up(penalty.error() * scales) * scales)
+        contraction = up(abs(defect).sum(axis=1) + sizes @ doubt)
+        if not contraction.max() < 0.5:
+            return
+        g = gradient.hi * scales
+        step = R @ g
+        radius = up(sizes @ up(gradient.error() * scales + noise + gamma(size) * abs(g)))
+        radius = up(radius + contraction * up(2 * (abs(step) + radius).max()))
+        yield self._unshifted(fit, step * scales, up(radius * scales))
+
+    def _unshifted(self, fit: Array, step: Array, radius: Array) -> Enclosure | None:
+        if self.problem.intercept:
+            centre = self.centre[: self.problem.p]
+            doubt = up(radius + gamma(len(step)) * abs(step))
+            radius[-1] = up(doubt[-1] + abs(centre) @ doubt[:-1])
+            step[-1] -= centre @ step[:-1]
+        return Enclosure.around(self.problem, fit, step, radius)
+
+    def _by_penalty(self, fit: Array) -> Iterator[Enclosure | None]:
+        """For wide data: the penalty alone bounds how far a small gradient lets the answer be."""
+        problem, p = self.problem, self.problem.p
+        floor = down(self.penalty.hi - self.penalty.error())[:p]
+        if not (floor > 0).all():
+            return
+        self.solve = self._solve_by_fitting
+        # The shift is only near the true means, but both lie between a column's extremes.
+        mismatch = 2 * self.scales[:p]
+        reach = up(1 / np.sqrt(floor))
+        step = np.zeros(problem.size)
+        gradient = self._pass(Ball.exact(fit), gram=False)[0].value
+        for _ in range(_CORRECTIONS):
+            change = self.solve(gradient.hi)
+            change[p:] -= self.centre[:p] @ change[:p]
+            step = step + change
+            (gradient, noise), _ = self._pass(Ball(*two_sum(fit, step), 0 * step), gram=False)
+            sizes, factors = gradient.magnitude(), reach
+            if problem.intercept:
+                sizes[:p] = up(sizes[:p] + mismatch * sizes[p])
+                factors = np.append(reach, up(1 / np.sqrt(self.weight)))
+            energy = up(_norm(sizes * factors) + noise)
+            radius = up(energy * factors)
+            radius[p:] = up(radius[p:] + energy * _norm(self.scales[:p] * reach))
+            yield Enclosure.around(problem, fit, step, radius, up(energy * reach.max()))
+
+    def _solve_by_fitting(self, gradient: Array) -> Array:
+        """(XᵀWX + Λ)⁻¹g is z less the ridge fit to the response Xz, where z = Λ⁻¹g."""
+        from pyverify.solvers.ridge import fit
+
+        problem, p = self.problem, self.problem.p
+        X, _, weights, _ = problem.rows.load(sparse=True, finite=False)
+        step = gradient / np.append(self.penalty.hi[:p], self.weight)[: problem.size]
+        with suppress(PyverifyError):  # a poor step is caught by the next gradient
+            step[:p] -= fit(
+                X,
+                X @ step[:p],
+                problem.lam if np.ptp(problem.lam) else problem.lam[0],
+                intercept=problem.intercept,
+                weights=weights,
+                standardize=problem.standardize,
+            ).coef
+        return step
+
+
+def _norm(sizes: Array) -> Any:
+    return up(np.sqrt(up(sizes @ sizes)))
+
+
+def _gradient(Z: Sliced, w: Array | None, vector: Ball) -> Gradient:
+    residuals = Z.times(vector)
+    noise = residuals.radius[0]
+    if w is None:
+        return Gradient(Z.transposed_times(residuals), noise)
+    weighted = Ball(residuals.hi, residuals.lo, 0 * w) * Ball.exact(w)
+    value = Z.transposed_times(weighted)
+    radius = up(value.radius + Z.scales * up(weighted.radius.sum()))
+    return Gradient(Ball(value.hi, value.lo, radius), noise)
+
+
+def _gram(Z: Any, w: Array | None, centre: Array) -> Gram:
+    if centre.any():
+        Z = Z - centre
+    if w is not None:
+        Z = Z * np.sqrt(w)[:, None]
+    return Gram(dense(Z.T @ Z), Z.shape[0])
+
+
+def _merge(
+    a: tuple[Gradient, Gram | None], b: tuple[Gradient, Gram | None]
+) -> tuple[Gradient, Gram | None]:
+    gradient = Gradient(a[0].value + b[0].value, np.maximum(a[0].noise, b[0].noise))
+    if a[1] is None or b[1] is None:
+        return gradient, None
+    return gradient, Gram(a[1].matrix + b[1].matrix, max(a[1].depth, b[1].depth) + 1)
+
+
+def _moments(Z: Any, w: Array | None, scales: Array) -> tuple[Ball, Ball]:
+    """Σ wz and Σ wz² for each column."""
+    weights = Ball.exact(np.ones(Z.shape[0]) if w is None else w)
+    squares, lost = (with_entries(Z, part) for part in two_product(entries(Z), entries(Z)))
+    limits = scales * scales
+    rounding = up(up(gamma(Z.shape[0]) * U * limits) * up(weights.hi.sum()))
+    rest = Ball(weights.hi @ lost, 0 * scales, rounding)
+    second = Sliced(squares, limits).transposed_times(weights) + rest
+    return Sliced(Z, scales).transposed_times(weights), second

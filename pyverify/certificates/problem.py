@@ -1,0 +1,158 @@
+"""The problem that a certificate is about, and sums over its rows."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyverify.data import Array, Block, as_flag, as_floats, as_penalty, as_rows, dense
+from pyverify.data.arguments import is_sparse, require_some_weight
+from pyverify.errors import InputError
+
+T = TypeVar("T")
+
+# Products are exact in float64 only while their sums have at most 2**21 terms.
+MAX_COLUMNS = 2_000_000
+_BLOCK_VALUES = 2**17
+_SPARSE_BLOCK_ROWS = 2**15
+
+
+class Survey(NamedTuple):
+    """Facts about each column of [X, 1, y], over the rows of positive weight."""
+
+    low: Array
+    high: Array
+    sums: Array
+    """Weighted, and rounded."""
+
+
+class Problem:
+    """Minimise Σ wᵢ(yᵢ − b − xᵢβ)² + Σ λⱼsⱼ²βⱼ². The unknowns θ are β, and then b if fitted."""
+
+    def __init__(
+        self, X: Any, y: Any, lam: Any, *, intercept: bool, weights: Any, standardize: bool
+    ) -> None:
+        self.rows = as_rows(X, y, weights)
+        self.n, self.p = self.rows.n_rows, self.rows.n_columns
+        if self.rows.n_targets not in (None, 1):
+            raise InputError(f"y has {self.rows.n_targets} targets; certify one at a time")
+        if self.p > MAX_COLUMNS:
+            raise InputError(f"X has {self.p:,} columns; the limit is {MAX_COLUMNS:,}")
+        self.lam = np.full(self.p, as_penalty(lam, self.p, None)[:, 0])
+        self.intercept = intercept
+        self.standardize = as_flag(standardize, "standardize")
+        self.size = self.p + intercept
+        self.sparse = is_sparse(X)
+
+    def unknowns(self, coef: Any, intercept: Any) -> Array:
+        """A user's fit, checked, as one vector θ."""
+        slopes = as_floats(coef, "coef")
+        if slopes.shape not in ((self.p,), (self.p, 1), (1, self.p)):
+            raise InputError(
+                f"coef must have one entry per column of X ({self.p}), not shape {slopes.shape}"
+            )
+        if intercept is None:
+            return slopes.flatten()
+        if isinstance(intercept, bool | np.bool_) or as_floats(intercept, "intercept").size != 1:
+            raise InputError(
+                "intercept must be the fitted value, or None for a model without one, "
+                f"not {intercept!r}"
+            )
+        return np.append(slopes, as_floats(intercept, "intercept"))
+
+    def total(
+        self,
+        summarise: Callable[[Any, Array | None], T],
+        merge: Callable[[T, T], T],
+        *,
+        finite: bool = True,
+    ) -> T:
+        """Merge `summarise(Z, weights)` over blocks Z of [X, 1, y], less the rows of weight 0.
+
+        Each Z is a fresh copy, dense or CSR, that `summarise` may overwrite.
+        """
+
+        def summarise_block(block: Block) -> T | None:
+            Z, weights, _ = augmented(block)
+            return summarise(Z, weights) if Z.shape[0] else None
+
+        def merge_blocks(earlier: T | None, later: T | None) -> T | None:
+            if earlier is None or later is None:
+                return later if earlier is None else earlier
+            return merge(earlier, later)
+
+        result = self.reduce(summarise_block, merge_blocks, finite=finite)
+        require_some_weight(result is not None)
+        assert result is not None
+        return result
+
+    def reduce(
+        self, summarise: Callable[[Block], T], merge: Callable[[T, T], T], *, finite: bool = True
+    ) -> T:
+        # A block should outweigh its summary, which is a Gram matrix or a few rows' worth.
+        least = min(self.p if self.p <= self.n else 64, 2**22 // self.p)
+        block_rows = min(2**13, max(_BLOCK_VALUES // self.p, least))
+        return self.rows.reduce(
+            summarise,
+            merge,
+            task="Certifying",
+            block_rows=_SPARSE_BLOCK_ROWS if self.sparse else block_rows,
+            sparse=self.sparse,
+            finite=finite,
+        )
+
+    @cached_property
+    def survey(self) -> Survey:
+        return self.total(
+            lambda Z, w: Survey(
+                dense(Z.min(axis=0)).ravel(),
+                dense(Z.max(axis=0)).ravel(),
+                (np.ones(Z.shape[0]) if w is None else w) @ Z,
+            ),
+            lambda a, b: Survey(
+                np.minimum(a.low, b.low), np.maximum(a.high, b.high), a.sums + b.sums
+            ),
+        )
+
+    @cached_property
+    def idle(self) -> NDArray[np.bool_]:
+        """Which columns of [X, 1, y] are zero, or are constants that the intercept absorbs."""
+        low, high, _ = self.survey
+        return np.asarray((low == high) & (self.intercept | (low == 0)))
+
+    def pinned(self) -> tuple[NDArray[np.bool_], Array]:
+        """The unknowns that a unique minimiser is known to have exactly, and their values."""
+        known = np.append(self.idle[: self.p], False) | self.idle[-1]
+        values = np.append(np.zeros(self.p), self.survey.low[-1])
+        return known[: self.size], values[: self.size]
+
+
+def augmented(block: Block) -> tuple[Any, Array | None, NDArray[np.intp]]:
+    """The block's rows of positive weight: [X, 1, y], the weights and the rows' numbers."""
+    X, y, weights, start = block
+    numbers = np.arange(len(y))
+    if weights is not None and not weights.all():
+        numbers = np.flatnonzero(weights)
+        X, y, weights = X[numbers], y[numbers], weights[numbers]
+    if is_sparse(X):
+        from scipy.sparse import csr_array, hstack
+
+        Z = hstack([X, csr_array(np.hstack([np.ones_like(y), y]))], format="csr")
+    else:
+        m, p = X.shape
+        # NumPy is slow along a short last axis, so few columns are stored column by column.
+        Z = np.empty((m, p + 2), order="F" if p < 32 else "C")
+        Z[:, :p], Z[:, p], Z[:, p + 1 :] = X, 1, y
+    return Z, weights, start + numbers
+
+
+def entries(Z: Any) -> Array:
+    """The stored values of a dense or sparse matrix, as a view."""
+    return Z.data if is_sparse(Z) else Z  # type: ignore[no-any-return]
+
+
+def with_entries(Z: Any, values: Array) -> Any:
+    """A matrix laid out as Z is, that stores `values`."""
+    return type(Z)((values, Z.indices, Z.indptr), shape=Z.shape) if is_sparse(Z) else values

@@ -1,0 +1,70 @@
+"""The problem in exact arithmetic, just as lean/checker/Checker/Check.lean has it."""
+
+import operator
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from pyverify.data import Array
+
+from .dyadic import DigitMatrix, Dyadic, gram
+from .problem import Problem
+
+
+def exact_weights(weights: Array | None, rows: int) -> Dyadic:
+    return Dyadic(np.ones(rows, object)) if weights is None else Dyadic.of(weights)
+
+
+class System:
+    """`factor`·Σ wᵢ(yᵢ − zᵢθ)² + Σ `penalty`ⱼθⱼ², which is `factor` times the objective."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        p = problem.p
+        self.factor, scales = Dyadic(1), Dyadic(1)
+        if problem.standardize:
+            first, second = problem.total(_moments, lambda a, b: (a[0] + b[0], a[1] + b[1]))
+            total = first[p]
+            self.factor = total * total
+            scales = (total * second - first * first + self.factor.masked(problem.idle))[:p]
+        self.penalty = (Dyadic.of(problem.lam) * scales).placed(problem.size, slice(p))
+        self.free = np.flatnonzero(self.penalty.integers == 0)
+        """The unknowns that have no penalty."""
+
+    def correlations(self, point: Dyadic) -> Dyadic:
+        """[X, 1, y]ᵀW(y − Zθ) at θ = `point`."""
+        width = self.problem.p + 2
+        vector = Dyadic(1).placed(width, slice(-1, None)) - point.placed(
+            width, slice(self.problem.size)
+        )
+
+        def summarise(Z: Any, w: Array | None) -> Dyadic:
+            digits = DigitMatrix.of(Z)
+            residuals = digits @ vector
+            return digits.T @ (residuals if w is None else residuals * Dyadic.of(w))
+
+        return self.problem.total(summarise, operator.add)
+
+    def gradient(self, point: Dyadic) -> Dyadic:
+        """Half the downhill gradient."""
+        return self.factor * self.correlations(point)[: self.problem.size] - self.penalty * point
+
+    @cached_property
+    def hessian(self) -> Dyadic:
+        """Half the Hessian."""
+        size = self.problem.size
+        matrix = self.problem.total(
+            lambda Z, w: gram(Z[:, :size], exact_weights(w, Z.shape[0])), operator.add
+        )
+        return self.factor * matrix + self.penalty.placed((size, size), np.diag_indices(size))
+
+
+def _moments(Z: Any, w: Array | None) -> tuple[Dyadic, Dyadic]:
+    """Σ wz and Σ wz² for each column."""
+    rows, columns = Z.nonzero()
+    values, weights = Dyadic.of(Z[rows, columns]), exact_weights(w, Z.shape[0])
+    terms = values * values * weights[rows]
+    second = np.zeros(Z.shape[1], object)
+    np.add.at(second, columns, terms.integers)
+    return DigitMatrix.of(Z).T @ weights, Dyadic(second, terms.exponent)

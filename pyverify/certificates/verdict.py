@@ -1,0 +1,138 @@
+"""Has the Lean checker judge a saved certificate, or an exact answer."""
+
+import json
+import math
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from pyverify.data import Array, as_flag, as_rows
+from pyverify.errors import InputError
+
+from . import files, lean
+from .files import line
+
+
+@dataclass(frozen=True, eq=False)
+class Statement:
+    """What an accepted certificate says, as the checker read it."""
+
+    n_rows: int
+    data_sha256: str
+    """Equal to `pyverify.certificates.data_digest(X, y, weights)` for the data that it is about."""
+    lam: Array = field(repr=False)
+    standardize: bool
+    lower: float
+    upper: float
+    coef: Array = field(repr=False)
+    coef_bounds: Array = field(repr=False)
+    intercept: float | None
+    intercept_bounds: tuple[float, float] | None = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The checker's judgement of a file: a statement that it has proved, or else a reason."""
+
+    statement: Statement | None = None
+    reason: str | None = None
+
+    @property
+    def accepted(self) -> bool:
+        return self.statement is not None
+
+    def __bool__(self) -> bool:
+        return self.accepted
+
+
+def recheck(path: str | os.PathLike[str]) -> Verdict:
+    """Run the proved checker on a saved certificate. The first call builds it, with Lean."""
+    with Path(path).open("rb") as file:
+        if not files.as_written(start := file.read(64)).startswith(files.HEADER):
+            return Verdict(reason=f"the file does not start with `{files.HEADER.decode()}`")
+        if os.fstat(file.fileno()).st_size > files.MAX_BYTES:
+            return Verdict(reason=f"the file is larger than {files.MAX_BYTES:,} bytes")
+        contents = files.as_written(start + file.read())
+    if reason := files.damage(contents):
+        return Verdict(reason=reason)
+    accepted, message = lean.run(contents)
+    if not accepted:
+        return Verdict(reason=message)
+    return Verdict(_statement(json.loads(message), files.stored_data_digest(contents)))
+
+
+def _statement(read: dict[str, Any], digest: str) -> Statement:
+    lam, coef, low, high = (
+        np.array(list(map(float.fromhex, read[key]))) for key in ("lam", "coef", "low", "high")
+    )
+    p = len(lam)
+    return Statement(
+        n_rows=read["rows"],
+        data_sha256=digest,
+        lam=lam,
+        standardize=read["standardize"],
+        lower=float.fromhex(read["lower"]),
+        upper=float.fromhex(read["upper"]),
+        coef=coef[:p],
+        coef_bounds=np.column_stack([low[:p], high[:p]]),
+        intercept=float(coef[p]) if read["intercept"] else None,
+        intercept_bounds=(float(low[p]), float(high[p])) if read["intercept"] else None,
+    )
+
+
+def confirm_exact(
+    X: Any,
+    y: Any,
+    lam: Any,
+    coef: Any,
+    *,
+    intercept: Any,
+    weights: Any = None,
+    standardize: bool = False,
+) -> bool:
+    """Whether Lean confirms that rational `coef` and `intercept` minimise the objective exactly.
+
+    The arguments are those of `certify`, but `lam`, `coef` and `intercept` may be fractions.
+    """
+    from pyverify.exact import rational
+
+    from .dyadic import Dyadic
+
+    rows = as_rows(X, y, weights)
+    n, p = rows.n_rows, rows.n_columns
+    files.refuse_unsavable(n, p)
+    unknowns, penalties = rational(coef, "coef").ravel(), rational(lam, "lam").ravel()
+    if rows.n_targets not in (None, 1) or len(unknowns) != p or len(penalties) not in (1, p):
+        raise InputError(f"one target, {p} coefficients and 1 or {p} values of lam are needed")
+    if intercept is not None:
+        unknowns = np.append(unknowns, rational(intercept, "intercept").item())
+    numerators, denominator = _over_one_denominator(unknowns)
+    # Multiplying the whole objective by the denominator of λ leaves only dyadic numbers.
+    whole_lam, multiplier = _over_one_denominator(np.broadcast_to(penalties, p))
+    X, y, w, _ = rows.load()
+    scaled = Dyadic.of(np.ones(n) if w is None else w) * Dyadic(multiplier)
+    data = zip(scaled.hex(), map(files.hexadecimal, np.hstack([y, X])), strict=True)
+    lines = [
+        line("pyverify-answer", files.VERSION),
+        *files.problem_lines(
+            (n, p),
+            (line(*row) for row in data),
+            Dyadic(whole_lam).hex(),
+            intercept=intercept is not None,
+            standardize=as_flag(standardize, "standardize"),
+        ),
+        line("denominator", *Dyadic(denominator).hex()),
+        line("numerators", *Dyadic(numerators).hex()),
+    ]
+    accepted, message = lean.run(b"".join(files.sealed(lines)))
+    if message.startswith("line "):
+        raise InputError(f"the answer is past the checker's limits ({message})")
+    return accepted
+
+
+def _over_one_denominator(values: Any) -> tuple[list[int], int]:
+    denominator = math.lcm(*(int(value.denominator) for value in values))
+    return [int(value * denominator) for value in values], denominator
