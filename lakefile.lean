@@ -7,6 +7,7 @@ package ridge where
   keywords := #["math", "statistics"]
   license := "Apache-2.0"
 
+require checker from "lean" / "checker"
 require "leanprover-community" / "mathlib" @ git "v4.33.0"
 
 /-- Fails on a file under `lean/Ridge` that `lean/Ridge.lean` does not import: Lean would never
