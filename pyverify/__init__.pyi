@@ -2,6 +2,7 @@ from .certificates.certificate import Certificate as Certificate
 from .certificates.certificate import certify as certify
 from .certificates.lasso import certify_lasso as certify_lasso
 from .certificates.verdict import recheck as recheck
+from .checker.run import check as check
 from .derivations import derive as derive
 from .errors import InputError as InputError
 from .errors import PyverifyError as PyverifyError

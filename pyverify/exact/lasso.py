@@ -56,26 +56,32 @@ def duality_gap(data: Ridge, l1: Any, l2: Any, coef: Any) -> Any:
     return elastic_net_objective(data, l1, l2, coef) - dual
 
 
-def elastic_net(data: Ridge, l1: Any, l2: Any) -> Fit:
-    """A minimiser, by an active-set method: each round lowers the objective, so it ends."""
+def elastic_net(data: Ridge, l1: Any, l2: Any, *, start: Any = None) -> Fit:
+    """A minimiser, by an active-set method: each round lowers the objective, so it ends.
+
+    A `start` near the answer saves rounds.
+    """
     l1, l2 = _penalties(data, l1, l2)
     gram = data.gram(l2)
     moments = _correlations(data, data.y - data.y_mean) / 2
-    coef = moments * 0
+    coef = moments * 0 if start is None else rational(start, "start")
+    signs = np.sign(coef)
     while True:
+        while not _descend(gram, moments - l1 * signs / 2, signs, coef):
+            signs = np.sign(coef)
         gradient = moments - matmul(gram, coef)
         entering = np.argmax(np.abs(gradient))
         if 2 * abs(gradient[entering]) <= l1:
             return data.with_intercept(coef)
         signs = np.sign(coef)
         signs[entering] = np.sign(gradient[entering])
-        while not _descend(gram, moments - l1 * signs / 2, signs, coef):
-            signs = np.sign(coef)
 
 
 def _descend(gram: Rationals, rhs: Rationals, signs: Rationals, coef: Rationals) -> bool:
     """Move `coef` toward the least value with these signs; False if an entry reached 0 first."""
     active = signs != 0
+    if not active.any():
+        return True
     block = gram[np.ix_(active, active)]
     downhill = rhs[active] - matmul(block, coef[active])
     step = solve(block, downhill)

@@ -36,6 +36,10 @@ def rational(values: Any, name: str = "the array") -> Rationals:
     if hasattr(values, "toarray"):
         values = values.toarray()
     try:
+        if isinstance(values, np.ndarray) and values.dtype.kind in "iuf" and values.size > 64:
+            distinct, places = np.unique(values, return_inverse=True)  # real data repeat a lot
+            converted = np.fromiter(map(_convert, distinct.tolist()), dtype=object)
+            return converted[places].reshape(values.shape)
         array = np.asarray(values, dtype=object)
         return np.asarray(np.frompyfunc(_convert, 1, 1)(array), dtype=object)
     except (TypeError, ValueError, OverflowError) as error:
@@ -73,6 +77,10 @@ def _array(matrix: fmpq_mat, shape: tuple[int, ...]) -> Rationals:
 def matmul(left: Rationals, right: Rationals) -> Rationals:
     """A matrix times a matrix or a vector."""
     return _array(_matrix(left) * _matrix(right), left.shape[:1] + right.shape[1:])
+
+
+def matrix_rank(matrix: Rationals) -> int:
+    return int(_matrix(matrix).numer_denom()[0].rank()) if matrix.size else 0
 
 
 def check_order(order: int) -> None:

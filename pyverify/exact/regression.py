@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from pyverify.errors import InputError
 
-from .rational import Rationals, check_order, matmul, rational, rounded, solve
+from .rational import Rationals, check_order, matmul, matrix_rank, rational, rounded, solve
 
 
 @dataclass(frozen=True)
@@ -109,19 +109,24 @@ class Ridge:
         """A = X̃ᵀWX̃ + λI."""
         return np.asarray(self._gram + np.diag(self._penalties(lam, 1)[:, 0]))
 
-    def _slopes(self, penalty: Rationals, Y: Rationals | None) -> Rationals:
-        """A⁻¹X̃ᵀWY, or the operator A⁻¹X̃ᵀW itself when Y is None."""
+    def rank(self, lam: Any = 0) -> int:
+        """Of A. The minimiser is unique exactly when this is the number of columns."""
+        free = self._penalties(lam, 1)[:, 0] == 0
+        return int((~free).sum()) + matrix_rank(self.centred[np.ix_(self.weights > 0, free)])
+
+    def _slopes(self, penalty: Rationals, Y: Rationals | None, rows: Any = ...) -> Rationals:
+        """A⁻¹X̃ᵀWY, or when Y is None the columns of A⁻¹X̃ᵀW that belong to `rows`."""
         n, p = self.X.shape
         penalised = (penalty > 0).any()
         metric = penalty if penalised else self._metric
         if p <= n or not (metric > 0).all():
-            rhs = self._weighted if Y is None else matmul(self._weighted, Y)
+            rhs = self._weighted[:, rows] if Y is None else matmul(self._weighted, Y)
             return solve(self._gram + np.diag(penalty), rhs, self._metric)
         kept = self.weights > 0
-        rows, w = self.centred[kept], self.weights[kept]
-        rhs = (np.eye(n, dtype=object) if Y is None else Y)[kept]
-        back = rows.T / metric[:, None]
-        kernel = matmul(rows, back)
+        design, w = self.centred[kept], self.weights[kept]
+        rhs = (np.eye(n, dtype=object)[:, rows] if Y is None else Y)[kept]
+        back = design.T / metric[:, None]
+        kernel = matmul(design, back)
         if penalised:
             return matmul(back, solve(kernel + np.diag(1 / w), rhs))
         return matmul(back, solve(matmul(kernel * w, kernel), matmul(kernel * w, rhs)))
@@ -146,11 +151,11 @@ class Ridge:
         total = matmul(self.weights[None, :], residuals * residuals)[0] + penalty
         return np.asarray(total.reshape(self.y.shape[1:]))
 
-    def leverages(self, lam: Any) -> Rationals:
-        """The diagonal of the hat matrix; its sum is the degrees of freedom."""
-        operator = self._slopes(self._penalties(lam, 1)[:, 0], None)
-        diagonal = (self.centred * operator.T).sum(axis=1)
-        return np.asarray(diagonal + self._shares[0] * int(self.intercept))
+    def leverages(self, lam: Any, rows: Any = ...) -> Rationals:
+        """The hat matrix's diagonal, or some rows of it; its sum is the degrees of freedom."""
+        operator = self._slopes(self._penalties(lam, 1)[:, 0], None, rows)
+        diagonal = (self.centred[rows] * operator.T).sum(axis=1)
+        return np.asarray(diagonal + self._shares[0, rows] * int(self.intercept))
 
     def loo_residuals(self, lam: Any) -> Rationals:
         """Each row's residual in a fit without it. Standardising keeps all rows' variances."""
@@ -163,10 +168,9 @@ class Ridge:
     def covariance(self, lam: Any, noise_variance: Any = 1) -> Rationals:
         """The slopes' posterior covariance σ²A⁻¹."""
         gram = self.gram(lam)
-        identity = np.eye(len(gram), dtype=object)
-        inverse = solve(gram, identity)
-        if not (self._penalties(lam, 1) > 0).all() and (matmul(gram, inverse) != identity).any():
+        if self.rank(lam) < len(gram):
             raise InputError("there is no posterior: the unpenalised columns are dependent")
+        inverse = solve(gram, np.eye(len(gram), dtype=object))
         return np.asarray(inverse * rational(noise_variance, "noise_variance"))
 
 

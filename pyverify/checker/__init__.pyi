@@ -1,0 +1,10 @@
+from .laws import LAWS as LAWS
+from .laws import Law as Law
+from .problem import REGIMES as REGIMES
+from .problem import Problem as Problem
+from .results import Finding as Finding
+from .results import Result as Result
+from .results import Trial as Trial
+from .run import check as check
+from .strategies import problems as problems
+from .testing import suite as suite

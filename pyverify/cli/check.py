@@ -1,0 +1,116 @@
+"""`pyverify check`."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from . import printing
+
+if TYPE_CHECKING:
+    from pyverify.checker import Result
+
+STYLES = {"holds": "green", "fails": "bold red", "known": "yellow"}
+
+
+def _options(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> dict[str, Any]:
+    options = {}
+    for pair in pairs:
+        key, equals, text = pair.partition("=")
+        if not (key and equals):
+            raise click.BadParameter(f"{pair!r} is not of the form key=JSON")
+        try:
+            options[key] = json.loads(
+                {"True": "true", "False": "false", "None": "null"}.get(text, text)
+            )
+        except ValueError as error:
+            if text.startswith(("[", "{", '"')):
+                raise click.BadParameter(f"the value of {key} is not JSON: {error}") from error
+            options[key] = text  # the shell has eaten the quotes of a string
+    return options
+
+
+def _print(result: "Result", remarks: dict[str, list[tuple[str, str]]]) -> None:
+    from rich.padding import Padding
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    console = printing.console()
+
+    def labelled(lines: list[tuple[str, str]]) -> None:
+        grid = Table.grid(Column(style="dim"), Column(overflow="fold"), padding=(0, 2))
+        for label, text in lines:
+            grid.add_row(Text(label), Text(text))
+        console.print(Padding(grid, (0, 0, 1, 2), expand=False))
+
+    claims = printing.table("claim", "status", "trials", "failures")
+    for row in result.claims:
+        status = Text(row.status, STYLES[row.status])
+        claims.add_row(row.claim, status, str(row.trials), str(row.failures))
+    console.print(claims, "")
+    for finding in (*result.findings, *result.known):
+        title = Text(finding.id, STYLES["known" if finding.reason else "fails"])
+        console.print(title, f"({finding.claim}, {finding.kind}): {finding.message}")
+        labelled(finding.details() + remarks[finding.id])
+    if result.notes:
+        console.print("Not findings:")
+        labelled([(note.kind, f"{note.subject}: {note.detail}") for note in result.notes])
+    console.print(Text(result.summary, STYLES["holds" if result.ok else "fails"]), soft_wrap=True)
+
+
+@click.command("check")
+@click.argument("target", required=False)
+@click.option("--set", "options", multiple=True, metavar="KEY=JSON", callback=_options,
+              help="An option of the solver. λ and the intercept vary unless set.")  # fmt: skip
+@click.option("--seed", type=int, default=0, show_default=True, help="Repeats a run.")
+@click.option("--python", metavar="PATH", help="Run the solver in this Python's environment.")
+@click.option("--command", metavar="CMD", help="Check a program that speaks JSON lines instead.")
+@click.option("--skip", multiple=True, metavar="REGIMES", help="Regimes to leave out.")
+@click.option("--magnitudes", type=float, nargs=2, metavar="LOW HIGH",
+              help="The sizes of number that the solver supports.")  # fmt: skip
+@click.option("--convention", default="", metavar="TERMS", help="What the solver means by λ.")
+@click.option("--strict", is_flag=True, help="Demand what a backward-stable method gets.")
+@click.option("--accuracy", type=float, help="The relative residual at which the solver stops.")
+@click.option("--float32", is_flag=True, help="The solver works in single precision only.")
+@click.option("--minimum-norm", is_flag=True, help="It promises the least-norm answer at λ = 0.")
+@click.option("--penalty", metavar="NAME", help="The name of its λ, or none for least squares.")
+@click.option("--known", type=click.Path(path_type=Path), metavar="FILE",
+              help="A TOML file of accepted findings: \"id\" = \"reason\".")  # fmt: skip
+@click.option("--timeout", type=float, default=15.0, show_default=True,
+              help="Seconds after which one fit counts as a hang.")  # fmt: skip
+@click.option("--save", type=click.Path(file_okay=False, path_type=Path), metavar="DIR",
+              help="Write each finding as a stand-alone script.")  # fmt: skip
+@printing.json_option
+def command(
+    target: str | None, skip: tuple[str, ...], save: Path | None, as_json: bool, **settings: Any
+) -> None:
+    """Search for inputs on which a solver is wrong.
+
+    TARGET is module:name or file.py:name: a scikit-learn-style class or instance, or a function
+    f(X, y, lam) that returns the coefficients or (coef, intercept).
+    """
+    import hypothesis.configuration
+    import platformdirs
+
+    from pyverify.checker import check
+
+    # Hypothesis would otherwise leave its cache in the working directory.
+    hypothesis.configuration.set_hypothesis_home_dir(platformdirs.user_cache_path("pyverify"))
+    with printing.progress() as bar:
+        task = bar.add_task("Starting the solver", total=None)
+
+        def advance(stage: str, done: int, total: int) -> None:
+            bar.update(task, description=stage, completed=done, total=total or None)
+
+        regimes = [name for names in skip for name in names.split(",")]
+        result = check(target, skip=regimes, progress=advance, **settings)
+    remarks = {
+        finding.id: [("script", str(finding.save(save)))] if save else []
+        for finding in (*result.findings, *result.known)
+    }
+    if as_json:
+        printing.print_json(result.to_json())
+    else:
+        _print(result, remarks)
+    raise SystemExit(0 if result.ok else 1)
