@@ -4,10 +4,11 @@ python benchmarks/ridge.py [fit] [hard] [sparse] [memory] [loo] [kfold]
 """
 
 import sys
-import warnings
 from functools import partial
+from statistics import geometric_mean
 
 import harness
+import himalaya.kernel_ridge
 import himalaya.ridge
 import numpy as np
 import scipy.sparse
@@ -83,23 +84,37 @@ def loo():
 
 
 def kfold():
-    def cases():
+    # scikit-learn refits for each λ, so a tenth of the grid takes a tenth of the time. himalaya
+    # builds a test-rows × training-rows matrix for each λ, which exhausts memory on tall data.
+    search = GridSearchCV(
+        Ridge(), {"alpha": LAMS[::10]}, cv=KFold(5), scoring="neg_mean_squared_error", refit=False
+    )
+    by_svd = himalaya.ridge.RidgeCV(alphas=LAMS, cv=KFold(5), fit_intercept=True)
+    by_kernel = himalaya.kernel_ridge.KernelRidgeCV(alphas=LAMS, cv=KFold(5), fit_intercept=True)
+
+    def rows():
+        ratios = []
         for name, X, y in harness.problems():
-            peer = himalaya.ridge.RidgeCV(alphas=LAMS, cv=KFold(5), fit_intercept=True)
+            ours = harness.seconds(partial(pyverify.select, X, y, LAMS, method="kfold"))
+            peers = {"scikit-learn": 10 * harness.seconds(partial(search.fit, X, y))}
+            if X.size * len(X) <= 10**8:
+                peers["himalaya"] = harness.seconds(partial(by_svd.fit, X, y))
+            elif len(X) < X.shape[1]:
+                peers["himalaya"] = harness.seconds(partial(by_kernel.fit, X, y))
+            peer = min(peers, key=peers.get)
+            ratios.append(peers[peer] / ours)
             yield (
                 name,
-                partial(pyverify.select, X, y, LAMS, method="kfold"),
-                partial(peer.fit, X, y),
+                harness.duration(ours),
+                f"{harness.duration(peers[peer])} ({peer})",
+                f"{ratios[-1]:.1f}×",
             )
+        yield "geometric mean", "", "", f"**{geometric_mean(ratios):.1f}×**"
 
-    harness.compare("5-fold, 100 λ", "himalaya RidgeCV", cases())
-    search = GridSearchCV(Ridge(), {"alpha": LAMS}, cv=KFold(5), scoring="neg_mean_squared_error")
-    took = harness.seconds(partial(search.fit, *harness.synthetic(*harness.SHAPES[0])))
-    print(f"scikit-learn refits 500 times, and takes {harness.duration(took)} on the first shape.")
+    harness.print_table(["5-fold, 100 λ", "pyverify", "the faster peer", "speed-up"], rows())
 
 
 if __name__ == "__main__":
-    warnings.simplefilter("ignore")  # himalaya advises its kernel solver on wide data
     jobs = {job.__name__: job for job in (fit, hard, sparse, memory, loo, kfold)}
     print(harness.machine(), end="\n\n")
     for name in sys.argv[1:] or jobs:

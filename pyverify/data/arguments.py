@@ -37,6 +37,8 @@ def numeric(value: Any, name: str) -> Any:
         if not array.has_canonical_format:
             array = array.copy()
             array.sum_duplicates()
+    elif hasattr(value, "columns") and len(set(getattr(value, "dtypes", ()))) > 1:
+        return _mixed_frame(value, name)
     elif np.ma.is_masked(value):
         raise InputError(f"{name} has masked values")
     else:
@@ -48,6 +50,15 @@ def numeric(value: Any, name: str) -> Any:
             raise InputError(f"{name} must be a rectangular array of numbers: {error}") from None
     if array.dtype.kind not in "biuf":
         raise InputError(f"{name} must hold real numbers, not {array.dtype}")
+    return array
+
+
+def _mixed_frame(frame: Any, name: str) -> Array:
+    """Column by column, since a common type for them all could round integers or be slow."""
+    array = np.empty(frame.shape, order="F")
+    for j, label in enumerate(frame.columns):
+        column = frame.iloc[:, j] if hasattr(frame, "iloc") else frame[label]
+        array[:, j] = to_float64(numeric(column, f"{name}'s column {label!r}"), name)
     return array
 
 

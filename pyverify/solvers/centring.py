@@ -4,6 +4,7 @@ A mean rounded to one float is too coarse for timestamps. So it is kept in two p
 the mean, which is subtracted from the data, and the small offset that then remains.
 """
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from pyverify.data.arguments import is_sparse, require_finite
 EPS = float(np.finfo(np.float64).eps)
 
 _NARROW = 16
-_SMALLEST_SAFE_SQUARE = 1e-200
+_SMALLEST_SAFE_PRODUCT = 1e-200
 
 
 class Centre(NamedTuple):
@@ -56,13 +57,9 @@ class RowWeights:
     """The positive weights of some rows, in the forms that centring needs."""
 
     def __init__(self, weights: Array | None, n_rows: int) -> None:
-        self.given = weights is not None
-        if weights is None:
-            self.roots, self.total, self.heaviest = np.ones(n_rows), float(n_rows), 0
-            self.values = self.roots
-        else:
-            self.roots, self.total = np.sqrt(weights), float(weights.sum())
-            self.values, self.heaviest = weights, int(weights.argmax())
+        self.given = weights
+        self.roots = np.ones(n_rows) if weights is None else np.sqrt(weights)
+        self.total = float(n_rows if weights is None else weights.sum())
 
     def shift(self, A: Any, *, centred: bool) -> Shifted:
         """Shift the columns of A to near their means, or not at all unless `centred`."""
@@ -70,24 +67,19 @@ class RowWeights:
         if is_sparse(A):
             return self._shift_sparse(A, shift, centred)
         if centred:
-            shift = self._near_mean(A)
+            shift = near_means(A, self.given)
             A = np.subtract(A, shift, order=layout(A))
-        if self.given:
+        if self.given is not None:
             A = np.multiply(A, self.roots[:, None], out=A if centred else None)
         return Shifted(A, shift, self.roots @ A / self.total)
 
-    def _near_mean(self, A: Array) -> Array:
-        mean, row = self.values @ A / self.total, A[self.heaviest]
-        # Where the two agree to rounding, take the row: a constant column then becomes exactly 0.
-        return np.where(np.abs(mean - row) <= (len(A) + 2) * EPS * np.abs(row), row, mean)
-
     def _shift_sparse(self, A: Any, shift: Array, centred: bool) -> Shifted:
-        Z = scipy.sparse.diags_array(self.roots) @ A if self.given else A
+        Z = A if self.given is None else scipy.sparse.diags_array(self.roots) @ A
         sums = self.roots @ Z
         # Only a mostly filled column can have a mean larger than its spread.
         far = np.flatnonzero(sums * (sums / self.total) > column_squares(Z) / 2) if centred else []
         if len(far):
-            shift[far] = self._near_mean(A[:, far].toarray())
+            shift[far] = near_means(A[:, far].toarray(), self.given)
             ones = scipy.sparse.csr_array(np.ones((A.shape[0], 1)))
             Z = scipy.sparse.diags_array(self.roots) @ (A - ones @ scipy.sparse.csr_array([shift]))
             sums = self.roots @ Z
@@ -97,6 +89,15 @@ class RowWeights:
         shift = np.concatenate([part.shift for part in parts])
         offset = np.concatenate([part.offset for part in parts])
         return Centre(len(self.roots), self.total, shift, offset)
+
+
+def near_means(A: Array, weights: Array | None) -> Array:
+    if weights is None:
+        mean, row = np.ones(len(A)) @ A / len(A), A[0]
+    else:
+        mean, row = weights @ A / weights.sum(), A[weights.argmax()]
+    # Where the two agree to rounding, take the row: a constant column then becomes exactly 0.
+    return np.where(np.abs(mean - row) <= (len(A) + 2) * EPS * np.abs(row), row, mean)
 
 
 def layout(A: Array) -> Any:
@@ -130,9 +131,14 @@ def column_norms(A: Array) -> Array:
     return largest * np.sqrt(column_squares(A / np.where(largest > 0, largest, 1)))  # type: ignore[no-any-return]
 
 
-def squares_are_safe(A: Any, squares: Array) -> bool:
-    """Whether products of A's columns are finite, and far from overflow and underflow."""
-    if not squares.max() < 1 / _SMALLEST_SAFE_SQUARE:
+def products_are_safe(sizes: Array, any_nonzero: Callable[[Any], Any]) -> bool:
+    """Whether sums of products are finite and far from overflow, and tiny only for zero columns."""
+    if not sizes.max() < 1 / _SMALLEST_SAFE_PRODUCT:
         return False
-    faint = squares < _SMALLEST_SAFE_SQUARE
-    return not (faint.any() and abs(A[:, faint]).sum())
+    return bool(
+        sizes.min() > _SMALLEST_SAFE_PRODUCT or not any_nonzero(sizes <= _SMALLEST_SAFE_PRODUCT)
+    )
+
+
+def squares_are_safe(A: Any, squares: Array) -> bool:
+    return products_are_safe(squares, lambda faint: abs(A[:, faint]).sum())

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from pyverify.data import Array, as_grid, as_number
+from pyverify.data.arguments import numeric
 from pyverify.errors import InputError
 
 from .centring import column_squares
@@ -201,7 +202,8 @@ def risk(
     standardize: bool = False,
 ) -> Risk:
     """The bias, variance and MSE of β̂ when y = b + Xβ + ε and εᵢ has variance σ²/wᵢ."""
-    y = np.zeros(np.shape(X)[:1])
+    X = X if hasattr(X, "shape") else numeric(X, "X")
+    y = np.zeros(X.shape[:1])
     whole = decompose(X, y, intercept=intercept, weights=weights, standardize=standardize)
     return whole.risk(lams, beta=beta, sigma=sigma)
 

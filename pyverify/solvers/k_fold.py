@@ -106,8 +106,8 @@ class KFold:
         self._problem, self._folds = problem, folds
         problem.require_direct()
         if problem.tall:
-            summarise = partial(Moments.of, centred=problem.centred)
-            parts = self._by_fold(summarise, Moments.merge, "Summing", **problem.moment_reading())
+            summarise, how = problem.moment_pass()
+            parts = self._by_fold([summarise] * folds.size, Moments.merge, "Summing", **how)
             self._training, problem.moments = _all_but_each(parts, Moments.merge)
 
     def scores(self, spectrum: Spectrum, lams: Array) -> Array:
@@ -117,13 +117,8 @@ class KFold:
         return table[:, :-1] / table[:, -1:]
 
     def _by_fold(
-        self, summarise: Callable[[Block], T], merge: Callable[[T, T], T], task: str, **how: Any
-    ) -> list[T]:
-        return self._each_fold([summarise] * self._folds.size, merge, task, **how)
-
-    def _each_fold(
         self,
-        summarisers: list[Callable[[Block], T]],
+        summarisers: list[Callable[[Block], T | None]],
         merge: Callable[[T, T], T],
         task: str,
         **how: Any,
@@ -131,8 +126,7 @@ class KFold:
         folds = self._folds
 
         def summarise(block: Block) -> dict[int, T | None]:
-            weighed_rows(block)  # so that a bad value is reported at its place in the block
-            return {f: summarise_weighed(summarisers[f], rows) for f, rows in folds.split(block)}
+            return {f: summarisers[f](rows) for f, rows in folds.split(block)}
 
         def merge_folds(a: dict[int, T | None], b: dict[int, T | None]) -> dict[int, T | None]:
             return a | {f: merge_present(merge, a.get(f), part) for f, part in b.items()}
@@ -147,18 +141,22 @@ class KFold:
 
         @cache
         def condensed() -> list[Condensed]:
-            summarise = partial(Condensed.of, centred=problem.centred)
+            summarise = partial(summarise_weighed, partial(Condensed.of, centred=problem.centred))
             rows = problem.block_rows()
-            parts = self._by_fold(summarise, Condensed.merge, "Factorising", block_rows=rows)
+            parts = self._by_fold(
+                [summarise] * self._folds.size, Condensed.merge, "Factorising", block_rows=rows
+            )
             return _all_but_each(parts, Condensed.merge)[0]
 
         spectra = (
             from_moments(problem, moments) or from_condensed(problem, condensed()[fold])
             for fold, moments in enumerate(self._training)
         )
-        scorers = [_Model.of(spectrum, lams).sums for spectrum in spectra]
+        scorers = [
+            partial(summarise_weighed, _Model.of(spectrum, lams).sums) for spectrum in spectra
+        ]
         rows = problem.block_rows(len(lams))
-        return self._each_fold(scorers, np.add, "Cross-validating", block_rows=rows, finite=False)
+        return self._by_fold(scorers, np.add, "Cross-validating", block_rows=rows, finite=False)
 
     def _wide_sums(self, spectrum: Spectrum, lams: Array) -> Iterator[Array]:
         problem = self._problem

@@ -26,7 +26,10 @@ class Smoother(NamedTuple):
     intercept: bool
     basis: Array
     kept: Array
+    """By λ: minus the shrinkage factors, and then 1."""
     c: Array
+    """By target: its principal coordinates, and then 1."""
+    least_shrunk: int
     least_slack: float
     """Where 1 − Hᵢᵢ is below this, subtraction loses too many digits and the row is set aside."""
 
@@ -34,10 +37,14 @@ class Smoother(NamedTuple):
     def of(problem: Problem, spectrum: Spectrum, lams: Array) -> "Smoother":
         root = np.sqrt(spectrum.origin.weight)
         basis = spectrum.V / spectrum.scales[:, None] * (root / spectrum.d)
-        kept, c = spectrum.kept(lams), spectrum.c / root
+        kept, c = (
+            np.vstack([A, np.ones(A.shape[1])]).T for A in (-spectrum.kept(lams), spectrum.c / root)
+        )
         squared = spectrum.condition if spectrum.condition < np.inf else 0
         least_slack = max(_LEAST_SLACK, squared * _SLACK_PER_CONDITION)
-        return Smoother(spectrum.origin, problem.intercept, basis, kept, c, least_slack)
+        return Smoother(
+            spectrum.origin, problem.intercept, basis, kept, c, int(lams.argmin()), least_slack
+        )
 
     def shares(self, block: Block) -> Array:
         weights = np.ones(len(block.y)) if block.weights is None else block.weights
@@ -55,27 +62,27 @@ class Smoother(NamedTuple):
         squares = U * U
         squares *= shares
         squares[-1] = 1 - shares if self.intercept else 1
-        return np.vstack([-self.kept, np.ones(self.kept.shape[1])]).T @ squares  # type: ignore[no-any-return]
+        return self.kept @ squares  # type: ignore[no-any-return]
 
     def residuals(self, U: Array, block: Block) -> Iterator[Array]:
         """For each target, y − ŷ by λ and row."""
         y = self.origin.subtract(block.y, slice(len(self.basis), None))
-        for column, c in zip(y.T, self.c.T, strict=True):
+        for column, c in zip(y.T, self.c, strict=True):
             U[-1] = column
-            yield np.vstack([-self.kept * c[:, None], np.ones(self.kept.shape[1])]).T @ U
+            yield (self.kept * c) @ U
 
     def held_out(self, block: Block) -> tuple[Iterator[Array], Array]:
         """Leave-one-out residuals as for `residuals`, but 0 in the rows to set aside; and those."""
         U = self.components(block)
         slack = self.slack(U, self.shares(block))
-        aside = np.flatnonzero(slack[self.kept.sum(axis=0).argmax()] < self.least_slack)
+        aside = np.flatnonzero(slack[self.least_shrunk] < self.least_slack)
         slack[:, aside] = np.inf
         return (np.divide(e, slack, out=e) for e in self.residuals(U, block)), aside
 
     def mean_squares(self, errors: Iterator[Array], block: Block) -> Array:
         """The block's part of the weighted mean square at each λ, averaged over targets."""
         shares = self.shares(block)
-        return sum(np.square(e, out=e) @ shares for e in errors) / self.c.shape[1]  # type: ignore[return-value]
+        return sum(np.square(e, out=e) @ shares for e in errors) / len(self.c)  # type: ignore[return-value]
 
 
 class Aside(NamedTuple):
@@ -92,7 +99,7 @@ def leverages(problem: Problem, spectrum: Spectrum, lam: float) -> Array:
 
     def summarise(block: Block) -> list[Array]:
         squares = smoother.components(block)[:-1] ** 2
-        return [smoother.shares(block) * (smoother.kept[:, 0] @ squares + smoother.intercept)]
+        return [smoother.shares(block) * (smoother.intercept - smoother.kept[0, :-1] @ squares)]
 
     return np.concatenate(problem.rows.reduce(summarise, list.__add__, task="Leverages"))
 
@@ -102,7 +109,6 @@ def loo_residuals(problem: Problem, spectrum: Spectrum, lam: float) -> Array:
     lams = np.array([lam])
     smoother = Smoother.of(problem, spectrum, lams)
 
-    @np.errstate(all="ignore")
     def summarise(block: Block) -> tuple[list[Array], list[Aside]]:
         errors, aside = smoother.held_out(block)
         return [np.vstack(list(errors)).T], Aside.of(block, aside)
@@ -121,7 +127,6 @@ def loo_scores(problem: Problem, spectrum: Spectrum, lams: Array) -> Array:
         return _score(problem, spectrum, _explicit_errors(spectrum, slice(None), lams))
     smoother = Smoother.of(problem, spectrum, lams)
 
-    @np.errstate(all="ignore")
     def summarise(block: Block) -> tuple[Array, list[Aside]]:
         errors, aside = smoother.held_out(block)
         return smoother.mean_squares(errors, block), Aside.of(block, aside)

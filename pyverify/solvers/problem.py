@@ -20,6 +20,7 @@ MAX_ORDER = 10_000
 """The largest dense system that is solved: X may have more rows or more columns, but not both."""
 
 _SMALLEST_BLOCK_VALUES = 2**14
+_CONVERTED_BLOCK_VALUES = 2**20
 _SPARSE_BLOCK_VALUES = 2**24
 
 
@@ -43,10 +44,11 @@ class Problem:
                 f"most {MAX_ORDER:,}, except for one fit of sparse X with lam > 0"
             )
 
-    def block_rows(self, extra_width: int = 0) -> int:
-        """Rows for a block that fits in cache, and that is small beside X."""
-        width = self.p + self.k + extra_width
-        values = min(BLOCK_VALUES, max(_SMALLEST_BLOCK_VALUES, self.n * self.p // 8))
+    def block_rows(self, per_row: int = 0) -> int:
+        """Rows for a block that fits in cache with `per_row` results, or else is small beside X."""
+        width, values = self.p + self.k + per_row, BLOCK_VALUES
+        if not per_row:
+            values = min(values, max(_SMALLEST_BLOCK_VALUES, self.n * self.p // 8))
         # A summary of a tall block also costs about p², which its rows must outweigh.
         fewest = min(4 * self.p, max(self.p + 1, self.n // 10)) if self.tall else 16
         return max(values // width, fewest)
@@ -56,23 +58,36 @@ class Problem:
     ) -> T:
         """One pass over the rows of positive weight."""
         how.setdefault("block_rows", self.block_rows())
-        total = self.rows.reduce(
-            partial(summarise_weighed, summarise), partial(merge_present, merge), task=task, **how
-        )
+        return self._sum(partial(summarise_weighed, summarise), merge, task, how)
+
+    def _sum(
+        self,
+        summarise: Callable[[Block], T | None],
+        merge: Callable[[T, T], T],
+        task: str,
+        how: Any,
+    ) -> T:
+        total = self.rows.reduce(summarise, partial(merge_present, merge), task=task, **how)
         require_some_weight(total is not None)
         return total  # type: ignore[return-value]
 
-    def moment_reading(self) -> dict[str, Any]:
-        rows = self.block_rows()
+    def moment_pass(self) -> tuple[Callable[[Block], Moments | None], dict[str, Any]]:
+        """How to summarise a block by its moments, and how to read the blocks for that."""
+        step = self.block_rows()
         if self.sparse:
-            rows = max(rows, _SPARSE_BLOCK_VALUES // self.p)
-        return {"block_rows": rows, "sparse": True, "finite": False}
+            rows = _SPARSE_BLOCK_VALUES // self.p
+        elif isinstance(self.rows, ArrayRows) and self.rows.X.dtype == np.float64:
+            rows = self.n  # blocks are views, and cost no memory
+        else:
+            rows = min(self.n // 32, _CONVERTED_BLOCK_VALUES // self.p)
+        how = {"block_rows": max(step, rows), "sparse": True, "finite": False}
+        return partial(Moments.of, centred=self.centred, step=step), how
 
     @cached_property
     def moments(self) -> Moments:
         self.require_direct()
-        summarise = partial(Moments.of, centred=self.centred)
-        return self.sum(summarise, Moments.merge, "Summing", **self.moment_reading())
+        summarise, how = self.moment_pass()
+        return self._sum(summarise, Moments.merge, "Summing", how)
 
     @cached_property
     def condensed(self) -> Condensed:

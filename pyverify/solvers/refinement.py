@@ -14,7 +14,8 @@ from .problem import Problem
 TRUSTED_CONDITION = 1e3
 """Up to here, solving with a Gram matrix is within about 1e-13 and needs no refinement."""
 
-_PLAIN_CONDITION = 1e6
+_PLAIN_CONDITION = 1e8
+_EXTENDED_IS_CHEAP = 2**17
 _ALWAYS_REFINED_VALUES = 2**12
 _MAX_STEPS = 8
 
@@ -36,11 +37,11 @@ class System(NamedTuple):
 def refine(problem: Problem, system: System, coef: Array) -> tuple[Array, Array]:
     """Coefficients and intercepts, improved where that is needed or costs next to nothing."""
     origin, p = system.origin, problem.p
-    tiny = problem.n * (p + problem.k) <= _ALWAYS_REFINED_VALUES
+    values = problem.n * (p + problem.k)
     best = coef, origin.intercept(coef)
-    if not tiny and system.condition <= TRUSTED_CONDITION:
+    if values > _ALWAYS_REFINED_VALUES and system.condition <= TRUSTED_CONDITION:
         return best
-    extended = tiny or system.condition > _PLAIN_CONDITION
+    extended = values <= _EXTENDED_IS_CHEAP or system.condition > _PLAIN_CONDITION
     shift, offset = origin.shift[:p], origin.offset[:p]
     before, previous = best, np.inf
     for _ in range(_MAX_STEPS):

@@ -126,6 +126,7 @@ def _by_iteration(problem: Problem, penalty: Penalty) -> Solution | None:
         return None
     design = Design(problem, penalty.roots, kernel=False)
     if not design.safe:
+        problem.rows.load(sparse=True)  # names a value that is not finite, if that is the cause
         return None
 
     def solve_for(t: Array) -> Array | None:
@@ -142,7 +143,6 @@ def _by_iteration(problem: Problem, penalty: Penalty) -> Solution | None:
 
     solution = _through_design(problem, penalty, design, solve_for)
     if solution is None and not direct:
-        problem.rows.load(sparse=True)  # names a value that is not finite, if that is the cause
         raise InputError(
             f"lam is too small beside X for iteration to reach {_LAST_RESORT_TOLERANCE:g}, and X "
             f"is too large to factorise (over {MAX_ORDER:,} rows and columns); raise lam, or "

@@ -34,7 +34,7 @@ class Spectrum:
     c: Array
     """Uᵀy, one column per target."""
     rotate: Callable[[Array], Array]
-    """Multiplies by V, which for wide data is as large as X and is not formed until it is needed."""
+    """Multiplies by V, which for wide data is as large as X and is formed only if need be."""
     project: Callable[[Array], Array]
     """Multiplies by Vᵀ."""
     condition: float

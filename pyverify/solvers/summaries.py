@@ -5,13 +5,25 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import lapack
 
-from pyverify.data import Array, Block, dense
+from pyverify.data import Array, Block
 from pyverify.data.arguments import is_sparse
 
-from .centring import Centre, RowWeights, column_squares, squares_are_safe
+from .centring import (
+    Centre,
+    RowWeights,
+    column_squares,
+    layout,
+    near_means,
+    products_are_safe,
+    squares_are_safe,
+    take,
+    weighed_rows,
+)
 
 _DENSE_IS_FASTER = 0.04
 _REFLECTORS_AT_ONCE = 32
+_SAMPLE_ROWS = 256
+_SYMMETRY_PAYS = 32
 
 
 class Moments(NamedTuple):
@@ -25,16 +37,25 @@ class Moments(NamedTuple):
 
     @staticmethod
     @np.errstate(all="ignore")
-    def of(block: Block, centred: bool) -> "Moments":
-        X = block.X
-        if is_sparse(X) and X.nnz > _DENSE_IS_FASTER * X.shape[0] * X.shape[1]:
-            X = X.toarray()
-        weights = RowWeights(block.weights, len(block.y))
-        x, y = weights.shift(X, centred=centred), weights.shift(block.y, centred=centred)
-        Z, t = x.values, y.values
-        xx = dense(Z.T @ Z)
-        safe = squares_are_safe(Z, xx.diagonal()) and squares_are_safe(t, column_squares(t))
-        return Moments(weights.centre(x, y), xx, Z.T @ t, safe)
+    def of(block: Block, centred: bool, step: int) -> "Moments | None":
+        """The moments of a block of any size, copying `step` rows at a time; None if weightless."""
+        X, y, w, _ = block
+        if w is not None and not w.any():
+            weighed_rows(block)  # which checks that the rows are finite
+            return None
+        if is_sparse(X):
+            if X.nnz <= _DENSE_IS_FASTER * X.shape[0] * X.shape[1]:
+                return _sparse_moments(weighed_rows(block), centred)
+            block = block._replace(X=X.toarray())
+        if not centred:
+            return _dense_moments(block, np.zeros(X.shape[1] + y.shape[1]), step)
+        if w is None and len(y) > 2 * _SAMPLE_ROWS:
+            sample = take(block, slice(None, None, len(y) // _SAMPLE_ROWS))
+            moments = _dense_moments(block, _near_means(sample), step)
+            offset = moments.centre.offset[: X.shape[1]]
+            if (offset * offset <= moments.variances()).all():  # the sample was a fair one
+                return moments
+        return _dense_moments(block, _near_means(block), step)
 
     @np.errstate(all="ignore")
     def merge(self, other: "Moments") -> "Moments":
@@ -63,9 +84,52 @@ class Moments(NamedTuple):
             U, V = offset[:p, None], -weight * offset[None]
         else:
             U, V = np.array([shift, offset])[:, :p].T, weight * np.array([shift + offset, shift])
-        xx = U @ V[:, :p]
+        xx = np.multiply(U, V[:, :p]) if intercept else U @ V[:, :p]
         xx += self.xx
         return xx, U @ V[:, p:] + self.xy
+
+
+def _near_means(block: Block) -> Array:
+    return np.concatenate([near_means(A, block.weights) for A in (block.X, block.y)])
+
+
+def _dense_moments(block: Block, shift: Array, step: int) -> Moments:
+    """One product of √w·[1, X − shift, y − shift] with itself gives all the sums."""
+    X, y, w, _ = block
+    (n, p), k = X.shape, y.shape[1]
+    order = "F" if layout(X) == "F" or X.strides[0] < X.strides[1] else "C"
+    buffer = np.empty((min(n, step), 1 + p + k), order=order)  # type: ignore[call-overload]
+    buffer[:, 0] = 1
+    # NumPy halves the work for ZᵀZ, but that only pays when Z has many columns.
+    leading = 1 + p + k if p > max(k, _SYMMETRY_PAYS) else 1 + p
+    sums = np.zeros((leading, 1 + p + k))
+    for start in range(0, n, step):
+        rows, Z = slice(start, start + step), buffer[: n - start]
+        np.subtract(X[rows], shift[:p], out=Z[:, 1 : 1 + p], order=order)  # type: ignore[call-overload]
+        np.subtract(y[rows], shift[p:], out=Z[:, 1 + p :])
+        if w is not None:
+            Z[:, 0] = 1
+            Z *= np.sqrt(w[rows])[:, None]
+        sums += Z[:, :leading].T @ Z
+    count, weight = (n, n) if w is None else (np.count_nonzero(w), w.sum())
+    centre = Centre(int(count), float(weight), shift, sums[0, 1:] / weight)
+    xx, xy = sums[1 : 1 + p, 1 : 1 + p], sums[1 : 1 + p, 1 + p :]
+    weighed = slice(None) if w is None else w > 0
+    safe = products_are_safe(
+        xx.diagonal(), lambda faint: (X[:, faint][weighed] != shift[:p][faint]).any()
+    ) and products_are_safe(
+        np.abs(xy).max(axis=0), lambda faint: (y[:, faint][weighed] != shift[p:][faint]).any()
+    )
+    return Moments(centre, xx, xy, safe)
+
+
+def _sparse_moments(block: Block, centred: bool) -> Moments:
+    weights = RowWeights(block.weights, len(block.y))
+    x, y = weights.shift(block.X, centred=centred), weights.shift(block.y, centred=centred)
+    Z, t = x.values, y.values
+    xx = (Z.T @ Z).toarray().T
+    safe = squares_are_safe(Z, xx.diagonal()) and squares_are_safe(t, column_squares(t))
+    return Moments(weights.centre(x, y), xx, Z.T @ t, safe)
 
 
 class Condensed(NamedTuple):

@@ -1,0 +1,103 @@
+import numpy as np
+import pytest
+import scipy.stats
+
+import pyverify
+from pyverify import InputError, exact
+
+RNG = np.random.default_rng(2)
+X, Y, W = RNG.normal(size=(12, 4)) + 3, RNG.normal(size=12), RNG.uniform(0.5, 2, 12)
+
+
+def test_path_and_leverages_are_exact(case, size, assert_close):
+    right = exact.Ridge(case.X, case.y, **case.model)
+    whole = pyverify.decompose(case.X, case.y, **case.model)
+    lams = [case.lam, 7 * case.lam]
+    path = whole.path(lams)
+    assert_close(path.coefs, [right.fit(lam).coef for lam in lams])
+    assert_close(path.intercepts, [right.fit(lam).intercept for lam in lams])
+    leverages = exact.rounded(right.leverages(case.lam))
+    assert_close(whole.leverages(case.lam), leverages)
+    assert_close(whole.df(case.lam), leverages.sum())
+    assert_close(whole.fit(case.lam).coef, right.fit(case.lam).coef)
+
+
+def test_spectrum_of_standardised_data(assert_close):
+    whole = pyverify.decompose(X, Y, standardize=True)
+    Z = (X - X.mean(axis=0)) / X.std(axis=0)
+    d = np.linalg.svd(Z, compute_uv=False)
+    assert_close(whole.scales, X.std(axis=0))
+    assert_close(whole.singular_values, d)
+    assert_close(whole.directions * d**2 @ whole.directions.T, Z.T @ Z)
+    assert_close(whole.shrinkage(2), d**2 / (d**2 + 2))
+    assert_close(whole.condition_number(2), np.linalg.cond(Z.T @ Z + 2 * np.eye(4)))
+    assert pyverify.decompose(X[:3], Y[:3]).condition_number(0) == np.inf
+
+
+def test_the_default_path_runs_from_no_shrinkage_to_all(assert_close):
+    path = pyverify.path(X, Y)
+    assert_close(path.df[[0, -1]], [5, 1], 1e-3)
+    assert_close(path.predict(X)[40], pyverify.fit(X, Y, path.lams[40]).predict(X))
+
+
+@pytest.mark.parametrize("rows", [12, 3])
+@pytest.mark.parametrize("standardize", [False, True])
+def test_risk_has_the_moments_of_the_linear_map(rows, standardize, assert_close):
+    A, model = X[:rows], {"weights": W[:rows], "standardize": standardize}
+    beta, linear = np.arange(4.0), exact.ridge(A, np.eye(rows), 2, **model).coef
+    risk = pyverify.risk(A, [2], beta=beta, sigma=0.5, **model)
+    bias, variance = linear @ A @ beta - beta, 0.25 * np.sum(linear**2 / W[:rows])
+    assert_close(risk.bias, [bias])
+    assert_close(risk.variance, [variance])
+    assert_close(risk.mse, [bias @ bias + variance])
+
+
+@pytest.mark.parametrize("rows", [12, 3])
+@pytest.mark.parametrize("units", [1, [1e9, 1, 1e-9, 1]])
+def test_posterior_with_known_noise(rows, units, assert_close):
+    A, y, w = X[:rows] * units, Y[:rows], W[:rows]
+    right = exact.Ridge(A, y, weights=w)
+    covariance = exact.rounded(right.covariance(2, 0.25))
+    got = pyverify.posterior(A, y, 2, sigma=0.5, weights=w)
+    assert_close(got.covariance, covariance)
+    assert_close(got.std / np.sqrt(covariance.diagonal()), np.ones(4))
+    assert_close(got.credible_interval(0.9), scipy.stats.norm.interval(0.9, got.mean, got.std))
+    spread = 0.5 * np.sqrt((1 + exact.rounded(right.leverages(2))) / w)
+    interval = scipy.stats.norm.interval(0.95, right.fit(2).predict(A), spread)
+    assert_close(got.predictive_interval(A, weights=w), interval)
+
+
+def test_without_sigma_or_penalty_the_intervals_are_those_of_least_squares(assert_close):
+    import statsmodels.api as sm
+
+    ols, got = sm.OLS(Y, sm.add_constant(X)).fit(), pyverify.posterior(X, Y, 0)
+    assert_close(got.credible_interval(), ols.conf_int()[1:].T)
+    assert_close(got.predictive_interval(X), ols.get_prediction().conf_int(obs=True).T)
+
+
+def test_sigma_is_estimated_from_the_least_objective(assert_close):
+    both = np.c_[Y, Y**2]
+    right = exact.Ridge(X, both)
+    fit = right.fit(2)
+    least = exact.rounded(right.objective(2, fit.rational_coef, fit.rational_intercept))
+    got = pyverify.posterior(X, both, 2)
+    assert_close(got.sigma, np.sqrt(least / 11))
+    assert_close(got.covariance[1].diagonal(), got.std[:, 1] ** 2)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: pyverify.path(X, Y, []), "lams must be a non-empty"),
+        (lambda: pyverify.risk(X, [1], beta=[1], sigma=1), "beta must have"),
+        (lambda: pyverify.risk([[1], [1, 2]], [1], beta=[1], sigma=1), "X must be a rectangular"),
+        (lambda: pyverify.risk(X, [1], beta=X[0], sigma=-1), "sigma must not be negative"),
+        (lambda: pyverify.posterior(X[:3], Y[:3], 0, sigma=1), "lam must be positive"),
+        (lambda: pyverify.posterior(X[:5], Y[:5], 0), "sigma must be given"),
+        (lambda: pyverify.posterior(X, Y, 1).credible_interval(95), "level must be between"),
+        (lambda: pyverify.decompose(X, Y).grid(1), "size must be"),
+    ],
+)
+def test_errors_name_the_argument(call, message):
+    with pytest.raises(InputError, match=message):
+        call()
