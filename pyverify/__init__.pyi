@@ -4,6 +4,7 @@ from .certificates.lasso import certify_lasso as certify_lasso
 from .certificates.verdict import recheck as recheck
 from .checker.run import check as check
 from .derivations import derive as derive
+from .errors import AccuracyWarning as AccuracyWarning
 from .errors import InputError as InputError
 from .errors import PyverifyError as PyverifyError
 from .solvers.bayes import Posterior as Posterior
@@ -13,6 +14,15 @@ from .solvers.decomposition import path as path
 from .solvers.decomposition import posterior as posterior
 from .solvers.decomposition import risk as risk
 from .solvers.decomposition import select as select
+from .solvers.kernel.fits import KernelSelection as KernelSelection
+from .solvers.kernel.fits import fit_kernel as fit_kernel
+from .solvers.kernel.fits import select_kernel as select_kernel
+from .solvers.kernel.models import KernelFit as KernelFit
+from .solvers.lasso.bridge import bridge_threshold as bridge_threshold
+from .solvers.lasso.fits import LassoFit as LassoFit
+from .solvers.lasso.fits import LassoPath as LassoPath
+from .solvers.lasso.fits import fit_lasso as fit_lasso
+from .solvers.lasso.fits import lasso_path as lasso_path
 from .solvers.results import Fit as Fit
 from .solvers.results import Path as Path
 from .solvers.results import Risk as Risk

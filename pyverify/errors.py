@@ -11,3 +11,7 @@ class InputError(PyverifyError, ValueError):
 
 class MissingToolError(PyverifyError):
     """A program or an optional package that the job needs is not installed."""
+
+
+class AccuracyWarning(UserWarning):
+    """A result was returned, but it has fewer right digits than usual."""

@@ -1,0 +1,136 @@
+"""Kernel ridge at one λ, and the choice of λ."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from pyverify.data import Array, as_flag, as_grid, as_number
+from pyverify.errors import InputError
+
+from ..choice import Choice, choose, default_grid
+from ..decomposition import select
+from ..k_fold import Folds
+from .models import DualFit, FeatureFit, KernelFit
+from .sample import Sample
+from .systems import DualSystem
+
+METHODS = ("loo", "kfold")
+_ABOVE_ROUNDING = 1e4
+
+
+@dataclass(frozen=True, eq=False)
+class KernelSelection(Choice):
+    """The chosen λ, the scores behind it, and the fit to all the data at that λ."""
+
+    method: str
+    fit: KernelFit = field(repr=False)
+
+
+def fit_kernel(
+    X: Any,
+    y: Any,
+    lam: float,
+    *,
+    kernel: Any = "rbf",
+    gamma: float | None = None,
+    degree: int = 3,
+    coef0: float = 1.0,
+    intercept: bool = True,
+    weights: Any = None,
+) -> KernelFit:
+    """Minimise Σ wᵢ(yᵢ − b − f(xᵢ))² + λ‖f‖² over the kernel's functions f, with b unpenalised.
+
+    Args:
+        X: n × p, or the n × n kernel matrix if the kernel is "precomputed".
+        y: n values, or n × k for k targets.
+        lam: One λ ≥ 0.
+        kernel: "rbf" for exp(−γ‖x − z‖²), "linear" for xᵀz, "polynomial" for
+            (γ·xᵀz + coef0)^degree, "precomputed", or a function that takes two matrices and
+            returns the kernel of each row of the first with each row of the second.
+        gamma: γ; by default 1/p.
+        intercept: Whether to fit b.
+        weights: n weights, none negative.
+    """
+    lam = as_number(lam, "lam")
+    sample = Sample(X, y, weights, intercept, kernel, gamma=gamma, degree=degree, coef0=coef0)
+    if sample.has_few_features:
+        return FeatureFit(sample, lam)
+    return DualFit(sample, lam, DualSystem(sample.kernel_matrix(), sample.weights, intercept))
+
+
+def select_kernel(
+    X: Any,
+    y: Any,
+    lams: Any = None,
+    *,
+    method: str = "loo",
+    kernel: Any = "rbf",
+    gamma: float | None = None,
+    degree: int = 3,
+    coef0: float = 1.0,
+    intercept: bool = True,
+    weights: Any = None,
+    folds: Any = None,
+    seed: int | None = None,
+    one_standard_error: bool = False,
+) -> KernelSelection:
+    """Choose λ by "loo" or "kfold". The arguments are those of `select` and `fit_kernel`."""
+    one_standard_error = as_flag(one_standard_error, "one_standard_error")
+    if not isinstance(method, str) or method not in METHODS:
+        raise InputError(f"method must be one of {', '.join(METHODS)}, not {method!r}")
+    if method != "kfold" and (folds is not None or seed is not None or one_standard_error):
+        raise InputError('folds, seed and one_standard_error need method="kfold"')
+    grid = None if lams is None else as_grid(lams)
+    sample = Sample(X, y, weights, intercept, kernel, gamma=gamma, degree=degree, coef0=coef0)
+    labels = _fold_labels(sample, folds, seed) if method == "kfold" else None
+    if sample.has_few_features:
+        found = select(
+            sample.kernel.features(sample.X), sample.y, grid, method=method, intercept=intercept,
+            weights=sample.weights, folds=labels, one_standard_error=one_standard_error,
+        )  # fmt: skip
+        return KernelSelection(**vars(found) | {"fit": FeatureFit(sample, found.lam)})
+    if len(sample.y) < 2:
+        raise InputError("choosing lam needs at least two rows of positive weight")
+    K = sample.kernel_matrix()
+    system = DualSystem(K, sample.weights, intercept)
+    if grid is None:
+        values = system.spectrum[0]
+        grid = _resolvable_grid(values[values > system.resolution], len(K), system.resolution)
+    with np.errstate(over="ignore"):
+        if labels is None:
+            scores = _mean_squares(system.loo_residuals(sample.y, grid), sample.weights)
+        else:
+            scores = np.array(
+                [_fold_scores(sample, K, labels == f, grid) for f in np.unique(labels)]
+            )
+    choice = choose(grid, scores, one_standard_error=one_standard_error)
+    return KernelSelection(**choice, method=method, fit=DualFit(sample, choice["lam"], system))
+
+
+def _fold_labels(sample: Sample, folds: Any, seed: int | None) -> Any:
+    split = Folds.of(5 if folds is None else folds, seed, len(sample.kept))
+    labels = split.by_row()[sample.kept]
+    if len(np.unique(labels)) < split.size:
+        raise InputError("weights are all zero in one of the folds")
+    return labels
+
+
+def _resolvable_grid(eigenvalues: Array, n_rows: int, resolution: float) -> Array:
+    """The grid of `select`, but a smooth kernel's spectrum runs down to rounding, so stop above."""
+    grid = default_grid(np.sqrt(eigenvalues), n_rows)
+    least = min(max(grid[0], _ABOVE_ROUNDING * resolution), grid[-1] / _ABOVE_ROUNDING)
+    return np.geomspace(least, grid[-1], len(grid))
+
+
+def _fold_scores(sample: Sample, K: Array, held_out: Any, lams: Array) -> Array:
+    rest = ~held_out
+    system = DualSystem(K[rest][:, rest], sample.weights[rest], sample.intercept)
+    duals = system.duals(sample.y[rest], lams)
+    residuals = sample.y[held_out, None] - system.intercepts(sample.y[rest], duals)
+    residuals -= np.tensordot(K[held_out][:, rest], duals, 1)
+    return _mean_squares(residuals, sample.weights[held_out])
+
+
+def _mean_squares(residuals: Array, weights: Array) -> Array:
+    return np.asarray(weights / weights.sum() @ np.square(residuals).mean(axis=2))

@@ -1,0 +1,166 @@
+"""The dual equations (K + λW⁻¹)a + b = y, with Σa = 0 when the intercept b is fitted."""
+
+import warnings
+from functools import cached_property
+
+import numpy as np
+from scipy import linalg
+
+from pyverify.data import Array
+from pyverify.errors import AccuracyWarning, InputError
+
+from ..centring import EPS, column_norms
+from ..linalg import Reflection
+from ..summaries import heavy_first
+
+# Kernels computed in float32 have negative eigenvalues of up to about this relative size.
+_INDEFINITE = 1e-5
+_CHOLESKYS_PER_SPECTRUM = 8
+_UNEVEN_DIAGONAL = 1e3
+_SAFE_CONDITION = 1e6
+_WORST_QUIET_ERROR = 1e-5
+
+
+class Contrasts:
+    """A map T from free coordinates c to dual coefficients a = Tc, with TᵀW⁻¹T = I.
+
+    With an intercept its range is Σa = 0, so c has one entry fewer than a. Centring alone would
+    leave an eigenvalue that is 0 only up to rounding, and a tiny λ would magnify it.
+    """
+
+    def __init__(self, weights: Array, intercept: bool) -> None:
+        self.shares = weights / weights.sum() * intercept
+        self._order = heavy_first(weights)
+        self._roots = np.sqrt(weights[self._order])[:, None]
+        self._reflection = Reflection(self._roots[:, 0]) if intercept else None
+        self.free_weights = weights[self._order][int(intercept) :]
+
+    def reduce(self, columns: Array) -> Array:
+        """Tᵀ·columns."""
+        columns = columns[self._order]
+        if self._reflection:
+            columns -= columns[0].copy()  # exact, however large an offset the rows share
+        columns *= self._roots
+        return self._reflection.remove(columns) if self._reflection else columns
+
+    def lift(self, columns: Array) -> Array:
+        """T·columns."""
+        full = self._reflection.restore(columns) if self._reflection else columns
+        lifted = np.empty(full.shape)
+        lifted[self._order] = self._roots * full
+        return lifted
+
+
+class DualSystem:
+    """One kernel matrix with positive weights, solved for any y (n × k) and λ."""
+
+    def __init__(self, K: Array, weights: Array, intercept: bool) -> None:
+        self.contrasts = Contrasts(weights, intercept)
+        self.matrix = self.contrasts.reduce(self.contrasts.reduce(K).T)
+        self.kernel_means = K @ self.contrasts.shares
+        self.largest_entry = max(float(K.max()), -float(K.min()))
+        # Eigenvalues below this are lost in the rounding of K.
+        self.resolution = EPS * self.largest_entry * float(self.contrasts.free_weights.sum())
+
+    @cached_property
+    def spectrum(self) -> tuple[Array, Array]:
+        """Eigenvalues, ascending, and eigenvectors."""
+        values, vectors = linalg.eigh(self.matrix.T, driver="evd", check_finite=False)
+        if len(values) and values[0] < -_INDEFINITE * self.resolution / EPS:
+            raise InputError(
+                f"the kernel is not positive semidefinite: it has the eigenvalue {values[0]:.3g}"
+            )
+        return values, vectors
+
+    def intercepts(self, y: Array, duals: Array) -> Array:
+        """b for each a in `duals`, which is n × k or n × L × k."""
+        return np.asarray(self.contrasts.shares @ y - np.tensordot(self.kernel_means, duals, 1))
+
+    def duals(self, y: Array, lams: Array) -> Array:
+        """a for each λ, as n × L × k."""
+        target = self.contrasts.reduce(y)
+        solved = np.empty((len(target), len(lams), y.shape[1]))
+        pending = np.ones(len(lams), dtype=bool)
+        for i in self._worth_factoring(lams):
+            if (factor := self._cholesky(lams[i])) is not None:
+                solved[:, i] = linalg.cho_solve((factor, True), target, check_finite=False)
+                pending[i] = False
+        if pending.any():
+            vectors = self.spectrum[1]
+            scaled = self._gains(lams[pending])[:, :, None] * (vectors.T @ target)[:, None]
+            solved[:, pending] = np.tensordot(vectors, scaled, 1)
+        flat = solved.reshape(len(target), len(lams) * y.shape[1])
+        return self.contrasts.lift(flat).reshape(len(y), len(lams), -1)
+
+    def loo_residuals(self, y: Array, lams: Array) -> Array:
+        """Each row's residual in a fit without it, as n × L × k.
+
+        With a = Gy it is aᵢ/Gᵢᵢ. That is (yᵢ − ŷᵢ)/(1 − Hᵢᵢ) without either subtraction.
+        """
+        diagonals = np.empty((len(y), len(lams)))
+        pending = np.ones(len(lams), dtype=bool)
+        for i in self._worth_factoring(lams):
+            if (factor := self._cholesky(lams[i])) is not None:
+                inverse, _ = linalg.lapack.dtrtri(factor, lower=True, overwrite_c=True)
+                diagonals[:, i] = (self.contrasts.lift(inverse.T) ** 2).sum(axis=1)
+                pending[i] = False
+        if pending.any():
+            squares = np.square(self.contrasts.lift(self.spectrum[1]))
+            diagonals[:, pending] = squares @ self._gains(lams[pending])
+        return self.duals(y, lams) / diagonals[:, :, None]
+
+    def warn_if_inaccurate(self, y: Array, duals: Array) -> None:
+        """Rounding K acts like changing y by about ε·|K|·‖a‖, which should be small beside y."""
+        changes = EPS * self.largest_entry * column_norms(duals)
+        if (changes > _WORST_QUIET_ERROR * np.abs(y - self.contrasts.shares @ y).max(axis=0)).any():
+            warnings.warn(
+                "the kernel matrix is ill-conditioned and lam is too small to make up for it, so "
+                "the fit may have fewer than 5 right digits",
+                AccuracyWarning,
+                stacklevel=5,
+            )
+
+    def _gains(self, lams: Array) -> Array:
+        """1/(eigenvalue + λ), with the sum kept above what rounding can resolve."""
+        floor = self.resolution or 1.0 * (lams == 0)
+        return np.asarray(1 / np.maximum(self.spectrum[0][:, None] + lams, floor))
+
+    def _worth_factoring(self, lams: Array) -> list[int]:
+        """The λ to solve by Cholesky: all of a few, or those that the spectrum would get wrong.
+
+        Cholesky does not mind rows of very different sizes, as uneven weights make them, but an
+        eigendecomposition errs in proportion to the largest.
+        """
+        if len(lams) <= _CHOLESKYS_PER_SPECTRUM and "spectrum" not in vars(self):
+            return list(range(len(lams)))
+        diagonal, values = self.matrix.diagonal(), self.spectrum[0]
+        if not len(values) or diagonal.max() <= _UNEVEN_DIAGONAL * np.quantile(diagonal, 0.1):
+            return []
+        return np.flatnonzero(values[-1] > _SAFE_CONDITION * (values[0] + lams)).tolist()
+
+    def _cholesky(self, lam: float) -> Array | None:
+        shifted = self.matrix.copy()
+        shifted.flat[:: len(shifted) + 1] += lam
+        try:
+            factor = linalg.cholesky(shifted.T, lower=True, overwrite_a=True, check_finite=False)
+        except linalg.LinAlgError:
+            return None
+        noise = EPS * self.largest_entry * self.contrasts.free_weights
+        return factor if (factor.diagonal() ** 2 > len(noise) * noise).all() else None
+
+
+def duals_of_features(
+    features: Array, y: Array, lam: float, weights: Array, intercept: bool
+) -> Array:
+    """a for K = features·featuresᵀ, from an SVD, since forming K would square the condition."""
+    contrasts = Contrasts(weights, intercept)
+    target = contrasts.reduce(y)
+    U, d, _ = np.linalg.svd(contrasts.reduce(features), full_matrices=False)
+    along = U.T @ target
+    if lam == 0:
+        kept = d > EPS * max(features.shape) * d.max(initial=0)
+        return contrasts.lift(U[:, kept] @ (along[kept] / d[kept, None] ** 2))
+    solved = U @ (along / (d * d + lam)[:, None])
+    if len(d) < len(U):
+        solved += (target - U @ along) / lam
+    return contrasts.lift(solved)

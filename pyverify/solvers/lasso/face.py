@@ -1,0 +1,68 @@
+"""Newton's method on a face: the coefficients that are not zero, with their signs held.
+
+Coordinate descent finds the face quickly but crawls along it when columns are correlated.
+There the objective is quadratic, so one factorisation finishes the job.
+"""
+
+import numpy as np
+from scipy import linalg
+
+from pyverify.data import Array
+
+from ..centring import EPS
+from . import loops
+from .design import Design
+
+_REFINEMENTS = 3
+
+
+def _factor(face: Design, l2: Array, stable: bool) -> Array:
+    """An upper triangular R with RᵀR = XᵀX + diag(l2), plus a damping term as big as rounding.
+
+    The damping makes the step along dependent columns long instead of undefined, so that it
+    runs until a coefficient reaches zero.
+    """
+    if not stable:
+        gram = face.gram()
+        gram.flat[:: len(l2) + 1] += l2 + 4 * len(l2) * EPS
+        lower, failed = linalg.lapack.dpotrf(gram.T, lower=True, overwrite_a=True)
+        if not failed:
+            return np.asarray(lower.T)
+    stacked = np.vstack([face.dense(), np.diag(np.sqrt(l2) + 8 * EPS)])
+    return np.ascontiguousarray(np.linalg.qr(stacked, mode="r"))
+
+
+def minimise_on_face(
+    face: Design,
+    l1: Array,
+    l2: Array,
+    coef: Array,
+    residual: Array,
+    noise: float,
+    *,
+    stable: bool,
+) -> None:
+    """Moves `coef` and `residual`, in place, to the least point of the face or of one of its edges.
+
+    `stable` asks for a QR factorisation, which does not square the condition number.
+    """
+    R = _factor(face, l2, stable)
+    signs = np.sign(coef)
+    thresholds = np.maximum(l1, noise)
+    full_steps = 0
+    while full_steps < _REFINEMENTS:
+        downhill = (face.correlate(residual) - l2 * coef - thresholds * signs) * np.abs(signs)
+        if np.abs(downhill).max() < noise / 2:
+            return
+        step, _ = linalg.lapack.dpotrs(R.T, downhill, lower=True)
+        crossing = np.flatnonzero((coef + step) * signs < 0)
+        if crossing.size:
+            lengths = -coef[crossing] / step[crossing]
+            first = crossing[lengths.argmin()]
+            step *= lengths.min()
+            step[first], signs[first] = -coef[first], 0.0
+            loops.drop_variable(R, first)
+        else:
+            full_steps += 1
+        coef += step
+        residual -= face.combine(step)

@@ -1,0 +1,158 @@
+"""Minimising Σ wᵢ(yᵢ − b − xᵢβ)² + λ₁‖β‖₁ + λ₂‖β‖², at one penalty or along a path."""
+
+import warnings
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from pyverify.data import Array, as_grid, as_number
+from pyverify.errors import AccuracyWarning, InputError
+
+from ..centring import column_norms
+from ..problem import Problem
+from ..results import Fit, new_rows
+from ..ridge import fit_problem
+from .reduction import Reduction, reduce
+
+_GRID_SIZE = 100
+_GRID_RANGE = 1e-3
+_NEGLIGIBLE_GAP = 1e-12
+
+
+@dataclass(frozen=True, eq=False)
+class LassoFit(Fit):
+    """A fit at λ₁ = `lam` and λ₂ = `lam2`."""
+
+    lam2: float = field(kw_only=True)
+    gap: Any = field(kw_only=True)
+    """The duality gap: the objective is at most this far above its least value."""
+
+
+@dataclass(frozen=True, eq=False)
+class LassoPath:
+    """The first axis of each array runs over `lams`, the values of λ₁."""
+
+    lams: Array
+    lam2s: Array
+    coefs: Array
+    intercepts: Array
+    gaps: Array
+    names: tuple[str, ...] | None = field(default=None, repr=False)
+
+    def predict(self, X: Any) -> Array:
+        X = new_rows(X, self.coefs.shape[1], self.names)
+        return np.array([X @ coef for coef in self.coefs]) + self.intercepts[:, None]
+
+
+def fit_lasso(
+    X: Any,
+    y: Any,
+    lam: Any,
+    *,
+    lam2: Any = 0.0,
+    intercept: bool = True,
+    weights: Any = None,
+    standardize: bool = False,
+    tol: float = 0.0,
+) -> LassoFit:
+    """Minimise Σ wᵢ(yᵢ − b − xᵢβ)² + λ₁‖β‖₁ + λ₂‖β‖². Unlisted arguments are those of `fit`.
+
+    Args:
+        lam: λ₁. At 0 the fit is ridge's.
+        lam2: λ₂, which makes the lasso an elastic net.
+        standardize: Penalise sⱼβⱼ in place of βⱼ, with sⱼ the standard deviation of column j.
+        tol: Stop once the duality gap is below this share of the objective at β = 0. By default
+            go on until the optimality conditions hold to rounding error.
+    """
+    lam, lam2 = as_number(lam, "lam"), as_number(lam2, "lam2")
+    problem = Problem.of(X, y, weights, intercept, standardize)
+    path = _follow(problem, np.array([lam]), np.array([lam2]), as_number(tol, "tol"))
+    return LassoFit(path.coefs[0], path.intercepts[0], lam, path.names, lam2=lam2, gap=path.gaps[0])
+
+
+def lasso_path(
+    X: Any,
+    y: Any,
+    lams: Any = None,
+    *,
+    lam2: Any = 0.0,
+    intercept: bool = True,
+    weights: Any = None,
+    standardize: bool = False,
+    tol: float = 0.0,
+) -> LassoPath:
+    """`fit_lasso` at each λ₁ of `lams`, with one `lam2` for all or one for each.
+
+    By default there are 100, from the least at which β = 0 down to a thousandth of that.
+    """
+    grid, lam2s = None if lams is None else as_grid(lams), as_grid(lam2, "lam2")
+    size = _GRID_SIZE if grid is None else len(grid)
+    if len(lam2s) not in (1, size):
+        raise InputError(f"lam2 must be one number or one for each of the {size} lams")
+    problem = Problem.of(X, y, weights, intercept, standardize)
+    return _follow(problem, grid, lam2s * np.ones(size), as_number(tol, "tol"))
+
+
+def _follow(problem: Problem, lams: Array | None, lam2s: Array, tol: float) -> LassoPath:
+    coefs = np.zeros((len(lam2s), problem.p, problem.k))
+    intercepts, gaps = np.zeros((2, len(lam2s), problem.k))
+    if lams is None or lams.any():
+        reduction = reduce(problem, tol)
+        scales = reduction.deviations if problem.standardize else np.ones(problem.p)
+        lams = _default_grid(reduction, scales) if lams is None else lams
+        for target in range(problem.k):
+            outputs = coefs[:, :, target], gaps[:, target]
+            _follow_target(reduction, target, scales, lams, lam2s, tol, *outputs)
+        intercepts = reduction.origin.intercept(coefs)
+    for i in np.flatnonzero(lams == 0):
+        ridge = fit_problem(problem, lam2s[i])
+        coefs[i], intercepts[i] = ridge.coef.reshape(problem.p, -1), ridge.intercept
+    if not np.isfinite(intercepts).all():
+        raise InputError("the coefficients are too large for float64; rescale X or y")
+    shaped = map(problem.like_y, (coefs, intercepts, gaps))
+    return LassoPath(lams, lam2s, *shaped, names=problem.rows.names)  # type: ignore[misc]
+
+
+def _default_grid(reduction: Reduction, scales: Array) -> Array:
+    pulls = np.abs([reduction.design.correlate(t) for t in reduction.targets.T])[:, scales > 0]
+    with np.errstate(over="ignore"):
+        top = 2 * (pulls * (reduction.norms[scales > 0] / scales[scales > 0])).max(initial=0.0)
+    if top == np.inf:
+        raise InputError("the penalties would be too large for float64; rescale X or y")
+    return np.asarray((top or 1.0) * _GRID_RANGE ** np.linspace(0, 1, _GRID_SIZE))
+
+
+@np.errstate(over="ignore", under="ignore")
+def _follow_target(
+    reduction: Reduction,
+    target: int,
+    scales: Array,
+    lams: Array,
+    lam2s: Array,
+    tol: float,
+    coefs: Array,
+    gaps: Array,
+) -> None:
+    """Fills `coefs` and `gaps` from the largest λ₁ down, working in units where ‖y‖ = 1."""
+    from .descent import Descent  # imports numba
+
+    y, outside = reduction.targets[:, target], np.sqrt(reduction.unreachable[target])
+    size = float(np.hypot(column_norms(y[:, None])[0], outside))
+    if size == 0:
+        return
+    rates = scales / reduction.norms
+    descent = Descent(reduction.design, y / size, (outside / size) ** 2, rates)
+    worst = 0.0
+    for i in np.argsort(-lams, kind="stable")[: np.count_nonzero(lams)].tolist():
+        gap, converged = descent.solve(float(lams[i]) / 2 / size, float(lam2s[i]), tol)
+        coefs[i], gaps[i] = descent.coef, gap * size * size
+        worst = worst if converged else max(worst, gap)
+    coefs *= size
+    coefs /= reduction.norms
+    if worst > _NEGLIGIBLE_GAP:
+        warnings.warn(
+            f"the lasso did not converge: its duality gap is {worst:.1e} of the objective at 0",
+            AccuracyWarning,
+            stacklevel=5,
+        )

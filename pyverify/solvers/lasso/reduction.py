@@ -1,0 +1,138 @@
+"""From the user's data to the smallest matrix that has the same lasso fits."""
+
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+import scipy.linalg
+
+from pyverify.data import Array, Block, dense
+from pyverify.data.arguments import is_sparse, require_some_weight
+from pyverify.data.rows import require_loadable
+
+from ..centring import (
+    EPS,
+    Centre,
+    RowWeights,
+    column_norms,
+    column_squares,
+    squares_are_safe,
+    weighed_rows,
+)
+from ..linalg import Cholesky, Reflection
+from ..problem import MAX_ORDER, Problem
+from ..refinement import TRUSTED_CONDITION
+from .design import DenseDesign, Design, SparseDesign
+
+_WORST_GRAM_CONDITION = 1e10
+_SPARSE_PAYS = 8
+
+
+class Reduction(NamedTuple):
+    """Σ wᵢ(yᵢ − b − xᵢβ)² at the best b is ‖targets − design·(norms·β)‖² + unreachable."""
+
+    design: Design
+    norms: Array
+    targets: Array
+    unreachable: Array
+    origin: Centre
+    deviations: Array
+    """The columns' standard deviations, if the problem is standardised."""
+
+
+@np.errstate(all="ignore")
+def reduce(problem: Problem, tol: float) -> Reduction:
+    """Tall data shrink to a square matrix, unless they are sparse and smaller as they are."""
+    n, p = problem.n, problem.p
+    stored = _SPARSE_PAYS * problem.rows.X.nnz if problem.sparse else n * p  # type: ignore[attr-defined]
+    if problem.tall and p <= MAX_ORDER and p * p <= stored:
+        return _from_gram(problem, tol) or _from_qr(problem)
+    X, y, w, _ = weighed_rows(problem.rows.load(sparse=True))
+    require_some_weight(len(y))
+    if is_sparse(X) and (stored >= n * p or not squares_are_safe(X, column_squares(X))):
+        require_loadable(n, p)
+        X = dense(X)
+    return _from_rows(problem, X, y, RowWeights(w, len(y)))
+
+
+def _from_gram(problem: Problem, tol: float) -> Reduction | None:
+    """The Cholesky factor, if the digits that a Gram matrix loses are not among those wanted."""
+    moments = problem.moments
+    if not moments.safe:
+        return None
+    xx, xy = moments.products(problem.intercept)
+    blank = np.flatnonzero(xx.diagonal() == 0)
+    xx[blank, blank] = 1
+    limit = min(max(TRUSTED_CONDITION, tol / EPS / 1000), _WORST_GRAM_CONDITION)
+    factor = Cholesky.of(xx, limit)
+    if factor is None:
+        return None
+    targets = scipy.linalg.solve_triangular(factor.R, xy / factor.S, trans="T", check_finite=False)
+    origin = problem.origin(moments.centre)
+    _, how = problem.moment_pass()
+    total = problem.rows.reduce(partial(_target_squares, origin), np.add, task="Summing", **how)
+    if not squares_are_safe(targets, total):
+        return None
+    unreachable = np.maximum(total - column_squares(targets), 0)
+    deviations = np.sqrt(moments.variances())
+    return Reduction(
+        DenseDesign(factor.R), factor.S[:, 0], targets, unreachable, origin, deviations
+    )
+
+
+def _target_squares(origin: Centre, block: Block) -> Array:
+    y = origin.subtract(block.y, slice(block.X.shape[1], None))
+    return column_squares(y) if block.weights is None else block.weights @ (y * y)
+
+
+def _from_qr(problem: Problem) -> Reduction:
+    centre, x, targets, lost = problem.condensed
+    ones, Z = x[:, :1], x[:, 1:]
+    reflection = Reflection(ones[:, 0])
+    centred = reflection.remove(Z)
+    if problem.intercept:
+        Z, targets = centred, reflection.remove(targets)
+    else:
+        Z, targets = (
+            Z + ones * centre.shift[: problem.p],
+            targets + ones * centre.shift[problem.p :],
+        )
+    deviations = column_norms(centred) / np.sqrt(centre.weight)
+    norms = _divisors(column_norms(Z))
+    lost = np.where(np.isfinite(lost), lost, 0)
+    return Reduction(
+        DenseDesign(Z / norms), norms, targets, lost, problem.origin(centre), deviations
+    )
+
+
+def _from_rows(problem: Problem, X: Any, y: Array, weights: RowWeights) -> Reduction:
+    x, t = (weights.shift(A, centred=problem.intercept) for A in (X, y))
+    origin = problem.origin(weights.centre(x, t))
+    offset = origin.offset[: problem.p]
+    norms = _divisors(_norms_about(x.values, offset, weights))
+    design: Design
+    if is_sparse(X):
+        constant = weights.roots / np.sqrt(weights.total) * problem.intercept
+        design = SparseDesign((x.values * (1 / norms)).tocsc(), constant)
+    else:
+        columns = np.outer(-offset, weights.roots).T
+        columns += x.values
+        columns /= norms
+        design = DenseDesign(columns)
+    deviations = np.empty(0)
+    if problem.standardize:
+        Z, _, offset = x if problem.intercept else weights.shift(X, centred=True)
+        deviations = _norms_about(Z, offset, weights) / np.sqrt(weights.total)
+    targets = t.values - np.outer(weights.roots, origin.offset[problem.p :])
+    return Reduction(design, norms, targets, np.zeros(problem.k), origin, deviations)
+
+
+def _norms_about(Z: Any, offset: Array, weights: RowWeights) -> Array:
+    squares, along = column_squares(Z), weights.total * offset * offset
+    if is_sparse(Z) or (squares_are_safe(Z, squares) and (2 * along <= squares).all()):
+        return np.sqrt(np.maximum(squares - along, 0))
+    return column_norms(Z - np.outer(weights.roots, offset))
+
+
+def _divisors(norms: Array) -> Array:
+    return np.where(norms > 0, norms, 1)
