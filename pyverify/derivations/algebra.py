@@ -13,7 +13,7 @@ import sympy as sp
 
 from pyverify.derivations.errors import StepError
 from pyverify.derivations.letters import (
-    Block,
+    Complement,
     Diagonal,
     Orthonormal,
     SquaredNorm,
@@ -186,8 +186,12 @@ class Algebra:
         return inverse
 
     def _add_rule(self, left: Words, right: Words) -> None:
+        if not left:
+            return
         lead = _longest(left)
         rest = combine([*right.items(), *((w, -c) for w, c in left.items() if w != lead)])
+        if any(word[k : k + len(lead)] == lead for word in rest for k in range(len(word) + 1)):
+            raise StepError("a hypothesis cannot remove a product that is also on its other side")
         self._rules[lead] = _scaled(rest, 1 / left[lead])
 
     def _rewrite(self, word: Word) -> Words | None:
@@ -219,7 +223,8 @@ class Algebra:
             return sp.Sum(self._trace({picked: sp.S.One}, 1), (j, 1, unit.rows))
         forms = [word, self._transposed(word)]
         for first, *rest in forms:
-            if first == sp.Transpose(Unit.of(first.cols)) and len(rest) == 1:
+            is_vector = len(rest) == 1 and isinstance(rest[0], sp.MatrixSymbol)
+            if is_vector and first == sp.Transpose(Unit.of(first.cols)):
                 return entry(rest[0].name)
         return self._symbol(forms)
 
@@ -250,8 +255,9 @@ def _adjacent(left: sp.MatrixExpr, right: sp.MatrixExpr) -> Words | None:
     transposed = left.arg if isinstance(left, sp.Transpose) else None
     if isinstance(right, Orthonormal) and transposed == right:
         return {(): sp.S.One}
-    if isinstance(right, Block) and isinstance(transposed, Block):
-        return {}
+    for one, other in ((transposed, right), (right, transposed)):
+        if isinstance(one, Complement) and one.completes == other:
+            return {}
     if isinstance(left, Diagonal) and isinstance(right, Diagonal):
         return {(Diagonal(left.entry * right.entry, left.rows),): sp.S.One}
     if isinstance(left, Diagonal) and isinstance(right, Unit):

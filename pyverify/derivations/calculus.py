@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from decimal import Context
 
 import sympy as sp
 
@@ -59,11 +60,16 @@ def derivative(of: Term, variable: Term) -> Term:
     return built(value, notation.operator(f"d/d{variable}", latex, of.written), of)
 
 
+def _value_at(formula: sp.Expr, variable: sp.Symbol, point: sp.Expr) -> sp.Expr:
+    value = formula.subs(variable, point)
+    if value.has(sp.nan, sp.zoo):  # a factor may cancel
+        value = sp.factor(formula).subs(variable, point)
+    return value
+
+
 def at(of: Term, variable: Term, point: Operand, name: str) -> Term:
     """The value at one point, written as `name`."""
-    value = _in_variable(
-        of, variable, lambda f: sp.factor(f).subs(variable.value, term(point).value)
-    )
+    value = _in_variable(of, variable, lambda f: _value_at(f, variable.value, term(point).value))
     return built(value, notation.name(name), of)
 
 
@@ -114,22 +120,21 @@ def expectation(of: Term, variances: Mapping[Term, Term]) -> Term:
 
 def rounded(number: Term) -> Term:
     """A number as a decimal with four significant digits."""
-    digits = str(number.value.evalf(30).evalf(4))
-    mantissa, _, exponent = digits.lstrip("-").partition("e")
-    written = notation.name(mantissa.rstrip("."))
+    decimal = Context(prec=4).create_decimal(str(number.value.evalf(30)))
+    mantissa, _, exponent = str(abs(decimal)).partition("E")
+    written = notation.name(mantissa)
     if exponent:
         scale = notation.power(notation.name("10"), typeset(sp.Integer(exponent)))
         written = notation.multiply(written, scale)
-    return built(
-        sp.Rational(digits), notation.negate(written) if digits[0] == "-" else written, number
-    )
+    value = sp.Rational(*decimal.as_integer_ratio())
+    return built(value, notation.negate(written) if value < 0 else written, number)
 
 
 def evaluated(*forms: Term, given: Sequence[Fact] = ()) -> Fact:
     """Equal terms, then their value as SymPy computes it; an awkward fraction also as a decimal."""
     result = simplified(forms[-1], given=given)
     distinct = {str(form): form for form in (*forms, result)}.values()
-    chain: list[Operand | str] = [part for form in distinct for part in (form, "=")][:-1]
+    chain: list[Term | str] = [part for form in distinct for part in (form, "=")][:-1]
     if getattr(result.value, "is_Rational", False) and result.value.q > 30:
         chain += ["≈", rounded(result)]
     return holds(*chain, given=given)

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import sympy as sp
-from sympy.printing.str import StrPrinter
 
 from pyverify.derivations import derive
 from pyverify.output import write_text
@@ -18,21 +17,28 @@ from pyverify.output import write_text
 class Formula(NamedTuple):
     claim_id: str
     result: str
-    name: str
-    arguments: str
     theory: str
+    """The theory's definition applied to its arguments."""
 
 
 FORMULAS = (
-    Formula("degrees-of-freedom", "df(λ)", "shrinkage", "d l", "shrinkage d l"),
-    Formula("hoerl-kennard-derivative", "MSE(λ)", "mseTerm", "d α σ l", "mseTerm d α σ l"),
-    Formula("hoerl-kennard-derivative", "MSE′(λ)", "mseTermDeriv", "d α σ l", "mseTermDeriv d α σ l"),
-    Formula("orthonormal-optimum", "MSE(λ)", "orthonormalMSE", "b p σ l", "orthonormalMSE (b ^ 2) p σ l"),
-    Formula("orthonormal-optimum", "λ*", "optimalPenalty", "b p σ", "optimalPenalty (b ^ 2) p σ"),
-)  # fmt: skip
+    Formula("degrees-of-freedom", "df(λ)", "shrinkage d l"),
+    Formula("hoerl-kennard-derivative", "MSE(λ)", "mseTerm d α σ l"),
+    Formula("hoerl-kennard-derivative", "MSE′(λ)", "mseTermDeriv d α σ l"),
+    Formula("orthonormal-optimum", "MSE(λ)", "orthonormalMSE (b ^ 2) p σ l"),
+    Formula("orthonormal-optimum", "λ*", "optimalPenalty (b ^ 2) p σ"),
+)
+_LEAN_NAMES = {"λ": "l", "‖β‖": "b"}
 
 _HEADER = """\
-import Ridge.Formulas
+/-
+Copyright (c) 2027 The pyverify authors. All rights reserved.
+Released under Apache 2.0 license as described in the file LICENSE.
+Authors: The pyverify authors
+-/
+module
+
+public import Ridge.Formulas
 
 /-!
 # The derivations' formulas are the theorems' formulas
@@ -43,33 +49,32 @@ On the left of each equation is a formula that SymPy computed in `pyverify deriv
 and `b` for ‖β‖. On the right is the definition that the theorems are stated with.
 -/
 
+public section
+
 namespace Ridge.Generated
 
-variable {K : Type*} [Field K]
+variable {K : Type*} [Field K] (b d l p α σ : K)
 """
 
 
-class _LeanPrinter(StrPrinter):  # type: ignore[misc]
-    def _print_Symbol(self, symbol: sp.Symbol) -> str:
-        return str({"λ": "l", "‖β‖": "b"}.get(symbol.name, symbol.name))
-
-    def _print_Indexed(self, entry: sp.Indexed) -> str:
-        return str(entry.base)
-
-    def _print_Sum(self, total: sp.Sum) -> str:
-        return str(self._print(total.function))
+def _lean(value: sp.Expr) -> str:
+    """A scalar formula, or one term of a sum, in Lean's syntax."""
+    value = value.function if isinstance(value, sp.Sum) else value
+    value = value.xreplace({entry: entry.base.label for entry in value.atoms(sp.Indexed)})
+    value = value.xreplace(
+        {s: sp.Symbol(_LEAN_NAMES.get(s.name, s.name)) for s in value.free_symbols}
+    )
+    return str(value).replace("**", " ^ ").replace("*", " * ").replace("/", " / ")
 
 
 def _theorem(formula: Formula, value: sp.Expr) -> str:
-    left = (
-        _LeanPrinter().doprint(value).replace("**", " ^ ").replace("*", " * ").replace("/", " / ")
-    )
-    part = "Term `j` of " if isinstance(value, sp.Sum) else ""
+    definition = formula.theory.split()[0]
+    part = "One term of " if isinstance(value, sp.Sum) else ""
     return (
-        f"/-- {part}{formula.result} in `{formula.claim_id}`. -/\n"
-        f"theorem {formula.name}_eq ({formula.arguments} : K) :\n"
-        f"    {left} = {formula.theory} := by\n"
-        f"  unfold {formula.name}\n"
+        f"/-- {part}`{formula.result}` in the derivation `{formula.claim_id}`. -/\n"
+        f"theorem eq_{definition} :\n"
+        f"    {_lean(value)} = {formula.theory} := by\n"
+        f"  unfold {definition}\n"
         "  ring\n"
     )
 

@@ -12,16 +12,20 @@ def entry(name: str) -> sp.Indexed:
     return sp.IndexedBase(name, real=True)[j]
 
 
-class Symmetric(sp.MatrixSymbol):
+class Symmetric(sp.MatrixSymbol):  # type: ignore[misc]
     """A matrix with Mᵀ = M."""
 
 
-class Orthonormal(sp.MatrixSymbol):
+class Orthonormal(sp.MatrixSymbol):  # type: ignore[misc]
     """A matrix with orthonormal columns: QᵀQ = I."""
 
 
-class Block(Orthonormal):
-    """Some columns of an orthogonal matrix; other blocks of this height hold other columns."""
+class Complement(Orthonormal):
+    """The columns that complete the orthonormal matrix of the same name to a square one."""
+
+    @property
+    def completes(self) -> Orthonormal:
+        return Orthonormal(self.name, self.rows, self.rows - self.cols)
 
 
 class Unit(Orthonormal):
@@ -32,7 +36,7 @@ class Unit(Orthonormal):
         return cls("eⱼ", size, 1)
 
 
-class Diagonal(sp.MatrixExpr):
+class Diagonal(sp.MatrixExpr):  # type: ignore[misc]
     """Diagonal(entry, size) is the diagonal matrix whose entry j is `entry`."""
 
     @property
@@ -44,7 +48,7 @@ class Diagonal(sp.MatrixExpr):
         return self.args[1], self.args[1]
 
 
-class SquaredNorm(sp.Expr):
+class SquaredNorm(sp.Expr):  # type: ignore[misc]
     """‖v‖², kept whole so that its sign is known."""
 
     is_commutative = True

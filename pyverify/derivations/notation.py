@@ -30,7 +30,7 @@ def to_latex(formula: str) -> str:
     for accent, command in _ACCENTS.items():
         latex = re.sub(f"(.){accent}", rf"\\{command}{{\1}}", latex)
     latex = re.sub("Σ(?=[a-z])", r"\\Sigma ", latex)  # a name, such as Σx², and not an operator
-    latex = re.sub("√(.)", r"\\sqrt{\1}", latex)
+    latex = re.sub(r"√(\d+|.)", r"\\sqrt{\1}", latex)
     for mark, scripts in (("^", _SUPERSCRIPTS), ("_", _SUBSCRIPTS)):
         latex = re.sub(f"[{''.join(scripts)}]+", rf"{mark}{{\g<0>}}", latex)
         latex = latex.translate(str.maketrans(scripts))
@@ -105,7 +105,8 @@ def multiply(left: Notation, right: Notation) -> Notation:
         gap = " · "
     else:
         gap = " " if right.binding == Binding.OPERATOR or _WORDS.match(right.text) else ""
-    latex_gap = r" \cdot " if right.latex[0] in digits else r"\," if gap else " "
+    two_fractions = left.latex.startswith(r"\frac") and right.latex.startswith(r"\frac")
+    latex_gap = r" \cdot " if two_fractions or right.latex[0] in digits else r"\," if gap else " "
     return Notation(left.text + gap + right.text, left.latex + latex_gap + right.latex, binding)
 
 

@@ -49,8 +49,8 @@ def _items(name: str, value: Any) -> list[Any]:
 
 def _rows(name: str, value: Any) -> list[list[sp.Rational]]:
     if isinstance(value, str):
-        rows = re.split(r"\]\s*,?\s*\[|[;\n]", value.strip())
-        value = rows if len(rows) > 1 or re.match(r"\s*\[\s*\[", value) else value
+        lines = re.split(r"\]\s*,?\s*\[|[;\n]", value.strip())
+        value = lines if len(lines) > 1 or re.match(r"\s*\[\s*\[", value) else value
     value = value.to_numpy() if hasattr(value, "to_numpy") else value
     rows = [[_fraction(name, e) for e in _items(name, row)] for row in _items(name, value)]
     if len({len(row) for row in rows}) > 1:

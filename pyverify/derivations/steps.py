@@ -135,7 +135,8 @@ class Lesson:
         runs: list[tuple[Script, Mapping[str, Term]]] = [(self.script, {})]
         if numbers:
             runs.append(choose_example(claim_id, self.examples, exact_numbers(numbers)))
-        sections, done = [], []
+        sections = []
+        done: list[Step] = []
         for script, arguments in runs:
             first, lines, running = len(done), [], script(**arguments)
             try:

@@ -10,12 +10,14 @@ from sympy.polys.matrices import DomainMatrix
 from sympy.polys.matrices.exceptions import DMNonInvertibleMatrixError
 
 from pyverify.derivations import notation
-from pyverify.derivations.letters import Block, Diagonal, SquaredNorm, j
+from pyverify.derivations.letters import Complement, Diagonal, Orthonormal, SquaredNorm, j
 from pyverify.derivations.notation import Binding, Notation
 from pyverify.derivations.typeset import typeset
 from pyverify.errors import InputError
 
 Operand: TypeAlias = Union["Term", int]
+
+_TOO_LONG = 10**250
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -130,6 +132,8 @@ def _times(left: sp.Expr, right: sp.Expr) -> sp.Expr:
 def built(value: sp.Expr, written: Notation, *parts: Term) -> Term:
     """A term made from `parts`."""
     fixed_size = _explicit(value) or any(part.fixed_size for part in parts)
+    if fixed_size and any(max(abs(x.p), x.q) >= _TOO_LONG for x in value.atoms(sp.Rational)):
+        raise InputError("these numbers lead to fractions of over 250 digits; use rounder ones")
     if _explicit(value):
         value = value[0] if value.shape == (1, 1) else value.as_immutable()
     elif value.is_Matrix and value.shape == (1, 1):
@@ -208,8 +212,8 @@ def sup_norm2(vector: Term) -> Term:
 
 
 def determinant(square: Term) -> Term:
-    value = DomainMatrix.from_Matrix(as_matrix(square)).det()
-    return built(sp.Rational(str(value)), notation.name(f"det {square}"), square)
+    value = DomainMatrix.from_Matrix(as_matrix(square)).to_field().det()
+    return built(sp.QQ.to_sympy(value), notation.name(f"det {square}"), square)
 
 
 def diagonal(entry: Term, size: Term) -> Term:
@@ -230,8 +234,8 @@ def stack(top: Term, bottom: Term) -> Term:
     if not _symbolic(top.value, bottom.value):
         return built(as_matrix(top).col_join(as_matrix(bottom)), written)
     height = top.value.rows + bottom.value.rows
-    upper = sp.MatMul(Block("upper", height, top.value.rows), top.value)
-    lower = sp.MatMul(Block("lower", height, bottom.value.rows), bottom.value)
+    upper = sp.MatMul(Orthonormal("rows", height, top.value.rows), top.value)
+    lower = sp.MatMul(Complement("rows", height, bottom.value.rows), bottom.value)
     return built(sp.MatAdd(upper, lower), written)
 
 
@@ -252,6 +256,6 @@ def added(terms: Sequence[Term]) -> Term:
     """A sum with each of its terms written out."""
     first, *others = terms
     for other in others:
-        negative = other.written.binding == Binding.NEGATIVE
-        first = first - term(-other.value) if negative else first + other
+        size = other.written.negated
+        first = first - built(-other.value, size) if size else first + other
     return replace(first, fixed_size=True)

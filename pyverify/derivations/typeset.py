@@ -93,14 +93,16 @@ def _is_difference(value: sp.Expr) -> bool:
     return bool(value.is_Add) and any(term.could_extract_minus_sign() for term in value.args)
 
 
+def _on_one_line(entry: sp.Expr) -> Notation:
+    written = typeset(entry)
+    return notation.name(written.text) if entry.is_number else written
+
+
 def _matrix(value: sp.MatrixBase) -> Notation:
     """A common denominator is written once, in front, unless the entries are short without."""
     denominator = sp.lcm([sp.denom(entry) for entry in value])
-    if all(entry.is_Rational for entry in value) and (value.cols == 1 or 10**6 % denominator == 0):
-        texts = [[typeset(entry).text for entry in row] for row in value.tolist()]
-        return notation.grid([list(map(notation.name, row)) for row in texts])
+    if denominator.is_number and (value.cols == 1 or 10**6 % denominator == 0):
+        return notation.grid([list(map(_on_one_line, row)) for row in value.tolist()])
     rows = (denominator * value).applyfunc(sp.factor).tolist()
     written = notation.grid([[typeset(entry) for entry in row] for row in rows])
-    if denominator == 1:
-        return written
     return notation.multiply(typeset(1 / sp.factor(denominator)), written)

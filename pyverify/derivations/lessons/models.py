@@ -4,7 +4,7 @@ import sympy as sp
 
 from pyverify.derivations import notation
 from pyverify.derivations.facts import definition, equal
-from pyverify.derivations.letters import Block, Orthonormal, Unit
+from pyverify.derivations.letters import Complement, Orthonormal, Unit
 from pyverify.derivations.steps import Step
 from pyverify.derivations.terms import (
     Term,
@@ -69,19 +69,19 @@ class Svd:
             diagonal(term(1), self.rank).named("I"),
         )
         # A diagonal factor, even I, marks where a product can be written as a sum over j.
-        self.U = (matrix("U", n, self.rank, Block) * self.I_r).named("U")
-        self.V = (matrix("V", p, self.rank, Block) * self.I_r).named("V")
+        self.U = (matrix("U", n, self.rank, Orthonormal) * self.I_r).named("U")
+        self.V = (matrix("V", p, self.rank, Orthonormal) * self.I_r).named("V")
         unit = built(Unit.of(self.rank.value), notation.name("eⱼ"))
         self.u, self.v = (self.U * unit).named("uⱼ"), (self.V * unit).named("vⱼ")
 
-        self.y_perp = (matrix("U⊥", n, n - self.rank, Block) * matrix("y⊥", n - self.rank)).named(
-            "y⊥"
-        )
+        self.y_perp = (
+            matrix("U", n, n - self.rank, Complement) * matrix("y⊥", n - self.rank)
+        ).named("y⊥")
         self.y = (self.U * matrix("z", self.rank) + self.y_perp).named("y")
         beta, I_p = self.V * matrix("α", self.rank), self.V * self.V.T
         A_inv = self.V * (self.D**2 + lam * self.I_r).inv * self.V.T
         if not full_rank:
-            null = matrix("V⊥", p, p - r, Block)
+            null = matrix("V", p, p - r, Complement)
             self.beta_perp = (null * matrix("β⊥", p - r)).named("β⊥")
             beta, I_p = beta + self.beta_perp, I_p + null * null.T
             A_inv += null * null.T / lam

@@ -10,6 +10,7 @@ from pyverify.derivations.calculus import (
     derivative,
     evaluated,
     limit,
+    rounded,
     simplified,
     worked,
 )
@@ -17,12 +18,13 @@ from pyverify.derivations.facts import assume, definition, equal, holds
 from pyverify.derivations.lessons.estimator import solved
 from pyverify.derivations.lessons.models import Ridge, Svd, X, d, lam, p, take, z
 from pyverify.derivations.letters import Orthonormal
-from pyverify.derivations.notation import subscript
+from pyverify.derivations.notation import name, subscript
 from pyverify.derivations.steps import Step, lesson
 from pyverify.derivations.terms import (
     Term,
     added,
     as_matrix,
+    built,
     entries,
     matrix,
     norm2,
@@ -35,14 +37,13 @@ from pyverify.errors import InputError
 
 
 def principal_directions(X: Term) -> list[tuple[Term, Term]]:
-    """Each dⱼ², largest first, with a rational eigenvector of XᵀX of any length."""
+    """Each dⱼ², largest first, with an eigenvector of XᵀX; none unless all are rational."""
     gram = as_matrix(X.T * X)
+    if gram.is_zero_matrix:
+        raise InputError("X must not be 0, as it then has no singular values")
     squares = gram.charpoly().ground_roots()
-    if sum(squares.values()) < gram.rows or set(squares) == {0}:
-        raise InputError(
-            "to stay in fractions this example needs X ≠ 0 and rational eigenvalues of XᵀX, "
-            "as in X = [[2, 1], [1, 2]]; or give singular values as d"
-        )
+    if sum(squares.values()) < gram.rows:
+        return []
     pairs = [
         (square, vector)
         for square in sorted(set(squares) - {0}, reverse=True)
@@ -55,14 +56,26 @@ def principal_directions(X: Term) -> list[tuple[Term, Term]]:
 
 
 def directions_step(X: Term) -> Step:
+    directions = principal_directions(X)
     return Step(
         "Find the eigenvalues $dⱼ² > 0$ of $XᵀX$ and orthogonal eigenvectors $wⱼ$. Each $wⱼ$ is "
         "a positive multiple of $vⱼ$, which spares us square roots.",
-        *(
-            fact
-            for square, w in principal_directions(X)
-            for fact in (definition(square), definition(w), equal(X.T * X * w, square * w))
-        ),
+        *(definition(part) for pair in directions for part in pair),
+        *(equal(X.T * X * w, square * w) for square, w in directions),
+    )
+
+
+def irrational_step(X: Term, lam: Term) -> Step:
+    roots = sp.real_roots(as_matrix(X.T * X).charpoly())
+    facts = []
+    for k, root in enumerate((root for root in reversed(roots) if root != 0), 1):
+        square = built(root, name(f"d{subscript(str(k))}²"), X)
+        share = (square / (square + lam)).named(f"f{subscript(str(k))}")
+        facts += [holds(value, "≈", rounded(value)) for value in (square, share)]
+    return Step(
+        "The eigenvalues $dⱼ²$ of $XᵀX$ are not all fractions, so we round them. Each direction "
+        "keeps the share $fⱼ = dⱼ²/(dⱼ² + λ) > 0$ of its least-squares fit.",
+        *facts,
     )
 
 
@@ -132,16 +145,23 @@ def svd_shrinkage() -> Iterator[Step]:
 @svd_shrinkage.example
 def _(X: Term, y: Term, lam: Term) -> Iterator[Step]:
     yield take(X, y, lam)
-    yield directions_step(X)
-    directions = principal_directions(X)
-    least = [simplified(w.T * X.T * y / (square * norm2(w))) for square, w in directions]
-    shares = [simplified(square / (square + lam)) for square, _ in directions]
-    parts = [f * c * w for f, c, (_, w) in zip(shares, least, directions, strict=True)]
-    yield Step(
-        "Each term is the share $dⱼ²/(dⱼ² + λ)$, times the least-squares coefficient of $wⱼ$, "
-        "times $wⱼ$. Together they give the same as $A⁻¹Xᵀy$.",
-        evaluated(Ridge(X, y, lam).beta_hat, added(parts)),
-    )
+    ridge, directions = Ridge(X, y, lam), principal_directions(X)
+    yield solved(ridge)
+    if directions:
+        yield directions_step(X)
+        parts = [
+            simplified(square / (square + lam))
+            * simplified(w.T * X.T * y / (square * norm2(w)))
+            * w
+            for square, w in directions
+        ]
+        yield Step(
+            "Each term is the share $dⱼ²/(dⱼ² + λ)$, times the least-squares coefficient of "
+            "$wⱼ$, times $wⱼ$. Together they give the same fit.",
+            evaluated(ridge.beta_hat, added(parts)),
+        )
+    else:
+        yield irrational_step(X, lam)
 
 
 @svd_shrinkage.example
@@ -342,17 +362,17 @@ def no_principal_zeros() -> Iterator[Step]:
 @no_principal_zeros.example
 def _(X: Term, y: Term, lam: Term) -> Iterator[Step]:
     yield take(X, y, lam)
-    yield directions_step(X)
-    ridge = Ridge(X, y, lam)
+    ridge, directions = Ridge(X, y, lam), principal_directions(X)
     yield solved(ridge)
-    yield Step(
-        "The vector $Xwⱼ$ is a positive multiple of $uⱼ$. The signs agree in each direction.",
-        *(
-            evaluated(product)
-            for _, w in principal_directions(X)
-            for product in ((X * w).T * y, w.T * ridge.beta_hat)
-        ),
-    )
+    if directions:
+        yield directions_step(X)
+        products = [part for _, w in directions for part in ((X * w).T * y, w.T * ridge.beta_hat)]
+        yield Step(
+            "The vector $Xwⱼ$ is a positive multiple of $uⱼ$. The signs agree in each direction.",
+            *map(evaluated, products),
+        )
+    else:
+        yield irrational_step(X, lam)
 
 
 @no_principal_zeros.example

@@ -12,7 +12,7 @@ from pyverify.derivations.calculus import (
 )
 from pyverify.derivations.facts import assume, definition, equal, holds
 from pyverify.derivations.lessons.models import lam, n, p, take
-from pyverify.derivations.letters import Block
+from pyverify.derivations.letters import Complement, Orthonormal
 from pyverify.derivations.steps import Step, lesson
 from pyverify.derivations.terms import (
     Term,
@@ -51,9 +51,9 @@ def thresholded(z: Term, lam1: Term) -> Term:
 def soft_threshold() -> Iterator[Step]:
     lam1, lam2 = scalar("λ₁", nonnegative=True), scalar("λ₂", nonnegative=True)
     I_p = diagonal(term(1), p)
-    X, beta = (matrix("X", n, p, Block) * I_p).named("X"), (I_p * matrix("β", p)).named("β")
+    X, beta = (matrix("X", n, p, Orthonormal) * I_p).named("X"), (I_p * matrix("β", p)).named("β")
     z = (I_p * matrix("z", p)).named("z")
-    y = (X * z + matrix("X⊥", n, n - p, Block) * matrix("y⊥", n - p)).named("y")
+    y = (X * z + matrix("X", n, n - p, Complement) * matrix("y⊥", n - p)).named("y")
     yield Step(
         "Let $z$ be the least-squares fit. Its residual is orthogonal to the columns, and $X$ "
         "keeps lengths, so the sum of squares splits.",

@@ -1,0 +1,43 @@
+"""How long `pyverify derive` takes, from the command line and in one process."""
+
+import subprocess
+import sys
+import time
+
+import numpy as np
+from harness import duration, machine, print_table
+
+from pyverify.derivations import DERIVATIONS, derive
+
+
+def elapsed(job):
+    start = time.perf_counter()
+    job()
+    return time.perf_counter() - start
+
+
+def command(*arguments):
+    line = [sys.executable, "-m", "pyverify", "derive", *arguments]
+    return elapsed(lambda: subprocess.run(line, check=True, capture_output=True))
+
+
+def listed(values):
+    return ";".join(",".join(map(str, row)) for row in np.atleast_2d(values))
+
+
+def rows():
+    yield "all 37 in one process", duration(elapsed(lambda: list(map(derive, DERIVATIONS))))
+    times = {claim: command(claim, "--format", "ipynb") for claim in DERIVATIONS}
+    slowest = max(times, key=times.get)
+    yield "one command, median of the 37", duration(np.median(list(times.values())))
+    yield f"one command, slowest (`{slowest}`)", duration(times[slowest])
+    rng = np.random.default_rng(0)
+    X, y = listed(rng.integers(-9, 10, (10, 10))), listed(rng.integers(-9, 10, 10))
+    yield "`leave-one-out` with a 10 × 10 X", duration(command("leave-one-out", "--X", X, "--y", y))
+    risk = ("hoerl-kennard-derivative", "--d", listed(np.arange(1, 11) / 4), "--alpha", y)
+    yield "`hoerl-kennard-derivative` with 10 singular values", duration(command(*risk))
+
+
+if __name__ == "__main__":
+    print(machine(), end="\n\n")
+    print_table(["job", "time"], rows())
