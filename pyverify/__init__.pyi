@@ -1,3 +1,4 @@
+from . import figures as figures
 from .certificates.certificate import Certificate as Certificate
 from .certificates.certificate import certify as certify
 from .certificates.lasso import certify_lasso as certify_lasso
