@@ -171,6 +171,8 @@ def main(count):
             print(f"seed {seed}: {outcome} ({', '.join(sorted(twists))})", file=sys.stderr)
         for name in (*twists, "all"):
             tallies[name][outcome] += 1
+        if (seed + 1) % 5000 == 0:
+            print(f"{seed + 1:,} done: {dict(tallies['all'])}", file=sys.stderr)
     rows = (
         [
             name,

@@ -20,7 +20,7 @@ from .slices import Sliced
 
 MAX_GRAM_COLUMNS = 5_000
 _MAX_SPARSE_GRAM_COLUMNS = 1_000
-_CORRECTIONS = 3
+_CORRECTIONS = 2
 
 
 class Gradient(NamedTuple):
@@ -75,16 +75,15 @@ class FastBound:
         share = first[problem.p].reciprocal()
         mean = first * share
         variance = second * share - mean * mean
-        variance.hi[problem.idle], variance.lo[problem.idle] = 1, 0
-        variance.radius[problem.idle] = 0
-        return lam * variance
+        parts = [variance.hi, variance.lo, variance.radius]
+        return lam * Ball(*np.where(problem.idle, [[1], [0], [0]], parts))
 
     def _pass(self, point: Ball, *, gram: bool) -> tuple[Gradient, Gram | None]:
         """The shifted gradient at `point` and, in the same pass, the shifted Gram matrix."""
         problem, scales, centre = self.problem, self.scales, self.centre
-        vector = Ball.exact(np.zeros(problem.p + 2))
-        vector.hi[: problem.size], vector.lo[: problem.size] = -point.hi, -point.lo
-        vector.hi[-1] = 1
+        hi, lo, radius = np.zeros((3, problem.p + 2))
+        hi[: problem.size], lo[: problem.size], hi[-1] = -point.hi, -point.lo, 1
+        vector = Ball(hi, lo, radius)
 
         def summarise(Z: Any, w: Array | None) -> tuple[Gradient, Gram | None]:
             matrix = _gram(Z, w, centre) if gram else None

@@ -69,10 +69,7 @@ class Problem:
         *,
         finite: bool = True,
     ) -> T:
-        """Merge `summarise(Z, weights)` over blocks Z of [X, 1, y], less the rows of weight 0.
-
-        Each Z is a fresh copy, dense or CSR, that `summarise` may overwrite.
-        """
+        """Merge `summarise(Z, weights)` over blocks Z of [X, 1, y], less the rows of weight 0."""
 
         def summarise_block(block: Block) -> T | None:
             Z, weights, _ = augmented(block)

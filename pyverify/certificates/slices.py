@@ -27,7 +27,7 @@ def _take(values: Array, bits: int, out: Array | None = None) -> Array:
 
 
 class Sliced:
-    """A matrix Z, dense or CSR, as three slices. It overwrites Z.
+    """A matrix Z, dense or CSR, as three slices.
 
     `scales` are powers of two, and no entry of a column is larger in size than its scale.
     """
@@ -35,9 +35,15 @@ class Sliced:
     def __init__(self, Z: Any, scales: Array) -> None:
         self.scales = scales
         values = entries(Z)
-        values *= (1 / scales)[Z.indices] if is_sparse(Z) else 1 / scales
-        heads = [with_entries(Z, _take(values, k * _SLICE_BITS)) for k in (1, 2)]
-        self.slices = [*heads, Z]
+        # One allocation, laid out as Z is: malloc would hand three back to the system each time.
+        order: Any = "F" if values.flags.f_contiguous else "C"
+        first, second, rest = (
+            part.reshape(values.shape, order=order) for part in np.empty((3, values.size))
+        )
+        np.multiply(values, (1 / scales)[Z.indices] if is_sparse(Z) else 1 / scales, out=rest)
+        _take(rest, _SLICE_BITS, out=first)
+        _take(rest, 2 * _SLICE_BITS, out=second)
+        self.slices = [with_entries(Z, part) for part in (first, second, rest)]
         self.row_length = int(np.diff(Z.indptr).max()) if is_sparse(Z) else Z.shape[1]
 
     def times(self, vector: Ball) -> Ball:
