@@ -1,8 +1,8 @@
 """How long `pyverify derive` takes, from the command line and in one process."""
 
+import os
 import subprocess
 import sys
-import time
 
 import numpy as np
 from harness import duration, machine, print_table
@@ -11,9 +11,10 @@ from pyverify.derivations import DERIVATIONS, derive
 
 
 def elapsed(job):
-    start = time.perf_counter()
+    """CPU time, with that of child processes."""
+    start = sum(os.times()[:4])
     job()
-    return time.perf_counter() - start
+    return sum(os.times()[:4]) - start
 
 
 def command(*arguments):
@@ -40,4 +41,4 @@ def rows():
 
 if __name__ == "__main__":
     print(machine(), end="\n\n")
-    print_table(["job", "time"], rows())
+    print_table(["job", "CPU time"], rows())

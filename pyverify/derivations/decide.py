@@ -118,8 +118,13 @@ class Context:
         form = self._bounded(self._form(value))
         if form.has(sp.nan, sp.zoo):
             return False
+        numerator = sp.numer(sp.together(form))
+        if numerator.is_number:
+            return bool(sp.expand(numerator) == 0)
+        if len(form.free_symbols) == 1 and form.is_rational_function():
+            return bool(sp.poly(numerator).is_zero)  # far quicker than expanding a long sum
         return bool(
-            sp.expand(sp.numer(sp.together(form))) == 0
+            sp.expand(numerator) == 0
             or (not form.is_rational_function() and sp.simplify(form) == 0)
         )
 

@@ -164,12 +164,6 @@ def _(X: Term, y: Term, lam: Term) -> Iterator[Step]:
         yield irrational_step(X, lam)
 
 
-@svd_shrinkage.example
-def _(d: Term, lam: Term) -> Iterator[Step]:
-    yield take(d, lam)
-    yield factors_step(d, lam)
-
-
 @lesson(
     "The hat matrix",
     "The fitted values are $Hy$. For $λ > 0$, we show that $H$ is symmetric with eigenvalues in "
@@ -228,12 +222,6 @@ def _(X: Term, lam: Term) -> Iterator[Step]:
         evaluated(trace(H)),
         evaluated(trace(H - H**2)),
     )
-
-
-@hat_matrix.example
-def _(d: Term, lam: Term) -> Iterator[Step]:
-    yield take(d, lam)
-    yield factors_step(d, lam)
 
 
 @lesson(
@@ -375,6 +363,8 @@ def _(X: Term, y: Term, lam: Term) -> Iterator[Step]:
         yield irrational_step(X, lam)
 
 
+@svd_shrinkage.example
+@hat_matrix.example
 @no_principal_zeros.example
 def _(d: Term, lam: Term) -> Iterator[Step]:
     yield take(d, lam)
