@@ -45,7 +45,9 @@ def onePredictorCertificate (upper : Dyadic) : Certificate where
     { floor := 1, ratio := .ofIntWithPrec 1 1, anchors := 0, row := id, column := id
       inverse _ _ := 0 }
 
-example : (check (onePredictorCertificate (.ofIntWithPrec 1 1))).isOk := by decide +kernel
+theorem check_onePredictorCertificate : check (onePredictorCertificate 1) = .ok () := by
+  have : (check (onePredictorCertificate 1)).isOk := by decide +kernel
+  cases h : check (onePredictorCertificate 1) <;> simp_all [Except.isOk, Except.toBool]
 
 example : ¬(check (onePredictorCertificate (.ofIntWithPrec 1 2))).isOk := by decide +kernel
 

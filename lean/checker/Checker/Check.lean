@@ -3,7 +3,7 @@ Copyright (c) 2027 The pyverify authors. All rights reserved.
 Released under Apache 2.0 license as described in the file LICENSE.
 Authors: The pyverify authors
 -/
-import Checker.Spec
+import Checker.Total
 
 /-!
 # The checker
@@ -90,19 +90,18 @@ variable (P : Problem Dyadic)
 abbrev Valid : Prop :=
   (∀ i < P.rows, 0 ≤ P.w i) ∧ 0 < sum P.rows P.w ∧ ∀ j < P.columns, 0 ≤ P.lam j
 
-/-- `total ^ 2` times the scale of column `j` in a standardised fit, if the weights sum to
-`total`. -/
-def spread (total : Dyadic) (j : Nat) : Dyadic :=
-  let first := sum P.rows fun i ↦ P.w i * P.x i j
-  let spread := total * sum P.rows (fun i ↦ P.w i * P.x i j * P.x i j) - first * first
-  if spread = 0 ∧ (P.intercept ∨ first = 0) then total * total else spread
+/-- `mass ^ 2` times the scale of column `j` in a standardised fit, if the weights sum to `mass`. -/
+def spread (mass : Dyadic) (j : Nat) : Dyadic :=
+  let first := total P.rows fun i ↦ P.w i * P.x i j
+  let spread := mass * total P.rows (fun i ↦ P.w i * P.x i j * P.x i j) - first * first
+  if spread = 0 ∧ (P.intercept ∨ first = 0) then mass * mass else spread
 
 /-- The intercept becomes a column of ones. A standardised objective is multiplied by the square
 of the total weight, to clear the variances' denominator. -/
 def system : System Dyadic :=
-  let total := sum P.rows P.w
-  let factor := if P.standardize then total * total else 1
-  let penalties := table P.columns fun j ↦ P.lam j * if P.standardize then P.spread total j else 1
+  let mass := sum P.rows P.w
+  let factor := if P.standardize then mass * mass else 1
+  let penalties := table P.columns fun j ↦ P.lam j * if P.standardize then P.spread mass j else 1
   { rows := P.rows, size := P.size, y := P.y
     z := fun i j ↦ if j < P.columns then P.x i j else 1
     w := fun i ↦ factor * P.w i
@@ -112,8 +111,8 @@ end Problem
 
 /-- The sum of the absolute values of `ZᵀW(y - Zθ) - penalty * θ`. -/
 def System.defect (S : System Dyadic) (θ : Nat → Dyadic) : Dyadic :=
-  let weighted := table S.rows fun i ↦ S.w i * (S.y i - sum S.size fun j ↦ S.z i j * θ j)
-  sum S.size fun j ↦ abs (sum S.rows (fun i ↦ S.z i j * weighted.getD i 0) - S.penalty j * θ j)
+  let weighted := table S.rows fun i ↦ S.w i * (S.y i - total S.size fun j ↦ S.z i j * θ j)
+  sum S.size fun j ↦ abs (total S.rows (fun i ↦ S.z i j * weighted.getD i 0) - S.penalty j * θ j)
 
 namespace Curvature
 

@@ -76,12 +76,13 @@ def hexFloat (bytes : ByteArray) (start stop : Nat) : Option Dyadic := do
   let mantissa ← digits 16 bytes (point + 1) p (← digits 16 bytes first point 0)
   let size ← digits 10 bytes (p + 2) stop 0
   guard (size ≤ maxExponent)
-  -- `ofIntWithPrec` would strip the trailing zeros one at a time.
+  -- `Dyadic.ofIntWithPrec` would strip the trailing zeros one at a time.
   let zeros := (mantissa ^^^ (mantissa - 1)).log2
   let odd : Int := mantissa >>> zeros
   let exponent : Int := if is (p + 1) '-' then -size else size
-  return .ofIntWithPrec (if is start '-' then -odd else odd)
-    ((4 * (p - (point + 1)) : Nat) - exponent - zeros)
+  let signed := if is start '-' then -odd else odd
+  let precision := (4 * (p - (point + 1)) : Nat) - exponent - zeros
+  return if h : signed % 2 = 1 then .ofOdd signed precision h else .ofIntWithPrec signed precision
 
 /-- A dyadic rational of any precision. -/
 def number : Parser Dyadic :=
@@ -154,7 +155,8 @@ def certificate : Parser Certificate := do
   let bounds ← bounds problem.size
   let point ← field "point" (several problem.size number)
   let radius ← field "radius" number
-  return { problem, bounds, point := (point.getD · 0), radius, curvature := ← curvature problem.size }
+  let curvature ← curvature problem.size
+  return { problem, bounds, point := (point.getD · 0), radius, curvature }
 
 /-- What follows the header of an exact answer. -/
 def answer : Parser Answer := do

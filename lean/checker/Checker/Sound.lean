@@ -50,7 +50,7 @@ variable [LE K]
 theorem System.map_defect [DecidableLE K] (hφ : IsEmbedding φ) (S : System Dyadic)
     (t : Nat → Dyadic) :
     φ (S.defect t) = sum S.size fun j ↦ abs ((S.map φ).gradient (φ ∘ t) j) := by
-  simp only [defect, hφ.map_sum, hφ.map_abs, hφ.map_sub, hφ.map_mul]
+  simp only [defect, total_eq_sum, hφ.map_sum, hφ.map_abs, hφ.map_sub, hφ.map_mul]
   refine sum_congr fun j _ ↦ congrArg (fun s ↦ abs (s - _)) (sum_congr fun i hi ↦ ?_)
   simp only [getD_table, hi, if_true, hφ.map_sum, hφ.map_sub, hφ.map_mul]
   rfl
@@ -120,7 +120,8 @@ theorem map_spread (h : P.standardize) (j : Nat) :
     φ (P.spread (sum P.rows P.w) j) = (P.map φ).factor * (P.map φ).scale j := by
   have total : sum (P.map φ).rows (P.map φ).w ≠ 0 := by have := total_pos hφ hP; grind only
   have key := (P.map φ).sq_total_mul_variance total j
-  simp only [spread, ← hφ.eq_zero_iff, apply_ite φ, hφ.map_sub, hφ.map_mul, hφ.map_sum]
+  simp only [spread, total_eq_sum]
+  simp only [← hφ.eq_zero_iff, apply_ite φ, hφ.map_sub, hφ.map_mul, hφ.map_sum]
   simp only [factor, scale, mean]
   generalize (P.map φ).variance j = v at key ⊢
   simp only [map, Function.comp_def, h] at total key ⊢
