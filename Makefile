@@ -30,9 +30,9 @@ $(BIN)/uv:
 	$(BIN)/python -m pip install --quiet uv
 
 .venv/run.stamp: pyproject.toml | $(BIN)/uv
-	$(BIN)/uv pip install --quiet --python .venv --editable .
+	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv --editable .
 	touch $@
 
 .venv/dev.stamp: pyproject.toml | $(BIN)/uv
-	$(BIN)/uv pip install --quiet --python .venv --editable '.[dev]'
+	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv --editable '.[dev]'
 	touch $@

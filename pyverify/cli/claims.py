@@ -1,0 +1,51 @@
+from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+import click
+
+from pyverify.cli.printing import console, json_option, print_json, table
+
+if TYPE_CHECKING:
+    from pyverify.claims import Claim
+
+
+@click.command("claims")
+@click.argument("claim_id", metavar="[ID]", required=False)
+@json_option
+def command(claim_id: str | None, as_json: bool) -> None:
+    """List the claims, or show one as Lean states it."""
+    from pyverify.claims import all_claims, find_claim
+
+    claims = all_claims() if claim_id is None else (find_claim(claim_id),)
+    if as_json:
+        print_json(list(map(asdict, claims)))
+    elif claim_id is not None:
+        _print_claim(claims[0])
+    else:
+        shown = table("claim", "about", "Lean", "SymPy", "laws")
+        shown.columns[0].no_wrap = True
+        for claim in claims:
+            counts = (len(claim.lean), int(bool(claim.derivation)), len(claim.laws))
+            shown.add_row(claim.id, claim.title, *(str(count or "-") for count in counts))
+        console().print(shown)
+
+
+def _print_claim(claim: "Claim") -> None:
+    from pyverify.claims import notation
+    from pyverify.proofs import Record
+
+    out = console()
+    out.print(f"{claim.id}: {claim.title}\n", style="bold")
+    out.print(f"{claim.statement}\n")
+    record = Record.load()
+    if theorems := record.claims.get(claim.id):
+        out.print("Lean, as recorded", style="bold")
+        for theorem in theorems:
+            out.print(f"-- {theorem.module}", style="dim")
+            out.print(f"theorem {theorem.statement}\n", soft_wrap=True)
+        out.print(f"{record.provenance()}\n")
+    if claim.derivation:
+        out.print(f"Derivation: pyverify derive {claim.derivation}")
+    if claim.laws:
+        out.print(f"Laws: {', '.join(claim.laws)}")
+    out.print(f"\n{notation()}", style="dim")

@@ -1,0 +1,73 @@
+from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+import click
+
+from pyverify.cli.printing import console, json_option, print_json, progress, table
+
+if TYPE_CHECKING:
+    from pyverify.claims import Verdict, Verification
+
+STYLES = {"recorded": "cyan", "stale": "bold red", "failed": "bold red", "-": "dim"}
+
+
+@click.command("verify")
+@click.option("--seed", type=click.IntRange(min=0), default=0, help="Seeds the property tests.")
+@json_option
+@click.pass_context
+def command(context: click.Context, seed: int, as_json: bool) -> None:
+    """Run every proof, derivation and property.
+
+    Proofs show as `proved` if Lean checked them in this run, which needs Mathlib, and otherwise
+    as `recorded`.
+    """
+    from pyverify.claims import verify
+
+    with progress() as bar:
+        task = bar.add_task("", total=1)
+        result = verify(
+            seed=seed,
+            progress=lambda step, done: bar.update(task, description=step, completed=done),
+        )
+    if as_json:
+        print_json({"ok": result.ok, "claims": list(map(_fields, result.verdicts))})
+    else:
+        _print(result)
+    context.exit(0 if result.ok else 1)
+
+
+def _fields(verdict: "Verdict") -> dict[str, object]:
+    return {
+        "id": verdict.claim.id,
+        "ok": verdict.ok,
+        "proof": verdict.proof,
+        "derivation": verdict.derivation,
+        "laws": list(map(asdict, verdict.laws)),
+        "failures": verdict.failures,
+    }
+
+
+def _laws_cell(verdict: "Verdict") -> str | None:
+    if any(law.failure for law in verdict.laws):
+        return "failed"
+    return f"held on {sum(law.examples for law in verdict.laws)} inputs" if verdict.laws else None
+
+
+def _print(result: "Verification") -> None:
+    from rich.text import Text
+
+    shown = table("claim", "Lean", "SymPy", "Hypothesis")
+    for verdict in result.verdicts:
+        cells = (cell or "-" for cell in (verdict.proof, verdict.derivation, _laws_cell(verdict)))
+        shown.add_row(verdict.claim.id, *(Text(c, STYLES.get(c, "green")) for c in cells))
+    out = console()
+    out.print(shown, "")
+    for verdict in result.verdicts:
+        for failure in verdict.failures:
+            out.print(f"{verdict.claim.id}: {failure}\n", soft_wrap=True)
+    out.print(result.proofs.explanation)
+    if result.proofs.status != "failed":
+        source = "" if result.proofs.status == "proved" else "From the record: "
+        out.print(source + result.proofs.record.provenance())
+    held = sum(verdict.ok for verdict in result.verdicts)
+    out.print(f"{held} of {len(result.verdicts)} claims hold.", style="bold")

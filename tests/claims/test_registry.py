@@ -1,0 +1,88 @@
+import json
+import re
+
+import pytest
+
+from pyverify import properties
+from pyverify.claims import all_claims, find_claim, registry, verification
+from pyverify.derivations import StepError
+from pyverify.proofs import Record
+
+STATEMENTS = {"sum": {"topic": "", "title": "", "statement": ""}}
+
+
+@pytest.mark.parametrize(
+    "parts", [({"typo": ["t"]}, [], []), ({}, ["typo"], []), ({}, [], [("typo", "law")])]
+)
+def test_an_id_that_does_not_exist_is_an_error(parts):
+    with pytest.raises(LookupError, match="typo"):
+        registry.join(STATEMENTS, *parts)
+
+
+def test_every_claim_has_the_evidence_that_was_asked_for(shared):
+    text = (shared / "claims.md").read_text(encoding="utf-8")
+    rows = re.findall(r"^\| ([a-z-]+) \|.*\| ?(x?) \| ?(x?) \| ?(x?) \|$", text, re.M)
+    rows += [(id, "x", "x", "") for id in re.findall(r"^\| (pitfall-\S+)", text, re.M)]
+    tested = {law.claim for law in properties.LAWS}
+    assert [(id, *map(bool, marks)) for id, *marks in rows] == [
+        (claim.id, bool(claim.lean), bool(claim.derivation), claim.id in tested)
+        for claim in all_claims()
+    ]
+
+
+def test_claims_as_json(cli):
+    claims = {claim["id"]: claim for claim in json.loads(cli("claims", "--json").stdout)}
+    assert "ridge_minimizes" in claims["closed-form"]["lean"]
+    assert claims["closed-form"]["derivation"] == "closed-form"
+    assert claims["closed-form"]["laws"]
+
+
+def test_one_claim_is_shown_as_lean_states_it(cli):
+    assert re.search(
+        r"theorem ridge_gram_posDef.*PosDef", cli("claims", "gram-posdef").stdout, re.S
+    )
+    unknown = cli("claims", "gram-posdf")
+    assert unknown.exit_code == 2
+    assert "did you mean gram-posdef" in unknown.stderr
+
+
+@pytest.fixture
+def one_claim(monkeypatch):
+    monkeypatch.setattr(verification, "all_claims", lambda: [find_claim("closed-form")])
+    monkeypatch.setattr(verification.LeanProject, "beside_package", lambda: None)
+
+
+def test_verify_never_shows_a_recorded_proof_as_proved(cli, one_claim):
+    result = cli("verify")
+    assert result.exit_code == 0
+    assert re.search(r"closed-form +recorded +derived +held on \d+", result.stdout)
+    assert "proved" not in result.stdout
+
+
+def test_verify_fails_on_a_wrong_derivation(cli, one_claim, monkeypatch):
+    def wrong(_):
+        raise StepError("step 2 does not hold")
+
+    monkeypatch.setattr(verification, "derive", wrong)
+    result = cli("verify", "--json")
+    assert result.exit_code == 1
+    assert json.loads(result.stdout)["claims"][0]["failures"] == ["step 2 does not hold"]
+
+
+def test_verify_fails_on_a_wrong_solver(cli, one_claim, monkeypatch):
+    import pyverify
+
+    right = pyverify.fit
+    monkeypatch.setattr(pyverify, "fit", lambda X, y, lam, **kw: right(X, y, lam / 2, **kw))
+    result = cli("verify")
+    assert result.exit_code == 1
+    assert re.search(r"closed-form +recorded +derived +failed", result.stdout)
+
+
+def test_verify_fails_on_a_theorem_that_was_never_checked(cli, one_claim, monkeypatch):
+    record = Record.load()
+    record.claims["closed-form"].pop()
+    monkeypatch.setattr(Record, "load", lambda: record)
+    result = cli("verify")
+    assert result.exit_code == 1
+    assert re.search(r"closed-form +stale", result.stdout)
