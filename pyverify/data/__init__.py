@@ -2,6 +2,7 @@
 
 from .arguments import (
     Array,
+    Indices,
     as_flag,
     as_floats,
     as_grid,
@@ -21,6 +22,7 @@ __all__ = [
     "ArrayRows",
     "Block",
     "Chunk",
+    "Indices",
     "Rows",
     "as_arrays",
     "as_flag",

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from pyverify.errors import InputError
 
 Array = NDArray[np.float64]
+Indices = NDArray[np.intp]
 
 _EXACT_INTEGERS = 2**53
 

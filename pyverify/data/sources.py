@@ -43,7 +43,7 @@ class ArrayRows(Rows):
         if weights is not None:
             self.weights = dense(numeric(weights, "weights"))
             require_weights(self.weights.shape, self.n_rows)
-            require_some_weight(self.weights[0] or self.weights.any())
+            require_some_weight(float(self.weights[0] or self.weights.any()))
 
     def chunks(self, task: str) -> Iterator[Chunk]:
         X, y, weights = self.X, self.y, self.weights

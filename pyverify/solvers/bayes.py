@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.special import ndtri, stdtrit
+import scipy
 
 from pyverify.data import Array, as_number, as_weights, dense
 from pyverify.errors import InputError
@@ -103,4 +103,6 @@ class Posterior:
         if not 0 < level < 1:
             raise InputError(f"level must be between 0 and 1, not {level:g}")
         tail = (1 - level) / 2
-        return -float(ndtri(tail) if self._freedom is None else stdtrit(self._freedom, tail))
+        if self._freedom is None:
+            return -float(scipy.special.ndtri(tail))
+        return -float(scipy.special.stdtrit(self._freedom, tail))

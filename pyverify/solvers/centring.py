@@ -5,10 +5,11 @@ the mean, which is subtracted from the data, and the small offset that then rema
 """
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-import scipy.sparse
+import scipy
 
 from pyverify.data import Array, Block
 from pyverify.data.arguments import is_sparse, require_finite
@@ -19,7 +20,8 @@ _NARROW = 16
 _SMALLEST_SAFE_PRODUCT = 1e-200
 
 
-class Centre(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Centre:
     """The weighted means, shift + offset, of the columns of X followed by those of y."""
 
     count: int
@@ -77,8 +79,8 @@ class RowWeights:
         Z = A if self.given is None else scipy.sparse.diags_array(self.roots) @ A
         sums = self.roots @ Z
         # Only a mostly filled column can have a mean larger than its spread.
-        far = np.flatnonzero(sums * (sums / self.total) > column_squares(Z) / 2) if centred else []
-        if len(far):
+        far = np.flatnonzero(sums * (sums / self.total) > column_squares(Z) / 2)
+        if centred and len(far):
             shift[far] = near_means(A[:, far].toarray(), self.given)
             ones = scipy.sparse.csr_array(np.ones((A.shape[0], 1)))
             Z = scipy.sparse.diags_array(self.roots) @ (A - ones @ scipy.sparse.csr_array([shift]))
@@ -125,18 +127,23 @@ def column_squares(A: Any) -> Array:
     return np.einsum("ij,ij->j", A, A)  # type: ignore[no-any-return]
 
 
+@np.errstate(over="ignore")
 def column_norms(A: Array) -> Array:
     """Euclidean norms, also of columns whose squares would overflow or vanish."""
+    squares = column_squares(A)
+    if squares_are_safe(A, squares):
+        return np.sqrt(squares)
     largest = np.abs(A).max(axis=0, initial=0.0)
     return largest * np.sqrt(column_squares(A / np.where(largest > 0, largest, 1)))  # type: ignore[no-any-return]
 
 
 def products_are_safe(sizes: Array, any_nonzero: Callable[[Any], Any]) -> bool:
     """Whether sums of products are finite and far from overflow, and tiny only for zero columns."""
-    if not sizes.max() < 1 / _SMALLEST_SAFE_PRODUCT:
+    if not sizes.max(initial=0) < 1 / _SMALLEST_SAFE_PRODUCT:
         return False
     return bool(
-        sizes.min() > _SMALLEST_SAFE_PRODUCT or not any_nonzero(sizes <= _SMALLEST_SAFE_PRODUCT)
+        sizes.min(initial=1) > _SMALLEST_SAFE_PRODUCT
+        or not any_nonzero(sizes <= _SMALLEST_SAFE_PRODUCT)
     )
 
 

@@ -55,4 +55,5 @@ def default_grid(singular_values: Array, n_rows: int, size: int = 100) -> Array:
     """
     logs = 2 * np.log10(singular_values) if len(singular_values) else np.zeros(1)
     low, high = logs.min() - 3 - np.log10(n_rows), logs.max() + 3
-    return np.logspace(*np.clip([low, high], -_LOG_LIMIT, _LOG_LIMIT), size)
+    low, high = np.clip([low, high], -_LOG_LIMIT, _LOG_LIMIT)
+    return np.logspace(float(low), float(high), size)

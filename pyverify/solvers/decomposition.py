@@ -1,6 +1,6 @@
 """One factorisation of the data, and all that follows from it for any λ."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from pyverify.data import Array, as_grid, as_number
 from pyverify.data.arguments import numeric
 from pyverify.errors import InputError
 
+from .bayes import Posterior
 from .centring import column_squares
 from .choice import default_grid
 from .leave_one_out import leverages, loo_residuals
@@ -16,9 +17,6 @@ from .results import Fit, Path, Risk
 from .ridge import as_coefficients, fit_problem
 from .selection import Selection, select_for
 from .spectrum import spectrum_of
-
-if TYPE_CHECKING:
-    from .bayes import Posterior
 
 
 class Decomposition:
@@ -129,10 +127,8 @@ class Decomposition:
         squared_bias, variance = column_squares(bias), spread @ (sigma * spectrum.gain(lams)) ** 2
         return Risk(lams, bias.T, squared_bias, variance, squared_bias + variance)
 
-    def posterior(self, lam: float, *, sigma: float | None = None) -> "Posterior":
+    def posterior(self, lam: float, *, sigma: float | None = None) -> Posterior:
         """As `pyverify.posterior`."""
-        from .bayes import Posterior  # its quantiles are slow to import
-
         sigma = None if sigma is None else as_number(sigma, "sigma", positive=True)
         return Posterior(self._problem, self._spectrum, as_number(lam, "lam"), sigma)
 
@@ -217,7 +213,7 @@ def posterior(
     intercept: bool = True,
     weights: Any = None,
     standardize: bool = False,
-) -> "Posterior":
+) -> Posterior:
     """The posterior of β under the prior N(0, σ²/λ), for noise of standard deviation `sigma`."""
     whole = decompose(X, y, intercept=intercept, weights=weights, standardize=standardize)
     return whole.posterior(lam, sigma=sigma)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy.sparse.linalg import LinearOperator, cg
+import scipy
 
 from pyverify.data import Array
 
@@ -52,13 +52,13 @@ def _solve(
     residual_per_norm: float,
     max_steps: int,
 ) -> Array | None:
-    shape = (len(rhs), len(rhs))
-    A = LinearOperator(shape, lambda v: apply(v[:, None]), dtype=float)
-    M = LinearOperator(shape, lambda v: v / diagonal, dtype=float)
+    linalg, shape = scipy.sparse.linalg, (len(rhs), len(rhs))
+    A = linalg.LinearOperator(shape, lambda v: apply(v[:, None]), dtype=float)
+    M = linalg.LinearOperator(shape, lambda v: v / diagonal, dtype=float)
     # The first round is rough: it only has to find the size of γ.
     x, residual, goal = np.zeros_like(rhs), rhs, 4e-2 * np.linalg.norm(rhs)
     for _ in range(_ROUNDS):
-        step, unfinished = cg(A, residual, rtol=0, atol=goal / 2, maxiter=max_steps, M=M)
+        step, unfinished = linalg.cg(A, residual, rtol=0, atol=goal / 2, maxiter=max_steps, M=M)
         if unfinished:
             return None
         x += step[:, None]

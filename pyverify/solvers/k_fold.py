@@ -1,7 +1,7 @@
 """K-fold cross-validation. For tall data, one pass summarises every fold and one scores them."""
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from typing import Any, NamedTuple, TypeVar
 
@@ -113,12 +113,12 @@ class KFold:
     def scores(self, spectrum: Spectrum, lams: Array) -> Array:
         """The mean squared error by fold and λ."""
         sums = self._tall_sums(lams) if self._problem.tall else self._wide_sums(spectrum, lams)
-        table = np.array(list(sums))
+        table: Array = np.array(list(sums))
         return table[:, :-1] / table[:, -1:]
 
     def _by_fold(
         self,
-        summarisers: list[Callable[[Block], T | None]],
+        summarisers: Sequence[Callable[[Block], T | None]],
         merge: Callable[[T, T], T],
         task: str,
         **how: Any,
@@ -162,9 +162,13 @@ class KFold:
         problem = self._problem
         block, labels = problem.rows.load(sparse=True, finite=False), self._folds.by_row()
         if block.weights is not None:
-            block, labels = weighed_rows(block), labels[block.weights > 0]
+            labels, block = labels[block.weights > 0], weighed_rows(block)
             _require_weight(len(np.unique(labels)) == self._folds.size)
-        if spectrum.left is not None and spectrum.condition < np.inf and not problem.standardize:
+        if (
+            spectrum.left is not None
+            and np.isfinite(spectrum.condition)
+            and not problem.standardize
+        ):
             # Every fit lies in the span of the rows, so n principal components can stand for X.
             roots = 1 if block.weights is None else np.sqrt(block.weights)[:, None]
             block = block._replace(X=spectrum.left * spectrum.d / roots)

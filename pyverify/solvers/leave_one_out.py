@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyverify.data import Array, Block
+from pyverify.data import Array, Block, Indices
 from pyverify.errors import InputError
 
 from .centring import Centre, column_norms, column_squares, take
@@ -14,7 +14,7 @@ from .problem import Problem, merge_present, summarise_weighed
 from .spectrum import Spectrum, from_condensed
 from .summaries import Condensed
 
-_LEAST_SLACK = 1e-3
+_LEAST_SLACK = 1e-2
 _SLACK_PER_CONDITION = 1e-6
 _NO_SLACK = 1e-13
 
@@ -42,6 +42,8 @@ class Smoother(NamedTuple):
         )
         squared = spectrum.condition if spectrum.condition < np.inf else 0
         least_slack = max(_LEAST_SLACK, squared * _SLACK_PER_CONDITION)
+        if spectrum.left is not None:  # so few rows that all of them can be set aside
+            least_slack = 1
         return Smoother(
             spectrum.origin, problem.intercept, basis, kept, c, int(lams.argmin()), least_slack
         )
@@ -55,6 +57,7 @@ class Smoother(NamedTuple):
         p, r = self.basis.shape
         U = np.empty((r + 1, len(block.y)))
         np.matmul(self.basis.T, self.origin.subtract(block.X, slice(p)).T, out=U[:r])
+        U[r] = 0
         return U
 
     def slack(self, U: Array, shares: Array) -> Array:
@@ -62,7 +65,7 @@ class Smoother(NamedTuple):
         squares = U * U
         squares *= shares
         squares[-1] = 1 - shares if self.intercept else 1
-        return self.kept @ squares  # type: ignore[no-any-return]
+        return self.kept @ squares
 
     def residuals(self, U: Array, block: Block) -> Iterator[Array]:
         """For each target, y − ŷ by λ and row."""
@@ -71,7 +74,7 @@ class Smoother(NamedTuple):
             U[-1] = column
             yield (self.kept * c) @ U
 
-    def held_out(self, block: Block) -> tuple[Iterator[Array], Array]:
+    def held_out(self, block: Block) -> tuple[Iterator[Array], Indices]:
         """Leave-one-out residuals as for `residuals`, but 0 in the rows to set aside; and those."""
         U = self.components(block)
         slack = self.slack(U, self.shares(block))
@@ -86,11 +89,11 @@ class Smoother(NamedTuple):
 
 
 class Aside(NamedTuple):
-    positions: Array
+    positions: Indices
     rows: Block
 
     @staticmethod
-    def of(block: Block, rows: Array) -> "list[Aside]":
+    def of(block: Block, rows: Indices) -> "list[Aside]":
         return [Aside(block.start + rows, take(block, rows))] if len(rows) else []
 
 
@@ -107,6 +110,10 @@ def leverages(problem: Problem, spectrum: Spectrum, lam: float) -> Array:
 def loo_residuals(problem: Problem, spectrum: Spectrum, lam: float) -> Array:
     _require_others(problem, spectrum)
     lams = np.array([lam])
+    if spectrum.left is not None and spectrum.origin.count == problem.n:
+        weights = problem.rows.load(sparse=True, finite=False).weights
+        errors = np.hstack(list(_explicit_errors(spectrum, slice(None), lams)))
+        return errors if weights is None else errors / np.sqrt(weights)[:, None]
     smoother = Smoother.of(problem, spectrum, lams)
 
     def summarise(block: Block) -> tuple[list[Array], list[Aside]]:
@@ -116,8 +123,8 @@ def loo_residuals(problem: Problem, spectrum: Spectrum, lam: float) -> Array:
     parts, aside = problem.rows.reduce(summarise, _add_each, task="Cross-validating")
     residuals = np.concatenate(parts)
     if aside:
-        positions, roots, errors = _set_aside_errors(problem, aside, lams)
-        residuals[positions] = np.hstack(list(errors)) / roots[:, None]
+        positions, roots, weighted = _set_aside_errors(problem, aside, lams)
+        residuals[positions] = np.hstack(list(weighted)) / roots[:, None]
     return residuals
 
 
@@ -184,7 +191,7 @@ def _score(problem: Problem, spectrum: Spectrum, errors: Iterator[Array]) -> Arr
 
 def _set_aside_errors(
     problem: Problem, aside: list[Aside], lams: Array
-) -> tuple[Array, Array, Iterator[Array]]:
+) -> tuple[Indices, Array, Iterator[Array]]:
     """Positions, root weights and weighted errors of the rows that nearly decide their own fit.
 
     Leverages sum to at most p + 1, so they are few. Beside the other rows, condensed, they
@@ -233,4 +240,4 @@ def _explicit_errors(spectrum: Spectrum, rows: slice, lams: Array) -> Iterator[A
 def _relative_removed(spectrum: Spectrum, lams: Array) -> Array:
     """λ/(d² + λ) over its largest value, which has a limit at λ = 0."""
     roots = spectrum.roots(lams)
-    return (roots[-1:] / roots) ** 2  # type: ignore[no-any-return]
+    return (roots[-1:] / roots) ** 2

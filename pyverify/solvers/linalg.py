@@ -6,13 +6,14 @@ import numpy as np
 import scipy.linalg
 from scipy.linalg import lapack
 
-from pyverify.data import Array
+from pyverify.data import Array, Indices
 from pyverify.errors import PyverifyError
 
 from .centring import column_norms
 
 _JACOBI_IS_CHEAP = 32
 _BALANCED = 100
+_REFLECTORS_AT_ONCE = 32
 
 
 class Cholesky(NamedTuple):
@@ -33,7 +34,7 @@ class Cholesky(NamedTuple):
         A /= S
         A /= S.T
         try:
-            R = np.linalg.cholesky(A).T
+            R = np.asarray(np.linalg.cholesky(A).T, float)
         except np.linalg.LinAlgError:
             return None
         # The estimate can miss a dependence that a small pivot gives away.
@@ -72,24 +73,49 @@ def singular_vectors(Z: Array, noise: float) -> tuple[Array, Array, Array]:
     A column counts as dependent if it is within `noise` of the others, relative to their own
     sizes. So a column in tiny units is kept, and its singular value has full relative accuracy.
     """
-    m, p = Z.shape
-    norms = column_norms(Z)
+    m, norms = len(Z), column_norms(Z)
     live = np.flatnonzero(norms)
     if not live.size:
-        return np.eye(m), np.empty(0), np.empty((p, 0))
-    Z, norms = Z[:, live], norms[live]
-    if min(Z.shape) > _JACOBI_IS_CHEAP and norms.max() <= _BALANCED * norms.min():
-        right, d, left = np.linalg.svd(Z.T, full_matrices=m > len(live))
-        d = d[d > noise * d[0]]
-        U = left.T
-    else:
-        U, R, order = _reveal_rank(Z, norms, noise)
-        left, d, right = _graded_svd(R)
-        U[:, : len(d)] = U[:, : len(d)] @ left
-        live = live[order]
-    V = np.zeros((p, len(d)))
-    V[live] = right[:, : len(d)]
+        return np.eye(m), np.empty(0), np.empty((len(norms), 0))
+    bands, narrow, sizes = [], [], []
+    if m > _JACOBI_IS_CHEAP:
+        # In wide data, many columns of about one size can be rotated into just m of them.
+        levels = np.floor((np.log(norms.max()) - np.log(norms[live])) / np.log(_BALANCED))
+        for level, count in zip(*np.unique(levels, return_counts=True), strict=True):
+            if count > 2 * m:
+                columns = live[levels == level]
+                reflectors, factors = householder(Z[:, columns].T)
+                bands.append((columns, reflectors, factors))
+                narrow.append(np.triu(reflectors[:m]).T)
+                sizes.append(np.full(m, column_norms(narrow[-1]).max()))
+                live, levels = live[levels != level], levels[levels != level]
+    U, d, right = _svd(np.hstack([*narrow, Z[:, live]]), np.hstack([*sizes, norms[live]]), noise)
+    V = np.zeros((len(norms), len(d)))
+    for i, (columns, reflectors, factors) in enumerate(bands):
+        padded = np.zeros((len(columns), len(d)), order="F")
+        padded[:m] = right[i * m : (i + 1) * m]
+        V[columns] = lapack.dgemqrt(reflectors, factors, padded, overwrite_c=True)[0]
+    V[live] = right[len(bands) * m :]
     return U, d, V
+
+
+def householder(A: Array) -> tuple[Array, Array]:
+    """The QR factors of a tall A, which may be overwritten, in the form that dgemqrt applies."""
+    reflectors, factors, _ = lapack.dgeqrt(
+        min(A.shape[1], _REFLECTORS_AT_ONCE), A, overwrite_a=True
+    )
+    return reflectors, factors
+
+
+def _svd(Z: Array, sizes: Array, noise: float) -> tuple[Array, Array, Array]:
+    if min(Z.shape) > _JACOBI_IS_CHEAP and sizes.max() <= _BALANCED * sizes.min():
+        U, d, Vt = np.linalg.svd(Z, full_matrices=Z.shape[0] > Z.shape[1])
+        d = d[d > noise * d[0]]
+        return U, d, Vt[: len(d)].T
+    U, R, order = _reveal_rank(Z, sizes, noise)
+    left, d, V = _graded_svd(R)
+    U[:, : len(d)] = U[:, : len(d)] @ left
+    return U, d, V[np.argsort(order)]
 
 
 def _graded_svd(R: Array) -> tuple[Array, Array, Array]:
@@ -106,7 +132,7 @@ def _graded_svd(R: Array) -> tuple[Array, Array, Array]:
     return U, d, Q @ V
 
 
-def _reveal_rank(Z: Array, norms: Array, noise: float) -> tuple[Array, Array, Array]:
+def _reveal_rank(Z: Array, norms: Array, noise: float) -> tuple[Array, Array, Indices]:
     """Q (square), R of full row rank and a column order, with Z[:, order] = Q[:, :r]·R.
 
     This is QR with column pivoting, but what is left of a dependent column is set to zero: the

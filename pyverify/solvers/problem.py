@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property, partial
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -19,6 +19,7 @@ T = TypeVar("T")
 MAX_ORDER = 10_000
 """The largest dense system that is solved: X may have more rows or more columns, but not both."""
 
+_GRAM_CONDITION = 1e5
 _SMALLEST_BLOCK_VALUES = 2**14
 _CONVERTED_BLOCK_VALUES = 2**20
 _SPARSE_BLOCK_VALUES = 2**24
@@ -36,6 +37,14 @@ class Problem:
     def of(X: Any, y: Any, weights: Any, intercept: Any, standardize: Any) -> "Problem":
         flags = as_flag(intercept, "intercept"), as_flag(standardize, "standardize")
         return Problem(as_rows(X, y, weights), *flags)
+
+    @property
+    def gram_limit(self) -> float:
+        """The largest condition number at which a Gram matrix stands in for X's own factors.
+
+        Its error grows like κ, and the bound for orthogonal factors like max(n, p)·√κ.
+        """
+        return min(_GRAM_CONDITION, max(self.n, self.p) ** 2)
 
     def require_direct(self) -> None:
         if min(self.n, self.p) > MAX_ORDER:
@@ -69,7 +78,7 @@ class Problem:
     ) -> T:
         total = self.rows.reduce(summarise, partial(merge_present, merge), task=task, **how)
         require_some_weight(total is not None)
-        return total  # type: ignore[return-value]
+        return cast(T, total)
 
     def moment_pass(self) -> tuple[Callable[[Block], Moments | None], dict[str, Any]]:
         """How to summarise a block by its moments, and how to read the blocks for that."""

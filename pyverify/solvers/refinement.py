@@ -116,11 +116,11 @@ class _Split:
         coef = coef * self.unit
         coef_high, coef_low = _split(coef, self.bits)
         high, low = _two_sum(y, -(self.high @ coef_high))
-        return (high - level) + (low - (self.high @ coef_low + self.low @ coef))  # type: ignore[no-any-return]
+        return (high - level) + (low - (self.high @ coef_low + self.low @ coef))
 
 
 def _unit(reach: Array, bits: int) -> Array:
-    return np.ldexp(1.0, np.frexp(reach)[1] - bits)
+    return np.asarray(np.ldexp(1.0, np.frexp(reach)[1] - bits))
 
 
 def _split(values: Array, bits: int) -> tuple[Array, Array]:

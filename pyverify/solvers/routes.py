@@ -92,14 +92,15 @@ def _by_dual(problem: Problem, penalty: Penalty) -> Solution | None:
     K, size = design.kernel, np.sqrt(design.kernel.trace())
     K[np.diag_indices_from(K)] += lam
     cheap = problem.n * problem.p <= _STABLE_IS_CHEAP
-    factor = Cholesky.of(K, TRUSTED_CONDITION if cheap else _REFINABLE_CONDITION)
+    trusted = min(TRUSTED_CONDITION, problem.gram_limit)
+    factor = Cholesky.of(K, trusted if cheap else _REFINABLE_CONDITION)
     if factor is None:
         return None
 
     def solve_for(t: Array) -> Array | None:
         alpha = factor.solve(t)
         gamma = design.transposed(alpha)
-        if factor.condition <= TRUSTED_CONDITION:
+        if factor.condition <= trusted:
             return gamma
         for _ in range(_DUAL_STEPS):
             step = factor.solve(t - design.times(gamma) - lam * alpha)

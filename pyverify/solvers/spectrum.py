@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import scipy.linalg
 
-from pyverify.data import Array
+from pyverify.data import Array, Indices
 from pyverify.data.rows import require_loadable
 
 from .centring import EPS, Centre, column_norms, column_squares
@@ -19,7 +19,6 @@ from .summaries import Condensed, Moments, heavy_first
 UNIFORM = np.ones(1)
 """The roots of the columns' relative penalties, when these are all the same."""
 
-_GRAM_CONDITION = 1e5
 _NEXT_TO_NOTHING = 2.0**-100
 
 
@@ -55,20 +54,20 @@ class Spectrum:
 
     def roots(self, lams: Array) -> Array:
         """√(d² + λ), which does not overflow or vanish, with d along a new first axis."""
-        return np.hypot.outer(self.d, np.sqrt(lams))  # type: ignore[no-any-return]
+        return np.hypot.outer(self.d, np.sqrt(lams))
 
     def kept(self, lams: Array) -> Array:
         """The shrinkage factors d²/(d² + λ)."""
-        return (self.d[:, None] / self.roots(lams)) ** 2  # type: ignore[no-any-return]
+        return (self.d[:, None] / self.roots(lams)) ** 2
 
     def removed(self, lams: Array) -> Array:
         """λ/(d² + λ), without the cancellation of 1 − kept."""
-        return (np.sqrt(lams) / self.roots(lams)) ** 2  # type: ignore[no-any-return]
+        return (np.sqrt(lams) / self.roots(lams)) ** 2
 
     def gain(self, lams: Array) -> Array:
         """d/(d² + λ)."""
         roots = self.roots(lams)
-        return self.d[:, None] / roots / roots  # type: ignore[no-any-return]
+        return self.d[:, None] / roots / roots
 
     def coefs(self, lams: Array) -> Array:
         """The coefficients for each λ, in the units of the data, with shape (λ, column, target)."""
@@ -87,7 +86,7 @@ class Spectrum:
         """λA⁻¹β: what ridge takes off β, when fitted to Xβ."""
         gamma = self.scales[:, None] * beta
         inside = self.rotate(self.removed(lams) * self.project(gamma))
-        return (inside + self.outside(gamma)) / self.scales[:, None]  # type: ignore[no-any-return]
+        return (inside + self.outside(gamma)) / self.scales[:, None]
 
 
 def spectrum_of(problem: Problem, roots: Array = UNIFORM) -> Spectrum:
@@ -107,7 +106,7 @@ def from_moments(problem: Problem, moments: Moments, roots: Array = UNIFORM) -> 
     scales, free = _scales(problem, np.sqrt(moments.variances()), roots, norms)
     if len(live) < problem.p:
         xx, xy = xx[np.ix_(live, live)], xy[live]
-    found = _diagonalise(xx, xy, scales[live])
+    found = _diagonalise(xx, xy, scales[live], problem.gram_limit)
     if found is None:
         return None
     d, c, directions, condition = found
@@ -120,16 +119,18 @@ def from_moments(problem: Problem, moments: Moments, roots: Array = UNIFORM) -> 
     )
 
 
-def _diagonalise(xx: Array, xy: Array, scales: Array) -> tuple[Array, Array, Array, float] | None:
+def _diagonalise(
+    xx: Array, xy: Array, scales: Array, limit: float
+) -> tuple[Array, Array, Array, float] | None:
     """d, c, V and the condition number that bounds their errors."""
     norms = np.sqrt(xx.diagonal()) / scales
-    if norms.min() > 1e-100 and norms.max() < min(1e100, np.sqrt(_GRAM_CONDITION) * norms.min()):
-        found = _eigenvectors(xx / scales / scales[:, None])
+    if norms.min() > 1e-100 and norms.max() < min(1e100, np.sqrt(limit) * norms.min()):
+        found = _eigenvectors(xx / scales / scales[:, None], limit)
         if found:
             d, V, condition = found
             return d, V.T @ (xy / scales[:, None]) / d[:, None], V, condition
     # Columns in different units: their Cholesky factor is still as accurate as its columns allow.
-    factor = Cholesky.of(xx, _GRAM_CONDITION)
+    factor = Cholesky.of(xx, limit)
     if factor is None:
         return None
     U, d, V = singular_vectors(factor.R * (factor.S.T / scales), EPS)
@@ -137,9 +138,9 @@ def _diagonalise(xx: Array, xy: Array, scales: Array) -> tuple[Array, Array, Arr
     return d, c, V, factor.condition
 
 
-def _eigenvectors(gram: Array) -> tuple[Array, Array, float] | None:
+def _eigenvectors(gram: Array, limit: float) -> tuple[Array, Array, float] | None:
     values, vectors = np.linalg.eigh(gram)
-    if not 0 < values[-1] <= _GRAM_CONDITION * values[0]:
+    if not 0 < values[-1] <= limit * values[0]:
         return None
     return np.sqrt(values[::-1]), vectors[:, ::-1].copy(), float(values[-1] / values[0])
 
@@ -147,7 +148,7 @@ def _eigenvectors(gram: Array) -> tuple[Array, Array, float] | None:
 def _wide(problem: Problem, roots: Array) -> Spectrum | None:
     problem.require_direct()
     design = Design(problem, roots, kernel=True)
-    found = _eigenvectors(design.kernel) if design.safe else None
+    found = _eigenvectors(design.kernel, problem.gram_limit) if design.safe else None
     if found is None:
         return None
     d, U, condition = found
@@ -204,7 +205,9 @@ def from_condensed(
     )
 
 
-def _scales(problem: Problem, deviations: Array, roots: Array, norms: Array) -> tuple[Array, Array]:
+def _scales(
+    problem: Problem, deviations: Array, roots: Array, norms: Array
+) -> tuple[Array, Indices]:
     """The divisor that gives each column the same penalty, and which columns have no penalty.
 
     Those get a penalty far below rounding. The factorisations do not mind the scaling, and the
@@ -212,14 +215,14 @@ def _scales(problem: Problem, deviations: Array, roots: Array, norms: Array) -> 
     """
     units = deviations if problem.standardize else np.ones(problem.p)
     scales = units * roots
-    free = (scales == 0) & (norms > 0)
+    free = np.flatnonzero((scales == 0) & (norms > 0))
     scales[scales == 0] = 1
-    if free.any():
+    if len(free):
         units = np.where(units > 0, units, 1)[free]
-        others = (norms / scales)[~free].max(initial=1.0)
+        others = np.delete(norms / scales, free).max(initial=1.0)
         scales[free] = units * ((norms[free] / units).min() / others * _NEXT_TO_NOTHING)
     return scales, free
 
 
-def _count_unpenalised(d: Array, norms: Array, free: Array) -> int:
-    return int((d > norms[free].min() * np.sqrt(_NEXT_TO_NOTHING)).sum()) if free.any() else 0
+def _count_unpenalised(d: Array, norms: Array, free: Indices) -> int:
+    return int((d > norms[free].min() * np.sqrt(_NEXT_TO_NOTHING)).sum()) if len(free) else 0

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import lapack
 
-from pyverify.data import Array, Block
+from pyverify.data import Array, Block, Indices
 from pyverify.data.arguments import is_sparse
 
 from .centring import (
@@ -19,9 +19,9 @@ from .centring import (
     take,
     weighed_rows,
 )
+from .linalg import householder
 
 _DENSE_IS_FASTER = 0.04
-_REFLECTORS_AT_ONCE = 32
 _SAMPLE_ROWS = 256
 _SYMMETRY_PAYS = 32
 
@@ -78,7 +78,7 @@ class Moments(NamedTuple):
 
     def products(self, intercept: bool) -> tuple[Array, Array]:
         """New arrays XᵀWX and XᵀWy: about the means with an intercept, and else about zero."""
-        _, weight, shift, offset = self.centre
+        weight, shift, offset = self.centre.weight, self.centre.shift, self.centre.offset
         p = len(self.xx)
         if intercept:
             U, V = offset[:p, None], -weight * offset[None]
@@ -174,12 +174,12 @@ class Condensed(NamedTuple):
         if (np.diff(roots) > 0).any():
             order = heavy_first(roots)
             x, y = x[order], y[order]
-        reflectors, factors, _ = lapack.dgeqrt(min(width, _REFLECTORS_AT_ONCE), x, overwrite_a=True)
+        reflectors, factors = householder(x)
         y, _ = lapack.dgemqrt(reflectors, factors, y, trans="T")
         lost = self.lost + column_squares(y[width:])
         return Condensed(self.centre, np.triu(reflectors[:width]), y[:width].copy(), lost)
 
 
-def heavy_first(roots: Array) -> Array:
+def heavy_first(roots: Array) -> Indices:
     """The order of rows in which Householder reflections do not swamp the light ones."""
-    return np.argsort(-np.abs(roots), kind="stable")  # type: ignore[return-value]
+    return np.argsort(-np.abs(roots), kind="stable")

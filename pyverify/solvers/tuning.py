@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
+import scipy
 
 from pyverify.data import Array
 from pyverify.errors import InputError
@@ -39,11 +40,10 @@ def lams_for_radius(spectrum: Spectrum, radius: float, target: Array | None) -> 
 
 
 def _falling_root(function: Callable[[Array], float], name: str) -> float:
-    from scipy.optimize import brentq  # slow to import, and most fits never get here
-
     def of_log(log_lam: float) -> float:
         return function(np.exp([log_lam]))
 
     if not of_log(-_LOG_RANGE) >= 0 >= of_log(_LOG_RANGE):
         raise InputError(f"no lam that float64 can hold gives this {name}")
-    return float(np.exp(brentq(of_log, -_LOG_RANGE, _LOG_RANGE, xtol=1e-15, maxiter=500)))
+    root = scipy.optimize.brentq(of_log, -_LOG_RANGE, _LOG_RANGE, xtol=1e-15, maxiter=500)
+    return float(np.exp(root))

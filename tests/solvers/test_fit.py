@@ -69,6 +69,16 @@ def test_least_norm_with_many_dependent_columns(shape, assert_close):
     assert_close(pyverify.fit(X, y, 0).coef, exact.ridge(X, y, 0).coef)
 
 
+@pytest.mark.parametrize("lam", [0, 1e-9])
+def test_wide_data_in_bands_of_very_different_units(lam, assert_close):
+    X, y = noisy(35, 203)
+    X[:, 3:103] = np.tile(X[:, 3:13], 10)
+    X[-1] = X[0]
+    units = 2.0 ** np.repeat([40, 20, 0], [3, 100, 100])
+    right = exact.ridge(X * units, y, lam).coef
+    assert_close(pyverify.path(X * units, y, [lam]).coefs[0] * units, right * units, 1e-9)
+
+
 def test_a_pattern_that_misleads_the_sampled_mean(assert_close):
     X, y = noisy(256 * 100, 2)
     X[::100, 0] += 1e6
