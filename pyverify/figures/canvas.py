@@ -19,7 +19,7 @@ BLUE, RED, GREEN = COLOURS[:3]
 INK, GREY, FAINT = "#22272e", "#6b7480", "#c9ced6"
 CURVE_POINTS = 241
 
-_FIGURE: dict[str, Any] = {"figsize": (5.6, 3.8), "layout": "constrained"}
+_FIGURE: dict[str, Any] = {"figsize": (5.1, 3.6), "layout": "constrained"}
 _LONGEST_NAME = 24
 
 
@@ -52,7 +52,7 @@ def legend(ax: Axes, entries: Sequence[tuple[Artist, str]] = (), **placement: An
         handles,
         [" "] * len(handles),
         frameon=False,
-        fontsize="small",
+        fontsize=9,
         handlelength=1.6,
         columnspacing=1.2,
         **(above | placement),
@@ -62,7 +62,7 @@ def legend(ax: Axes, entries: Sequence[tuple[Artist, str]] = (), **placement: An
 
 
 def legend_beside(ax: Axes, entries: Sequence[tuple[Artist, str]]) -> None:
-    legend(ax, entries, loc="center left", bbox_to_anchor=(1, 0.5), ncols=1)
+    legend(ax, entries, loc="upper left", bbox_to_anchor=(1, 1), ncols=1)
 
 
 def column_labels(names: Sequence[str] | None, count: int) -> list[str]:

@@ -1,6 +1,7 @@
 """What is drawn is compared with textbook formulas, which share no code with the solvers."""
 
 import io
+import runpy
 
 import matplotlib
 import numpy as np
@@ -221,3 +222,10 @@ def test_column_names_stay_text(name, ax):
 def test_bad_arguments_are_named(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+def test_the_example_draws_the_readmes_picture(root, tmp_path, monkeypatch):
+    monkeypatch.setattr("sys.argv", ["example", str(tmp_path / "drawn.png")])
+    runpy.run_path(str(root / "examples/teaching_figures.py"), run_name="__main__")
+    shipped = pyplot.imread(root / "docs/figures.png")
+    assert pyplot.imread(tmp_path / "drawn.png").shape == shipped.shape

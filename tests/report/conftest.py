@@ -1,0 +1,101 @@
+import shutil
+import tomllib
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from pyverify.checker import Finding, Problem, Result, Trial
+from pyverify.checker.results import ClaimRow, Note
+from pyverify.claims.registry import join
+from pyverify.claims.verification import LawResult, Proofs, Verdict, Verification
+from pyverify.derivations import DERIVATIONS
+from pyverify.proofs import Dependency, Record, Theorem
+from pyverify.report import write_site
+
+STATEMENT = """Ridge.an_example.{u_1, u_2} {m : Type u_1} {n : Type u_2} [Fintype m] [Fintype n]
+  (X : Matrix m n ℝ) {l : ℝ} (hl : 0 < l) : (Xᵀ * X + l • 1).PosDef"""
+BROWSER_FLAGS = """
+    --disable-gpu --disable-quic --no-first-run --disable-background-networking
+    --disable-component-update --disable-sync
+"""
+
+
+@pytest.fixture(scope="session")
+def markup():
+    """Text that would change a page if it were not escaped."""
+    return '</pre></title><b id="injected">$\\frac{ & {{ 7 * 7 }}</b>'
+
+
+@pytest.fixture(scope="session")
+def recorded(root):
+    """Every real claim and derivation, with made-up proofs and property results."""
+    statements = tomllib.loads((root / "pyverify/claims/statements.toml").read_text("utf-8"))
+    theorem = Theorem("Ridge.an_example", "Ridge.Example", STATEMENT, ["propext"])
+    record = Record("", "4.0.0", {"mathlib": Dependency("a" * 40, "a" * 40, False)}, 1, {})
+    laws = (LawResult("a-law", 30, None),)
+    verdicts = [
+        Verdict(claim, "recorded", (theorem,), claim.derivation and "derived", None, laws)
+        for claim in join(statements, {}, DERIVATIONS, [])
+    ]
+    return Verification(Proofs("recorded", record, "Mathlib is not installed."), tuple(verdicts))
+
+
+@pytest.fixture(scope="session")
+def one_claim(recorded):
+    """Makes a verification of the first claim alone, with some of its verdict changed."""
+
+    def make(proof="recorded", **changes):
+        verdict = replace(recorded.verdicts[0], proof=proof, **changes)
+        return Verification(replace(recorded.proofs, status=proof), (verdict,))
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def site(recorded, tmp_path_factory):
+    return write_site(recorded, tmp_path_factory.mktemp("site")).parent
+
+
+@pytest.fixture(scope="session")
+def hostile_result(markup):
+    problem = Problem(np.eye(2), np.ones(2), 1.0)
+    message = f"{markup} {'x' * 300} \udcff"
+    finding = Finding(
+        markup, "closed-form", "", "crash", message, ("wide",), (), 1, problem, "coef",
+        diagnosis=markup, script=markup,
+    )  # fmt: skip
+    measures = [("passed", 100.0, 15.0), ("failed", np.inf, 2.0), ("warned", np.nan, 0.0)]
+    trials = [
+        Trial((), (), status, condition, digits, 9.0, (), ())
+        for status, condition, digits in [*measures, ("refused", 1.0, None)]
+    ]
+    known, rows = replace(finding, reason=markup), (ClaimRow("closed-form", "fails", 4, 1),)
+    notes = (Note("refused", markup, markup),)
+    return Result(markup, 3, (finding,), (known,), rows, notes, tuple(trials))
+
+
+@pytest.fixture(scope="module")  # Playwright keeps an event loop running until it is closed
+def browser():
+    if (chromium := shutil.which("chromium")) is None:
+        pytest.skip("chromium is not on PATH")
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=BROWSER_FLAGS.split())
+
+
+@pytest.fixture
+def phone(browser):
+    """A narrow tab, with a list of its console errors and its requests for anything but a page."""
+    tab = browser.new_page(viewport={"width": 360, "height": 740})
+    tab.set_default_timeout(300_000)
+    tab.complaints = []
+
+    def note_request(request):
+        if not (request.is_navigation_request() or request.url.startswith("data:")):
+            tab.complaints.append(request.url)
+
+    tab.on("console", lambda message: tab.complaints.append(message.text))
+    tab.on("pageerror", lambda error: tab.complaints.append(error.message))
+    tab.on("request", note_request)
+    yield tab
+    tab.close()

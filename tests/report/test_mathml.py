@@ -1,0 +1,24 @@
+import re
+
+from pyverify.derivations.formats import Prose
+from pyverify.report import mathml
+
+
+def symbols(latex):
+    return [[re.sub("<[^>]*>", "", piece) for piece in pieces] for pieces in mathml.display(latex)]
+
+
+def test_a_line_is_cut_between_formulas_and_before_relations():
+    assert symbols(r"a = -b < c, \qquad \lambda \ge 0") == [["a", "=−b", "&lt;c,"], ["λ", "≥0"]]
+
+
+def test_aligned_lines_run_on_and_keep_their_matrices():
+    latex = (
+        r"\begin{aligned} &x \\ &\quad = \begin{pmatrix} 1 & 2 \\ 3 & 4 \end{pmatrix} \end{aligned}"
+    )
+    assert symbols(latex) == [["x", "=(1234)"]]
+    assert mathml.display(latex)[0][1].count("<mtd") == 4
+
+
+def test_words_are_escaped_and_formulas_typeset():
+    assert mathml.prose(Prose("<b> $λ$")) == "&lt;b&gt; <math><mi>λ</mi></math>"
