@@ -8,7 +8,15 @@ import numpy as np
 from pyverify.data import Array, dense
 from pyverify.data.arguments import is_sparse, require_some_weight
 
-from .centring import Centre, RowWeights, column_squares, layout, squares_are_safe, weighed_rows
+from .centring import (
+    Centre,
+    RowWeights,
+    column_norms,
+    column_squares,
+    layout,
+    squares_are_safe,
+    weighed_rows,
+)
 from .linalg import Reflection
 from .problem import Problem
 
@@ -91,6 +99,18 @@ class Design:
         coef = gamma / self.scales[:, None]
         fitted = sum(X @ coef[columns] for columns, X in self._shifted_panels())
         return self.from_rows(self._weights.roots[:, None] * fitted)
+
+    def is_orthogonal_to(self, basis: Array, tolerance: float) -> bool:
+        """Whether each column of Z is, for its size. Two fixed random mixtures probe the basis."""
+        probes = basis @ np.random.default_rng(0).standard_normal((basis.shape[1], 2))
+        if self.sparse is not None:
+            norms = np.sqrt(column_squares(self.sparse))
+        else:
+            roots = self._weights.roots[:, None]
+            norms = np.concatenate([column_norms(roots * X) for _, X in self._shifted_panels()])
+            norms /= self.scales
+        leaks = np.abs(self.transposed(probes / column_norms(probes)))
+        return bool((leaks <= tolerance * norms[:, None]).all())
 
     def transposed(self, alpha: Array) -> Array:
         alpha = self.to_rows(alpha)

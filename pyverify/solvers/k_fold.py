@@ -164,14 +164,11 @@ class KFold:
         if block.weights is not None:
             labels, block = labels[block.weights > 0], weighed_rows(block)
             _require_weight(len(np.unique(labels)) == self._folds.size)
-        if (
-            spectrum.left is not None
-            and np.isfinite(spectrum.condition)
-            and not problem.standardize
-        ):
+        U, benign = spectrum.left, spectrum.gram_condition > 0 and not problem.standardize
+        if benign and U is not None and U.shape[1] == len(spectrum.d):
             # Every fit lies in the span of the rows, so n principal components can stand for X.
             roots = 1 if block.weights is None else np.sqrt(block.weights)[:, None]
-            block = block._replace(X=spectrum.left * spectrum.d / roots)
+            block = block._replace(X=U * spectrum.d / roots)
         for fold in range(self._folds.size):
             training = ArrayRows(*take(block, labels != fold)[:3])
             part = Problem(training, problem.intercept, problem.standardize)

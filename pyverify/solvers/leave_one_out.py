@@ -9,7 +9,7 @@ import numpy as np
 from pyverify.data import Array, Block, Indices
 from pyverify.errors import InputError
 
-from .centring import Centre, column_norms, column_squares, take
+from .centring import EPS, Centre, column_norms, column_squares, take
 from .problem import Problem, merge_present, summarise_weighed
 from .spectrum import Spectrum, from_condensed
 from .summaries import Condensed
@@ -40,8 +40,7 @@ class Smoother(NamedTuple):
         kept, c = (
             np.vstack([A, np.ones(A.shape[1])]).T for A in (-spectrum.kept(lams), spectrum.c / root)
         )
-        squared = spectrum.condition if spectrum.condition < np.inf else 0
-        least_slack = max(_LEAST_SLACK, squared * _SLACK_PER_CONDITION)
+        least_slack = max(_LEAST_SLACK, spectrum.gram_condition * _SLACK_PER_CONDITION)
         if spectrum.left is not None:  # so few rows that all of them can be set aside
             least_slack = 1
         return Smoother(
@@ -225,7 +224,8 @@ def _explicit_errors(spectrum: Spectrum, rows: slice, lams: Array) -> Iterator[A
     r, left = len(spectrum.d), spectrum.left[rows]
     U, beyond = left[:, :r], left[:, r:]
     # A row that least squares fits exactly has λ as a factor of both its residual and 1 − Hᵢᵢ.
-    exact = (column_norms(beyond.T) <= _NO_SLACK * column_norms(left.T))[:, None]
+    rounding = max(_NO_SLACK, 16 * EPS * spectrum.gram_condition)
+    exact = (column_norms(beyond.T) <= rounding * column_norms(left.T))[:, None]
     removed, relative = spectrum.removed(lams), _relative_removed(spectrum, lams)
 
     def filtered(A: Array, rest: Array) -> Array:

@@ -19,6 +19,9 @@ T = TypeVar("T")
 MAX_ORDER = 10_000
 """The largest dense system that is solved: X may have more rows or more columns, but not both."""
 
+_SMALL_VALUES = 2**16
+"""Up to this size the most careful methods cost little, and need not be avoided."""
+
 _GRAM_CONDITION = 1e5
 _SMALLEST_BLOCK_VALUES = 2**14
 _CONVERTED_BLOCK_VALUES = 2**20
@@ -30,6 +33,7 @@ class Problem:
         self.rows, self.intercept, self.standardize = rows, intercept, standardize
         self.n, self.p, self.k = rows.n_rows, rows.n_columns, rows.n_targets or 1
         self.tall = self.n > self.p
+        self.small = self.n * self.p <= _SMALL_VALUES
         self.centred = intercept or standardize
         self.sparse = isinstance(rows, ArrayRows) and is_sparse(rows.X)
 

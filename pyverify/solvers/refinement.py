@@ -15,7 +15,6 @@ TRUSTED_CONDITION = 1e3
 """Up to here, solving with a Gram matrix is within about 1e-13 and needs no refinement."""
 
 _PLAIN_CONDITION = 1e8
-_EXTENDED_IS_CHEAP = 2**17
 _ALWAYS_REFINED_VALUES = 2**12
 _MAX_STEPS = 8
 
@@ -41,7 +40,7 @@ def refine(problem: Problem, system: System, coef: Array) -> tuple[Array, Array]
     best = coef, origin.intercept(coef)
     if values > _ALWAYS_REFINED_VALUES and system.condition <= TRUSTED_CONDITION:
         return best
-    extended = values <= _EXTENDED_IS_CHEAP or system.condition > _PLAIN_CONDITION
+    extended = problem.small or system.condition > _PLAIN_CONDITION
     shift, offset = origin.shift[:p], origin.offset[:p]
     before, previous = best, np.inf
     for _ in range(_MAX_STEPS):
@@ -60,7 +59,7 @@ def refine(problem: Problem, system: System, coef: Array) -> tuple[Array, Array]
             at_zero = _Split(np.zeros((1, p)), shift).residuals(np.zeros((1, 1)), level, coef)[0]
             intercept = (total / origin.weight - (shift + offset) @ step) - at_zero
         before, best = best, (coef + step, intercept)
-        if size * min(system.condition * EPS, 1) <= EPS / 16 or size > previous / 2:
+        if size * min(system.condition * EPS, 1) <= EPS or size > previous / 2:
             break
         previous = size
     return best

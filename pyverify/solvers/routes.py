@@ -20,7 +20,6 @@ Solution = tuple[Array, Array]
 """Coefficients (p, k) and intercepts (k,)."""
 
 _REFINABLE_CONDITION = 1e10
-_STABLE_IS_CHEAP = 2**16
 _DUAL_STEPS = 4
 _DUAL_CANCELLATION = 1e5
 _SPARSE_TOLERANCE = 1e-10
@@ -65,7 +64,7 @@ def _by_primal(problem: Problem, penalty: Penalty) -> Solution | None:
     if not moments.safe:
         return None
     A, rhs = moments.products(problem.intercept)
-    diagonal = A.reshape(-1)[:: problem.p + 1]
+    diagonal = np.einsum("ii->i", A)  # a view that can be written to
     weights = penalty.lams * penalty.roots**2
     if problem.standardize:
         weights = weights * moments.variances()
@@ -91,9 +90,8 @@ def _by_dual(problem: Problem, penalty: Penalty) -> Solution | None:
         return None
     K, size = design.kernel, np.sqrt(design.kernel.trace())
     K[np.diag_indices_from(K)] += lam
-    cheap = problem.n * problem.p <= _STABLE_IS_CHEAP
     trusted = min(TRUSTED_CONDITION, problem.gram_limit)
-    factor = Cholesky.of(K, trusted if cheap else _REFINABLE_CONDITION)
+    factor = Cholesky.of(K, trusted if problem.small else _REFINABLE_CONDITION)
     if factor is None:
         return None
 

@@ -47,6 +47,11 @@ class Spectrum:
     unpenalised: int = 0
     """How many of the first singular values stand for directions that have no penalty."""
 
+    @property
+    def gram_condition(self) -> float:
+        """`condition` if the factors came from a Gram matrix, and else 0."""
+        return self.condition if self.condition < np.inf else 0.0
+
     @cached_property
     def V(self) -> Array:
         require_loadable(len(self.d), len(self.scales))
@@ -125,10 +130,9 @@ def _diagonalise(
     """d, c, V and the condition number that bounds their errors."""
     norms = np.sqrt(xx.diagonal()) / scales
     if norms.min() > 1e-100 and norms.max() < min(1e100, np.sqrt(limit) * norms.min()):
-        found = _eigenvectors(xx / scales / scales[:, None], limit)
-        if found:
-            d, V, condition = found
-            return d, V.T @ (xy / scales[:, None]) / d[:, None], V, condition
+        d, V = _eigenvectors(xx / scales / scales[:, None], limit)
+        if len(d) == len(xx):
+            return d, V.T @ (xy / scales[:, None]) / d[:, None], V, float(d[0] / d[-1]) ** 2
     # Columns in different units: their Cholesky factor is still as accurate as its columns allow.
     factor = Cholesky.of(xx, limit)
     if factor is None:
@@ -138,33 +142,43 @@ def _diagonalise(
     return d, c, V, factor.condition
 
 
-def _eigenvectors(gram: Array, limit: float) -> tuple[Array, Array, float] | None:
+def _eigenvectors(gram: Array, limit: float) -> tuple[Array, Array]:
+    """The roots of the eigenvalues within a factor `limit` of the first, and every eigenvector."""
     values, vectors = np.linalg.eigh(gram)
-    if not 0 < values[-1] <= limit * values[0]:
-        return None
-    return np.sqrt(values[::-1]), vectors[:, ::-1].copy(), float(values[-1] / values[0])
+    return np.sqrt(values[values > values[-1] / limit][::-1]), vectors[:, ::-1].copy()
 
 
 def _wide(problem: Problem, roots: Array) -> Spectrum | None:
     problem.require_direct()
     design = Design(problem, roots, kernel=True)
-    found = _eigenvectors(design.kernel, problem.gram_limit) if design.safe else None
-    if found is None:
+    if not design.safe:
         return None
-    d, U, condition = found
-    c = U.T @ design.t
+    d, left = _eigenvectors(design.kernel, problem.gram_limit)
+    if not len(d):
+        return None
+    U, beyond, condition = left[:, : len(d)], left[:, len(d) :], float(d[0] / d[-1]) ** 2
+    # Repeated rows leave ZZᵀ singular. That is harmless if Z has nothing in those directions.
+    noise = _noise(problem.n, problem.p) * np.sqrt(condition)
+    if beyond.size and (problem.small or not design.is_orthogonal_to(beyond, noise)):
+        return None
+    c = left.T @ design.t
     return Spectrum(
         problem.origin(design.centre),
         design.scales,
         d,
-        c,
+        c[: len(d)],
         lambda coordinates: design.transposed(U @ (coordinates / d[:, None])),
         lambda gamma: U.T @ design.times(gamma) / d[:, None],
         condition,
-        unexplained=np.zeros(problem.k),
-        left=design.to_rows(U),
+        unexplained=column_squares(c[len(d) :]),
+        left=design.to_rows(left),
         left_y=c,
     )
+
+
+def _noise(n: int, p: int) -> float:
+    """What rounding in a factorisation can leave of a dependent column, relative to its norm."""
+    return float(8 * EPS * np.sqrt(n + p))
 
 
 def from_condensed(
@@ -183,7 +197,7 @@ def from_condensed(
         Z, t = Z + ones * centre.shift[:p], t + ones * centre.shift[p:]
     norms = column_norms(Z)
     scales, free = _scales(problem, deviations, roots, norms)
-    U, d, V = singular_vectors(Z / scales, 8 * EPS * np.sqrt(centre.count + p))
+    U, d, V = singular_vectors(Z / scales, _noise(centre.count, p))
     c = U.T @ t
     with np.errstate(over="ignore"):
         unexplained = condensed.lost + column_squares(c[len(d) :])

@@ -59,7 +59,7 @@ def size(request, monkeypatch):
     """Small problems get extra care; "as-large" gives them many blocks and none of that care."""
     if request.param == "as-large":
         monkeypatch.setattr(refinement, "_ALWAYS_REFINED_VALUES", 0)
-        monkeypatch.setattr(refinement, "_EXTENDED_IS_CHEAP", 0)
+        monkeypatch.setattr(problem, "_SMALL_VALUES", 0)
         monkeypatch.setattr(problem, "BLOCK_VALUES", 32)
 
 

@@ -85,6 +85,26 @@ def test_a_pattern_that_misleads_the_sampled_mean(assert_close):
     assert_close(pyverify.fit(X, y, 1).coef, exact.ridge(X, y, 1).coef, 1e-12)
 
 
+def from_one_factorisation(X, y, lam, *, intercept=True, weights=None):
+    whole = pyverify.decompose(X, y, intercept=intercept, weights=weights)
+    if np.ndim(lam):
+        fit = whole.fit(lam)
+        return {"coef": fit.coef, "intercept": fit.intercept}
+    path = whole.path([lam])
+    found = {"coef": path.coefs[0], "intercept": path.intercepts[0]}
+    if (len(y) if weights is None else np.count_nonzero(weights)) > 1:
+        found["loo_predictions"] = np.asarray(y, float) - whole.loo_residuals(lam)
+    if lam > 0 and np.ndim(y) == 1:
+        found |= {"covariance": whole.posterior(lam, sigma=1).covariance, "noise_variance": 1.0}
+    return found
+
+
+@pytest.mark.parametrize("solver", [pyverify.fit, from_one_factorisation])
+def test_the_strict_check_passes(solver):
+    result = pyverify.check(solver, strict=True, minimum_norm=True, seed=0)
+    assert result.ok, result
+
+
 def test_degenerate_data():
     assert pyverify.fit([[2.0, 3.0]], [5.0], 0).predict([[9, 9]]) == [5]
     assert not pyverify.fit(X, np.full(5, 0.1), 1).coef.any()

@@ -58,6 +58,15 @@ def test_k_fold_is_refitting(case, size, form, assert_close):
         assert_close(got.standard_errors, [np.std(right, ddof=1) / np.sqrt(len(tests))], 1e-7)
 
 
+@pytest.mark.parametrize("difference", [0, 2.0**-20])
+def test_repeated_rows_are_told_from_nearly_repeated_ones(difference, size, assert_close):
+    X, y = np.random.default_rng(0).integers(-9, 10, (8, 50)) * 1.0, np.arange(8.0) % 3
+    X[-1] = X[0]
+    X[-1, 0] += difference
+    right = exact.rounded(exact.Ridge(X, y).loo_residuals(1e-13))
+    assert_close(pyverify.decompose(X, y).loo_residuals(1e-13), right, 1e-6)
+
+
 def test_as_many_folds_as_rows_is_leave_one_out(assert_close):
     by_folds = pyverify.select(X, Y, method="kfold", folds=len(Y), seed=1)
     assert_close(by_folds.scores, pyverify.select(X, Y).scores)
