@@ -16,6 +16,7 @@ T = TypeVar("T")
 # Products are exact in float64 only while their sums have at most 2**21 terms.
 MAX_COLUMNS = 2_000_000
 _BLOCK_VALUES = 2**17
+_MAX_BLOCK_ROWS = 2**13
 _SPARSE_BLOCK_ROWS = 2**15
 
 
@@ -90,7 +91,7 @@ class Problem:
     ) -> T:
         # A block should outweigh its summary, which is a Gram matrix or a few rows' worth.
         least = min(self.p if self.p <= self.n else 64, 2**22 // self.p)
-        block_rows = min(2**13, max(_BLOCK_VALUES // self.p, least))
+        block_rows = min(_MAX_BLOCK_ROWS, max(_BLOCK_VALUES // self.p, least))
         return self.rows.reduce(
             summarise,
             merge,
