@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from pyverify.data import Array, as_flag, as_grid, as_number
+from pyverify.data import Array, as_flag, as_grid
 from pyverify.errors import InputError
 
 from ..choice import Choice, choose, default_grid
 from ..decomposition import select
 from ..k_fold import Folds
 from .models import DualFit, FeatureFit, KernelFit
-from .sample import Sample
+from .sample import Sample, as_target_penalties
 from .systems import DualSystem
 
 METHODS = ("loo", "kfold")
@@ -30,7 +30,7 @@ class KernelSelection(Choice):
 def fit_kernel(
     X: Any,
     y: Any,
-    lam: float,
+    lam: Any,
     *,
     kernel: Any = "rbf",
     gamma: float | None = None,
@@ -44,7 +44,7 @@ def fit_kernel(
     Args:
         X: n × p, or the n × n kernel matrix if the kernel is "precomputed".
         y: n values, or n × k for k targets.
-        lam: One λ ≥ 0.
+        lam: One λ ≥ 0, or one for each target.
         kernel: "rbf" for exp(−γ‖x − z‖²), "linear" for xᵀz, "polynomial" for
             (γ·xᵀz + coef0)^degree, "precomputed", or a function that takes two matrices and
             returns the kernel of each row of the first with each row of the second.
@@ -52,8 +52,8 @@ def fit_kernel(
         intercept: Whether to fit b.
         weights: n weights, none negative.
     """
-    lam = as_number(lam, "lam")
     sample = Sample(X, y, weights, intercept, kernel, gamma=gamma, degree=degree, coef0=coef0)
+    lam = as_target_penalties(lam, "lam", sample.y.shape[1])
     if sample.has_few_features:
         return FeatureFit(sample, lam)
     return DualFit(sample, lam, DualSystem(sample.kernel_matrix(), sample.weights, intercept))
@@ -89,7 +89,7 @@ def select_kernel(
             sample.kernel.features(sample.X), sample.y, grid, method=method, intercept=intercept,
             weights=sample.weights, folds=labels, one_standard_error=one_standard_error,
         )  # fmt: skip
-        return KernelSelection(**vars(found) | {"fit": FeatureFit(sample, found.lam)})
+        return KernelSelection(**vars(found) | {"fit": FeatureFit(sample, np.array([found.lam]))})
     if len(sample.y) < 2:
         raise InputError("choosing lam needs at least two rows of positive weight")
     K = sample.kernel_matrix()
@@ -105,7 +105,8 @@ def select_kernel(
                 [_fold_scores(sample, K, labels == f, grid) for f in np.unique(labels)]
             )
     choice = choose(grid, scores, one_standard_error=one_standard_error)
-    return KernelSelection(**choice, method=method, fit=DualFit(sample, choice["lam"], system))
+    fit = DualFit(sample, np.array([choice["lam"]]), system)
+    return KernelSelection(**choice, method=method, fit=fit)
 
 
 def _fold_labels(sample: Sample, folds: Any, seed: int | None) -> Any:

@@ -21,9 +21,9 @@ class KernelFit(ABC):
     intercept: Any
     """A float, or shape (k,) for 2-D y. It is 0 in a model without one."""
 
-    def __init__(self, sample: Sample, lam: float) -> None:
+    def __init__(self, sample: Sample, lams: Array) -> None:
         self._sample = sample
-        self.lam = lam
+        self.lam = lams.item() if len(lams) == 1 else lams
 
     def __repr__(self) -> str:
         return f"KernelFit(kernel={self._sample.kernel.kind!r}, lam={self.lam!r})"
@@ -54,9 +54,9 @@ class KernelFit(ABC):
 
 
 class DualFit(KernelFit):
-    def __init__(self, sample: Sample, lam: float, system: DualSystem) -> None:
-        super().__init__(sample, lam)
-        self._solution = system.duals(sample.y, np.array([lam]))[:, 0]
+    def __init__(self, sample: Sample, lams: Array, system: DualSystem) -> None:
+        super().__init__(sample, lams)
+        self._solution = system.duals_by_target(sample.y, lams)
         system.warn_if_inaccurate(sample.y, self._solution)
         self._offset = system.intercepts(sample.y, self._solution)
         self.intercept = sample.like_y(self._offset)
@@ -74,10 +74,12 @@ class DualFit(KernelFit):
 class FeatureFit(KernelFit):
     """Ridge on the kernel's explicit features, which keeps the digits that forming K would lose."""
 
-    def __init__(self, sample: Sample, lam: float) -> None:
-        super().__init__(sample, lam)
+    def __init__(self, sample: Sample, lams: Array) -> None:
+        super().__init__(sample, lams)
         features = sample.kernel.features(sample.X)
-        self._fit = fit(features, sample.y, lam, intercept=sample.intercept, weights=sample.weights)
+        self._fit = fit(
+            features, sample.y, lams[None], intercept=sample.intercept, weights=sample.weights
+        )
         self.intercept = sample.like_y(self._fit.intercept)
 
     def _duals(self) -> Array:

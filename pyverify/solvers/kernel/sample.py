@@ -4,12 +4,22 @@ from typing import Any
 
 import numpy as np
 
-from pyverify.data import Array, ArrayRows, as_flag, as_matrix, as_targets, as_weights
+from pyverify.data import Array, ArrayRows, as_flag, as_grid, as_matrix, as_targets, as_weights
 from pyverify.errors import InputError
 
 from .kernels import as_kernel
 
 MAX_ROWS = 10_000
+
+
+def as_target_penalties(value: Any, name: str, n_targets: int) -> Array:
+    """One λ, or one for each target, as a vector."""
+    lams = as_grid(value[0] if getattr(value, "shape", ()) == (1, n_targets) else value, name)
+    if len(lams) not in (1, n_targets):
+        raise InputError(
+            f"{name} must be one number or one per target ({n_targets}), not {len(lams)}"
+        )
+    return lams
 
 
 class Sample:
@@ -23,8 +33,6 @@ class Sample:
         self.intercept = as_flag(intercept, "intercept")
         self.kernel = as_kernel(kernel, **parameters, n_columns=self.n_columns, intercept=intercept)
         self.precomputed = self.kernel.kind == "precomputed"
-        if self.precomputed and self.n_columns != n:
-            raise InputError(f"X must be square for a precomputed kernel, not {rows.X.shape}")
         self.has_few_features = self.kernel.has_few_features(n, self.n_columns)
         if n > MAX_ROWS and not self.has_few_features:
             raise InputError(
@@ -38,6 +46,8 @@ class Sample:
         self.weights = all_weights[self.kept]
         self.y = as_targets(rows.y, n).reshape(n, -1)[self.kept]
         self.X = as_matrix(rows.X, sparse=True)[self.kept]
+        if self.precomputed and self.n_columns != n:
+            raise InputError(f"X must be square for a precomputed kernel, not {rows.X.shape}")
 
     def like_y(self, values: Array) -> Any:
         """Without the last axis, if y has none for its targets."""

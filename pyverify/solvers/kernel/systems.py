@@ -61,10 +61,12 @@ class DualSystem:
         self.largest_entry = max(float(K.max()), -float(K.min()))
         # Eigenvalues below this are lost in the rounding of K.
         self.resolution = EPS * self.largest_entry * float(self.contrasts.free_weights.sum())
+        self._diagonalised = False
 
     @cached_property
     def spectrum(self) -> tuple[Array, Array]:
         """Eigenvalues, ascending, and eigenvectors."""
+        self._diagonalised = True
         values, vectors = linalg.eigh(self.matrix.T, driver="evd", check_finite=False)
         if len(values) and values[0] < -_INDEFINITE * self.resolution / EPS:
             raise InputError(
@@ -91,6 +93,15 @@ class DualSystem:
             solved[:, pending] = np.tensordot(vectors, scaled, 1)
         flat = solved.reshape(len(target), len(lams) * y.shape[1])
         return self.contrasts.lift(flat).reshape(len(y), len(lams), -1)
+
+    def duals_by_target(self, y: Array, lams: Array) -> Array:
+        """a, as n × k, for one λ or for one per target."""
+        distinct, which = np.unique(np.broadcast_to(lams, y.shape[1]), return_inverse=True)
+        self._diagonalised |= len(distinct) > _CHOLESKYS_PER_SPECTRUM
+        duals = np.empty(y.shape)
+        for i in range(len(distinct)):
+            duals[:, which == i] = self.duals(y[:, which == i], distinct[i : i + 1])[:, 0]
+        return duals
 
     def loo_residuals(self, y: Array, lams: Array) -> Array:
         """Each row's residual in a fit without it, as n × L × k.
@@ -131,7 +142,7 @@ class DualSystem:
         Cholesky does not mind rows of very different sizes, as uneven weights make them, but an
         eigendecomposition errs in proportion to the largest.
         """
-        if len(lams) <= _CHOLESKYS_PER_SPECTRUM and "spectrum" not in vars(self):
+        if len(lams) <= _CHOLESKYS_PER_SPECTRUM and not self._diagonalised:
             return list(range(len(lams)))
         diagonal, values = self.matrix.diagonal(), self.spectrum[0]
         if not len(values) or diagonal.max() <= _UNEVEN_DIAGONAL * np.quantile(diagonal, 0.1):
@@ -150,17 +161,17 @@ class DualSystem:
 
 
 def duals_of_features(
-    features: Array, y: Array, lam: float, weights: Array, intercept: bool
+    features: Array, y: Array, lam: Array | float, weights: Array, intercept: bool
 ) -> Array:
     """a for K = features·featuresᵀ, from an SVD, since forming K would square the condition."""
     contrasts = Contrasts(weights, intercept)
     target = contrasts.reduce(y)
     U, d, _ = np.linalg.svd(contrasts.reduce(features), full_matrices=False)
     along = U.T @ target
-    if lam == 0:
-        kept = d > EPS * max(features.shape) * d.max(initial=0)
-        return contrasts.lift(U[:, kept] @ (along[kept] / d[kept, None] ** 2))
-    solved = U @ (along / (d * d + lam)[:, None])
+    lams, d = np.broadcast_to(lam, y.shape[1]), d[:, None]
+    # At λ = 0 the equations may have no solution; leave out what K cannot reach.
+    reached = (lams > 0) | (d > EPS * max(features.shape) * d.max(initial=0))
+    solved = U @ (along / np.where(reached, d * d + lams, np.inf))
     if len(d) < len(U):
-        solved += (target - U @ along) / lam
+        solved += (target - U @ along) / np.where(lams > 0, lams, np.inf)
     return contrasts.lift(solved)

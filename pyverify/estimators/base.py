@@ -1,0 +1,68 @@
+"""What the estimators share: scikit-learn's input protocol and its cross-validation splitters."""
+
+from abc import ABC, abstractmethod
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, MultiOutputMixin, RegressorMixin
+from sklearn.model_selection import check_cv
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from pyverify.data import Array, as_floats, dense
+from pyverify.errors import InputError
+from pyverify.solvers.choice import Choice
+
+# The solvers notice NaN and infinity as they read X, which saves a pass over it.
+_READING = {"accept_sparse": "csr", "ensure_all_finite": False}
+
+
+class Regressor(MultiOutputMixin, RegressorMixin, BaseEstimator, ABC):  # type: ignore[misc]
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        X, y = validate_data(self, X, y, multi_output=True, y_numeric=True, **_READING)
+        y = dense(y)
+        if sample_weight is not None:
+            sample_weight = as_floats(sample_weight, "sample_weight")
+            if not sample_weight.ndim:
+                sample_weight = np.full(X.shape[0], sample_weight)
+        self._fit(X, y, sample_weight)
+        return self
+
+    def predict(self, X: Any) -> Array:
+        check_is_fitted(self)
+        return self._predict(validate_data(self, X, reset=False, **_READING))
+
+    @abstractmethod
+    def _fit(self, X: Any, y: Any, weights: Array | None) -> None: ...
+
+    @abstractmethod
+    def _predict(self, X: Any) -> Array: ...
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
+    def _keep_choice(self, choice: Choice) -> None:
+        self.alpha_, self.alphas_ = choice.lam, choice.lams
+        self.best_score_, self.mse_path_ = -choice.score, choice.scores
+        self.at_edge_ = choice.at_edge
+
+
+def validation(cv: Any, X: Any, y: Any) -> dict[str, Any]:
+    """The options of `select` that stand for scikit-learn's `cv`."""
+    if X.shape[0] == 1:
+        raise InputError("alpha cannot be chosen from 1 sample")
+    if cv is None:
+        return {"method": "loo"}
+    if isinstance(cv, int | np.integer):
+        return {"method": "kfold", "folds": cv}
+    rows = np.arange(X.shape[0])
+    labels, times_held_out = np.zeros((2, len(rows)), dtype=int)
+    for fold, (training, held_out) in enumerate(check_cv(cv).split(X, y)):
+        if not np.array_equal(np.sort(np.concatenate([rows[training], rows[held_out]])), rows):
+            raise InputError("cv must train on all the rows that it does not hold out")
+        labels[held_out] = fold
+        times_held_out[held_out] += 1
+    if (times_held_out != 1).any():
+        raise InputError("cv must hold out each row exactly once")
+    return {"method": "kfold", "folds": labels}
