@@ -5,16 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from .comparison import Answer, Comparison, Verdict, digits
 from .connection import Message
 from .driver.calls import QUANTITIES
-from .judge import Comparison, Judge, Verdict
+from .judge import Judge, is_kernel_fit
 from .problem import Problem
-from .reference import Answer
 
 # With fewer right digits than this a result is called wrong, rather than imprecise.
 FEW_DIGITS = 2
-# A fit this many times further out than β = 0 has diverged, whatever else is wrong with it.
-DIVERGED = 1e12
 FATAL = ("hang", "death")
 
 
@@ -24,6 +22,10 @@ class Failure:
     kind: str
     message: str
     comparison: Comparison | None = None
+
+    @property
+    def error(self) -> float:
+        return self.comparison.error if self.comparison else 1.0
 
 
 @dataclass
@@ -37,6 +39,11 @@ class Attempt:
     failures: list[Failure] = field(default_factory=list)
     status: str = "failed"
     note: str = ""
+    ordinary: bool = False  # in no regime but those that the solver is always in
+
+    @property
+    def labels(self) -> frozenset[str]:
+        return self.problem.regimes | ({"ordinary"} if self.ordinary else set())
 
     def failure(self, quantity: str) -> Failure | None:
         return next((f for f in self.failures if f.quantity == quantity), None)
@@ -50,7 +57,7 @@ class Attempt:
         """What selects a law, besides the regimes."""
         holds = {
             "bayesian": "covariance" in self.answer,
-            "kernel": "kernel" in self.answer or "dual_coef" in self.answer,
+            "kernel": is_kernel_fit(self.answer),
             "unpenalised": not np.any(self.problem.lam),
         }
         return {name for name, true in holds.items() if true}
@@ -95,17 +102,17 @@ def read_answer(problem: Problem, reply: Message, *, by_target: bool) -> Answer:
         answer["coef"] = answer["coef"].T
     if "lam" in answer:
         lam = answer["lam"] = answer["lam"].squeeze()
-        if lam.shape not in ((), (p,), (k,)) or not (np.isfinite(lam) & (lam >= 0)).all():
-            raise ValueError(f"it reports λ = {lam}")
+        if lam.shape not in ((), (p,), (k,)):
+            raise ValueError(f"lam has shape {lam.shape}")
     return answer
 
 
-def _error(attempt: Attempt, judge: Judge, *, ordinary: bool) -> None:
+def _error(attempt: Attempt, judge: Judge) -> None:
     problem, message = attempt.problem, str(attempt.reply["error"])
     blame = attempt.reply.get("blame", "refused")
     kind = {"hang": "hang", "refused": "refusal"}.get(blame, "crash")
     attempt.failures.append(Failure("answer", kind, message))
-    if blame in FATAL or ordinary:
+    if blame in FATAL or attempt.ordinary:
         return
     with np.errstate(all="ignore"):
         lam = np.min(problem.lam) if np.ndim(problem.lam) == 2 else problem.lam
@@ -116,40 +123,38 @@ def _error(attempt: Attempt, judge: Judge, *, ordinary: bool) -> None:
 
 
 def _mismatch(comparison: Comparison) -> Failure:
-    right, supported = comparison.digits_right, comparison.digits_supported
+    right, supported = digits(comparison.error), digits(comparison.supported)
     message = comparison.remark or f"{right:.1f} digits are right; the data support {supported:.1f}"
+    if not np.isfinite(comparison.got).all():
+        message = f"the result is not finite; the data support {supported:.1f} digits"
     kind = "wrong-result" if right < FEW_DIGITS else "lost-digits"
     return Failure(comparison.quantity, kind, message, comparison)
 
 
 def _worse_than_zero(attempt: Attempt) -> Failure:
-    verdict, comparison = attempt.verdict, attempt.verdict.broken
-    if comparison is None and verdict.exact_coef is not None:
-        got, right = attempt.answer["coef"][:, -verdict.exact_coef.shape[1] :], verdict.exact_coef
+    comparison, right = attempt.verdict.broken, attempt.verdict.exact_coef
+    if comparison is None and right is not None:
         allowed = np.full_like(right, np.abs(right).max())
-        comparison = Comparison("coef", got, right, allowed, np.inf, 0, 0)
-    finite = np.isfinite(verdict.worse_than_zero)
-    message = "the objective is worse than at β = 0" if finite else "the result is not finite"
+        comparison = Comparison("coef", attempt.answer["coef"], right, allowed, np.inf, 1.0, 1.0)
+    message = "the objective is worse than at β = 0"
     if "warning" in attempt.reply:
         message += f", which no warning excuses ({attempt.reply['warning']})"
     return Failure("objective", "wrong-result", message, comparison)
 
 
-def assess(attempt: Attempt, judge: Judge, *, ordinary: bool, always_warns: bool) -> Attempt:
-    reply = attempt.reply
+def assess(attempt: Attempt, judge: Judge, *, always_warns: bool) -> Attempt:
+    problem, reply = attempt.problem, attempt.reply
     if reply.get("modified"):
         names = " and ".join(reply["modified"])
         attempt.failures.append(Failure("inputs", "modified-input", f"the fit changed {names}"))
+        if problem.refit:  # the earlier fit has spoilt this one, through no second fault
+            return attempt
     if "error" in reply:
-        _error(attempt, judge, ordinary=ordinary)
+        _error(attempt, judge)
         return attempt
-    # An earlier fit that changed the data has spoilt this one, through no second fault.
-    if not (attempt.failures and attempt.problem.refit):
-        attempt.verdict = judge(attempt.problem, attempt.answer)
-    verdict = attempt.verdict
-    warned = "warning" in reply and not ordinary and (attempt.problem.hard or not always_warns)
-    unexplained = warned or verdict.broken is None
-    if verdict.worse_than_zero > (1 if unexplained else DIVERGED):
+    verdict = attempt.verdict = judge(problem, attempt.answer)
+    warned = "warning" in reply and not attempt.ordinary and (problem.hard or not always_warns)
+    if verdict.worse_than_zero and (warned or not verdict.broken):
         attempt.failures.append(_worse_than_zero(attempt))
     elif verdict.broken and warned:
         attempt.excuse("warned", str(reply["warning"]))

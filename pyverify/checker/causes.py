@@ -7,7 +7,7 @@ failure, of that quantity or of one computed from it, that has those regimes.
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from .attempts import DIVERGED, Attempt, Failure
+from .attempts import Attempt, Failure
 from .diagnosis import Diagnosis, diagnose
 from .laws import QUANTITIES
 from .problem import REGIMES, in_order
@@ -17,6 +17,8 @@ from .subject import Subject
 FIT = ("coef", "dual_coef", "intercept", "predictions")
 # Past this many causes, further failures are grouped as they stand.
 MOST_SHRUNK = 16
+# On an easy input, an error this many times a cause's worst has some other cause.
+FAR_WORSE = 1e6
 
 
 @dataclass(eq=False)
@@ -24,6 +26,7 @@ class Cause:
     example: Attempt
     failure: Failure
     needs: frozenset[str]
+    error: float  # the largest relative error in those regimes
     members: list[Attempt] = field(default_factory=list)
     diagnosis: Diagnosis | None = None
 
@@ -32,17 +35,16 @@ class Cause:
         if self.diagnosis and self.diagnosis.convention is not None:
             return f"convention.{'+'.join(self.diagnosis.convention) or 'plain'}"
         failure = self.failure
-        subject = (
-            failure.quantity
-            if failure.comparison or failure.quantity == "objective"
-            else failure.kind
-        )
-        return f"{subject.replace('_', '-')}.{'+'.join(in_order(self.needs)) or 'ordinary'}"
+        topic = failure.kind if failure.quantity in ("answer", "inputs") else failure.quantity
+        return f"{topic.replace('_', '-')}.{'+'.join(in_order(self.needs)) or 'ordinary'}"
 
     @property
     def rank(self) -> tuple[object, ...]:
         places = sorted(map(REGIMES.index, self.needs))
-        return QUANTITIES.index(self.failure.quantity), len(places), places
+        return len(places), QUANTITIES.index(self.failure.quantity), places
+
+    def dwarfed_by(self, failure: Failure) -> bool:
+        return failure.kind == "wrong-result" and failure.error > FAR_WORSE * self.error
 
     def accounts_for(self, attempt: Attempt, failure: Failure) -> bool:
         own = self.failure
@@ -50,8 +52,11 @@ class Cause:
             return False
         if {own.quantity, failure.quantity} & {"answer", "inputs"}:
             return own.kind == failure.kind
-        if own.kind == "lost-digits" and failure.quantity == "objective":
-            return attempt.verdict.worse_than_zero <= DIVERGED
+        if self.dwarfed_by(failure) and not attempt.problem.hard:
+            return False
+        # Lost digits show first in whichever part of the fit has the tightest budget.
+        if own.kind == "lost-digits" and own.quantity in FIT and failure.quantity in FIT:
+            return True
         return QUANTITIES.index(own.quantity) <= QUANTITIES.index(failure.quantity)
 
 
@@ -66,31 +71,44 @@ def _absorb(causes: list[Cause], same: Callable[[Cause, Cause], bool]) -> list[C
     return kept
 
 
-def _gravity(pair: tuple[Attempt, Failure]) -> tuple[object, ...]:
+def _priority(pair: tuple[Attempt, Failure]) -> tuple[object, ...]:
     """Failures with the fewest regimes go first, and among them the small and the gross."""
     attempt, failure = pair
     regimes = attempt.problem.regimes
-    digits = failure.comparison.digits_right if failure.comparison else 0
-    return QUANTITIES.index(failure.quantity), len(regimes), "large" in regimes, digits
+    return len(regimes), QUANTITIES.index(failure.quantity), "large" in regimes, -failure.error
+
+
+def _show_the_worst(subject: Subject, cause: Cause) -> None:
+    """A loss of digits that becomes a wrong result on harder input is better shown there."""
+    quantity = cause.failure.quantity
+    failures = ((attempt, attempt.failure(quantity)) for attempt in cause.members)
+    gross = [(a, failure) for a, failure in failures if failure and cause.dwarfed_by(failure)]
+    if gross and cause.failure.kind == "lost-digits" and not cause.diagnosis:
+        cause.example = shrink(subject, min(gross, key=_priority)[0], quantity, keep_kind=True)
+        cause.failure = cause.example.failure(quantity) or cause.failure
 
 
 def find_causes(
     subject: Subject, attempts: list[Attempt], on_shrink: Callable[[], None]
 ) -> list[Cause]:
     causes: list[Cause] = []
-    for attempt, failure in sorted(((a, f) for a in attempts for f in a.failures), key=_gravity):
-        cause = next((c for c in causes if c.accounts_for(attempt, failure)), None)
+    for attempt, failure in sorted(((a, f) for a in attempts for f in a.failures), key=_priority):
+        owners = (cause for cause in causes if cause.accounts_for(attempt, failure))
+        cause = max(owners, key=lambda cause: len(cause.needs), default=None)
         if cause is None:
             on_shrink()
-            example = (
-                shrink(subject, attempt, failure.quantity) if len(causes) < MOST_SHRUNK else attempt
-            )
-            shrunk = example.failure(failure.quantity) or failure
-            causes.append(cause := Cause(example, shrunk, subject.needs(example.problem)))
+            example = attempt
+            if len(causes) < MOST_SHRUNK:
+                example = shrink(subject, attempt, failure.quantity)
+            shrunk, needs = example.failure(failure.quantity), subject.needs(example.problem)
+            assert shrunk
+            error = failure.error if needs == subject.needs(attempt.problem) else shrunk.error
+            causes.append(cause := Cause(example, shrunk, needs, max(error, shrunk.error)))
         cause.members.append(attempt)
     causes = _absorb(causes, lambda a, b: a.id == b.id or a.accounts_for(b.example, b.failure))
     passed = [attempt for attempt in attempts if attempt.status == "passed"]
     for cause in causes:
         if cause.failure.quantity in FIT:
             cause.diagnosis = diagnose(subject.judge, cause.members, passed)
+        _show_the_worst(subject, cause)
     return _absorb(causes, lambda a, b: a.diagnosis is not None and a.diagnosis == b.diagnosis)

@@ -53,7 +53,12 @@ TERMS = {
     "y-deviation": Term("y", "λ divided by sd(y)", lambda f: 1 / f.y_deviation),
     "penalized-intercept": Term("intercept", "a penalised intercept", lambda _: 1),
 }
-ALIASES = {"glmnet": ("total-weight", "y-deviation")}
+ALIASES = {
+    "scikit-learn": (),
+    "statsmodels": ("total-weight",),
+    "glmnet": ("total-weight", "y-deviation"),
+    "lm.ridge": ("root-mean-square",),
+}
 
 
 def parse(text: str | Iterable[str]) -> Convention:

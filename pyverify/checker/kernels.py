@@ -7,9 +7,10 @@ import numpy as np
 from pyverify import exact
 from pyverify.errors import InputError
 
-from .budget import Standard, beyond_first_order, norms, rounding_units
+from .budget import beyond_first_order, norms, rounding_units
+from .comparison import Answer, Expected
 from .problem import Floats, Problem
-from .reference import Answer, Expected, loss_against_zero
+from .reference import loss_worse_than_zero
 
 KERNELS = ("linear", "poly", "polynomial", "rbf", "laplacian")
 MAX_ROWS = 100
@@ -43,7 +44,7 @@ def _evaluate(kernel: dict[str, Any], A: Any, B: Any) -> tuple[Any, Floats]:
 
 
 class KernelReference:
-    def __init__(self, problem: Problem, lam: float, kernel: Any, standard: Standard) -> None:
+    def __init__(self, problem: Problem, lam: float, kernel: Any, accuracy: float) -> None:
         self.problem = problem
         K, sizes = _evaluate(kernel, problem.X, problem.X)
         self.fit = exact.kernel_ridge(
@@ -54,7 +55,7 @@ class KernelReference:
         size = float(np.linalg.norm(root_w * sizes * root_w.T)) + lam
         self.condition = size / lam
         scaled = norms(np.divide(self.fit.coef, root_w, where=root_w > 0, out=self.fit.coef * 0))
-        rounded = (gamma + standard.accuracy) * (size * scaled + norms(root_w * problem.Y))
+        rounded = (gamma + accuracy) * (size * scaled + norms(root_w * problem.Y))
         self._dual_error = root_w * beyond_first_order(rounded / lam, gamma * self.condition)
         self.hopeless = not np.isfinite(self._dual_error).all()
 
@@ -79,5 +80,5 @@ class KernelReference:
     def predictions(self, answer: Answer) -> Expected:
         return self._predictions
 
-    def times_worse_than_zero(self, answer: Answer) -> float:
-        return loss_against_zero(self.problem, answer, self._predictions.allowed)
+    def worse_than_zero(self, answer: Answer) -> bool:
+        return loss_worse_than_zero(self.problem, answer, self._predictions.allowed)

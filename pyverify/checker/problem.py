@@ -104,8 +104,8 @@ class Problem:
         return frozenset(regime for regime, holds in inside.items() if holds)
 
     def _numerical_regimes(self) -> dict[str, Any]:
-        n, p = self.X.shape
-        data = np.hstack([self.X, self.Y])
+        data = np.hstack([self.X, self.Y])[self.w > 0]
+        n, p = len(data), self.X.shape[1]
         low, high = data.min(axis=0), data.max(axis=0)
         varies, size = high > low, np.maximum(high, -low)
         spread = np.where(varies, (high - low) / 2, size)
@@ -113,7 +113,7 @@ class Problem:
         y_scale = spread[p:].max() or 1
         shapes = ((data - data[0]) / np.where(varies, spread, 1))[:, :p][:, varies[:p]]
         singular = np.linalg.svd(shapes - shapes.mean(axis=0), compute_uv=False)[: n - 1]
-        repeats = len({column.tobytes() for column in self.X.T}) < p or (
+        repeats = len({column.tobytes() for column in data.T[:p]}) < p or (
             n <= SMALL_ROWS and len({row.tobytes() for row in data}) < n
         )
         penalty = np.max(self.lam) / self.w.mean()
@@ -122,7 +122,9 @@ class Problem:
             "degenerate": repeats or not varies.all(),
             "offset": (size > 50 * spread).any(),
             "column-scales": scales.max() > 50 * scales.min(),
-            "units": min(scales.max(), y_scale) < 1e-2 or max(scales.min(), y_scale) > 1e3,
+            "units": min(scales.max(), y_scale) < 1e-2
+            or max(scales.min(), y_scale) > 1e3
+            or not 1e-4 < self.w.max() < 1e4,
             "penalty": np.ndim(self.lam)
             or not 1e-4 * scales.min() ** 2 <= penalty <= 1e3 * n * scales.max() ** 2,
         }

@@ -1,27 +1,18 @@
 """The exact value of each quantity that a ridge solver may expose, and the error allowed in it."""
 
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from pyverify import exact
 
 from .budget import Budget, Standard, norms
+from .comparison import Answer, Expected
 from .problem import SMALL_COLUMNS, SMALL_ROWS, Floats, Problem
-
-Answer = dict[str, Any]
 
 # Past Cholesky's reach the first-order bound on the fitted values is only a guide.
 FITTED_MARGIN = 100
-
-
-class Expected(NamedTuple):
-    """`allowed` is infinite for entries that cannot be judged; digits count against `scale`."""
-
-    exact: Floats
-    allowed: Floats
-    scale: Any
 
 
 def sample(count: int, small: int) -> Any:
@@ -149,29 +140,38 @@ class RidgeReference:
             noise * values, noise * (error.sum(axis=1) + gamma * values), noise * values
         )
 
-    def times_worse_than_zero(self, answer: Answer) -> float:
-        """Above 1 if the objective is worse than that of β = 0, by more than rounding explains."""
-        budget = self.budget
+    def worse_than_zero(self, answer: Answer) -> bool:
+        """Whether the objective is worse than that of β = 0, by more than rounding explains.
+
+        The objective exceeds its least value by the squared distance from β̂ in A's norm.
+        """
         if "coef" not in answer:
-            return loss_against_zero(self.problem, answer, self._predictions.allowed)
-
-        def length(coef: Floats) -> Floats:
-            return np.asarray(np.sqrt(norms(budget.Z @ coef) ** 2 + self.penalty @ coef**2))
-
+            return loss_worse_than_zero(self.problem, answer, self._predictions.allowed)
+        budget, total = self.budget, self.problem.w.sum()
         margin = budget.fitted * (FITTED_MARGIN if self.hopeless else 1)
         if self.hopeless and not (margin <= budget.y_norms).all():
-            return 0.0
-        distance = np.nan_to_num(length(answer["coef"] - self.fit.coef), nan=np.inf, posinf=np.inf)
-        return float(np.nanmax(distance / (length(self.fit.coef) + margin), initial=0))
+            return False
+
+        def squared_length(coef: Floats) -> Floats:
+            return np.asarray(norms(budget.Z @ coef) ** 2 + self.penalty @ coef**2)
+
+        error = answer["coef"] - self.fit.coef
+        squared_distance = squared_length(error)
+        if "intercept" in answer and self.problem.intercept:
+            level = answer["intercept"] - self.fit.intercept + self.x_mean @ error
+            squared_distance += total * level**2
+            margin = margin + budget.gamma * budget.x_norms @ np.abs(answer["coef"])
+        limit = np.sqrt(squared_length(self.fit.coef)) + margin
+        return not (np.isfinite(limit) & (np.sqrt(squared_distance) <= limit)).all()
 
 
-def loss_against_zero(problem: Problem, answer: Answer, allowed: Floats) -> float:
-    """The same measure from predictions alone: the loss is a part of the objective."""
+def loss_worse_than_zero(problem: Problem, answer: Answer, allowed: Floats) -> bool:
+    """The same question from predictions alone: their loss is a part of the objective."""
     rows, w = problem.predicted_rows, problem.w
     if "predictions" not in answer or not np.isfinite(allowed).all():
-        return 0.0
+        return False
     root_w, count = np.sqrt(w[rows, None]), len(rows)
     loss = norms(root_w * (problem.Y[rows] - answer["predictions"][:count]))
     centre = np.average(problem.Y, axis=0, weights=w) * problem.intercept
-    zero = np.sqrt(w @ (problem.Y - centre) ** 2) + norms(root_w * allowed[:count])
-    return float(np.nanmax(np.nan_to_num(loss, nan=np.inf, posinf=np.inf) / zero, initial=0))
+    zero = np.sqrt(w @ (problem.Y - centre) ** 2)
+    return not (loss <= zero + norms(root_w * allowed[:count])).all()

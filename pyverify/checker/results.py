@@ -91,6 +91,7 @@ class Finding:
     count: int
     problem: Problem
     quantity: str
+    target: int | None = None
     lam: Any = None
     exact: Any = None
     got: Any = None
@@ -124,8 +125,10 @@ class Finding:
             for key, value in example.items()
             if value is not None and (key not in usual or value != usual[key])
         ]
+        if self.target is not None:
+            lines.append(("target", str(self.target)))
         if self.exact is not None:
-            if not np.array_equal(np.ravel(self.lam), np.ravel(self.problem.lam)):
+            if self.lam is not None and np.any(self.lam != self.problem.lam):
                 lines.append(("plain λ", _shown(self.lam)))
             lines += [
                 (f"exact {self.quantity}", _shown(self.exact)),

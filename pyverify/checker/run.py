@@ -121,5 +121,7 @@ def check(
         problems = plan(seed)  # while another process is still importing the solver
         subject = Subject(connection, greeting, judge, scope, timeout=timeout, single=bool(float32))
         attempts = _search(subject, problems, report)
+        if not any(attempt.status in ("passed", "failed") for attempt in attempts):
+            raise InputError("no answer of this solver could be judged")
         causes = find_causes(subject, attempts, lambda: report("Shrinking", 0, 0))
         return summarise(subject, attempts, causes, reasons, seed)

@@ -55,7 +55,7 @@ def _python_call(subject: Subject, cause: Cause, later: str) -> str | None:
         code,
     ]
     for name in modified:
-        dense = f"{name}.toarray()" if "sparse" in cause.needs and name[0] == "X" else name
+        dense = f"{name}.toarray()" if "sparse" in cause.example.labels and name[0] == "X" else name
         lines.append(f"assert np.array_equal({dense}, {name}_before), '{name} was modified'")
     return "\n".join(lines)
 
@@ -69,6 +69,8 @@ def write_script(subject: Subject, cause: Cause, heading: str) -> str | None:
     if comparison:
         quantity = "coef" if comparison.quantity == "optimality" else comparison.quantity
         turned = ".T" if quantity == "coef" and subject.by_target else ""
+        if comparison.target is not None:
+            turned += f".reshape(-1, {cause.example.problem.Y.shape[1]})[:, {comparison.target}]"
         right, allowed = (a.squeeze() for a in (comparison.exact, comparison.allowed))
         ending = (
             f"got = np.array({reads.get(quantity, f'model[{quantity!r}]')}, dtype=float)"
@@ -76,7 +78,7 @@ def write_script(subject: Subject, cause: Cause, heading: str) -> str | None:
             "# From exact rational arithmetic on the numbers above.\n"
             f"exact = {_literal(right)}\nallowed = {_literal(allowed)}\n"
             'print("exact   ", exact)\nprint("returned", got)\n'
-            "assert (np.abs(got - exact) <= allowed).all()"
+            "assert ((np.abs(got - exact) <= allowed) | np.isinf(allowed)).all()"
         )
     if "imports" in subject.about:
         call = _python_call(subject, cause, ending)

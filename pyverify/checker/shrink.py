@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from .attempts import Attempt
+from .attempts import Attempt, Failure
 from .problem import Problem
 from .subject import Subject
 
@@ -118,35 +118,40 @@ def complexity(problem: Problem) -> tuple[int, ...]:
     return len(problem.regimes), problem.X.size + problem.y.size, ink
 
 
-def shrink(subject: Subject, attempt: Attempt, quantity: str) -> Attempt:
-    """Greedy: take any step that is simpler, enters no new regime, and fails the same way."""
-    first = attempt.failure(quantity)
-    assert first
-    floor = min(first.comparison.excess, CLEARLY) if first.comparison else 0
-    effort, improved = EFFORT, True
-    while improved:
-        improved, current = False, attempt.problem
-        limit = complexity(current)
-        for candidate in _candidates(current):
-            problem = subject.adapt(candidate)
-            if (
-                not problem
-                or not problem.regimes <= current.regimes
-                or complexity(problem) >= limit
-            ):
-                continue
+def _simpler(subject: Subject, current: Problem) -> Iterator[Problem]:
+    limit = complexity(current)
+    for problem in filter(None, map(subject.adapt, _candidates(current))):
+        if problem.regimes <= current.regimes and complexity(problem) < limit:
+            yield problem
+
+
+def _as_clear(failure: Failure, before: Failure) -> bool:
+    if not (failure.comparison and before.comparison):
+        return failure.kind == before.kind
+    if before.kind == "wrong-result":
+        return failure.error >= min(before.error, 0.1)
+    return failure.comparison.excess >= min(before.comparison.excess, CLEARLY)
+
+
+def shrink(
+    subject: Subject, attempt: Attempt, quantity: str, *, keep_kind: bool = False
+) -> Attempt:
+    """Greedy: take any step that is simpler, enters no new regime, and fails as clearly.
+
+    Unless `keep_kind` is set, leaving a regime is worth a failure that is less clear.
+    """
+    effort = EFFORT
+    while before := attempt.failure(quantity):
+        for problem in _simpler(subject, attempt.problem):
             if effort <= 0:
                 return attempt
             tried = subject.attempt(problem)
             effort -= COSTS.get(tried.reply.get("blame", ""), 1 + problem.X.size // 500)
             failure = tried.failure(quantity)
-            if failure is None or (failure.kind != first.kind and not failure.comparison):
-                continue
-            fewer_regimes = problem.regimes < current.regimes
-            excess = failure.comparison.excess if failure.comparison else np.inf
-            if fewer_regimes or (excess >= floor and failure.kind in (first.kind, "wrong-result")):
-                attempt, improved = tried, True
-                if fewer_regimes:
-                    first, floor = failure, min(floor, excess)
+            freer = problem.regimes < attempt.problem.regimes and not keep_kind
+            if failure and (_as_clear(failure, before) or (freer and failure.comparison)):
+                attempt = tried
                 break
+        else:
+            break
     return attempt

@@ -11,7 +11,7 @@ from . import capabilities, conventions, kernels
 from .attempts import FATAL, Attempt, assess, read_answer
 from .connection import START_SECONDS, Connection, Message
 from .generate import single_precision
-from .judge import Judge
+from .judge import Judge, is_kernel_fit
 from .problem import Problem
 from .settings import Scope
 
@@ -43,7 +43,7 @@ class Subject:
             minimum_norm=judge.minimum_norm or bool(about.get("minimum_norm")),
         )
         self.takes = set(np.ravel(about.get("takes", [])))
-        self.pins = self._checked(about.get("pins") or {})
+        self.pins = self._checked(about.get("pins", greeting["options"]))
         self.untested: dict[str, str] = {}
         self._probes: list[Attempt] = []
         self._probed: dict[Any, bool] = {}
@@ -55,8 +55,13 @@ class Subject:
 
     @staticmethod
     def _checked(pins: dict[str, Any]) -> dict[str, Any]:
+        pins = {key: pins[key] for key in ("lam", "intercept") if key in pins}
+        if not isinstance(pins.get("intercept", True), bool):
+            raise InputError(
+                f"the intercept option must be true or false, not {pins['intercept']!r}"
+            )
         if "lam" not in pins:
-            return dict(pins)
+            return pins
         lam = np.array(pins["lam"]).squeeze()
         if lam.dtype.kind not in "iuf" or lam.ndim > 1 or not (np.isfinite(lam) & (lam >= 0)).all():
             raise InputError(f"λ must be a number ≥ 0 or a list of them, not {pins['lam']!r}")
@@ -65,14 +70,15 @@ class Subject:
     def _meet(self) -> None:
         """Learn from one benign fit what the description does not say."""
         pinned = self.pins.get("lam", 0)
-        self._benign = capabilities.benign(max(3, np.size(pinned)))
+        rows, columns = self.about.get("least", (1, 1))
+        self._benign = capabilities.benign(max(3, np.size(pinned), columns, rows // 2))
         first = self._ask(self._pin(self._benign) or self._benign)
         if np.ndim(pinned) and not first.answer:
             self.pins["lam"] = pinned[None, :]  # not one λ per column, so one per target
             self._benign = capabilities.benign(np.size(pinned) + 1)
             first = self._ask(self._pin(self._benign) or self._benign)
         answer = first.answer
-        if "kernel" in answer or "dual_coef" in answer:
+        if is_kernel_fit(answer):
             self._max_rows = kernels.MAX_ROWS
         if "intercept" not in self.takes and "intercept" not in self.pins:
             at_origin = answer.get("predictions", [0])[-1] if self._max_rows == np.inf else 0
@@ -112,6 +118,8 @@ class Subject:
         """The problem as this solver is to get it, or None if it is out of scope."""
         pinned = self._pin(problem)
         if pinned is None or len(pinned.X) > self._max_rows:
+            return None
+        if (np.array(pinned.X.shape) < self.about.get("least", 1)).any():
             return None
         if self.needs(pinned) & self.scope.skip or not self.scope.covers(pinned):
             return None
@@ -185,8 +193,8 @@ class Subject:
         if attempt.reply.get("blame") == "hang":
             # The verdict is in, so further hangs need not cost as much.
             self.timeout = min(self.timeout, max(1.0, 20 * self._slowest))
-        ordinary = not self.needs(attempt.problem)
-        return assess(attempt, self.judge, ordinary=ordinary, always_warns=self._always_warns)
+        attempt.ordinary = not self.needs(attempt.problem)
+        return assess(attempt, self.judge, always_warns=self._always_warns)
 
     def _merely_slow(self, problem: Problem) -> bool:
         """After a large problem ran out of time: is the solver slow on half of it too?"""

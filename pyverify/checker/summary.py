@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
 from . import conventions
 from .attempts import Attempt
 from .causes import Cause
+from .comparison import Comparison, digits
 from .laws import LAWS, law_for
 from .problem import REGIMES, in_order
 from .results import ClaimRow, Finding, Note, Result, Trial
@@ -20,51 +22,45 @@ def solver_name(subject: Subject) -> str:
     return f"{name} {version}" if version else str(name)
 
 
-def _regimes(subject: Subject, attempt: Attempt) -> frozenset[str]:
-    ordinary = set() if subject.needs(attempt.problem) else {"ordinary"}
-    return attempt.problem.regimes | ordinary
+def _values(subject: Subject, example: Attempt, comparison: Comparison) -> dict[str, Any]:
+    problem, convention = example.problem, subject.judge.convention
+    lam = example.answer.get("lam", problem.lam)
+    if "l1" in example.answer or "penalized-intercept" in convention or np.ndim(lam) == 2:
+        lam = None
+    elif convention:
+        lam = conventions.penalties(problem, lam, convention)
+    one_target = problem.y.ndim == 1 or comparison.target is not None
+    pick: Any = (..., 0) if one_target and comparison.exact.shape[-1] == 1 else ...
+    return {
+        "quantity": comparison.quantity.replace("optimality", "coef"),
+        "target": comparison.target,
+        "lam": lam,
+        "exact": comparison.exact[pick],
+        "got": comparison.got[pick],
+        "digits_right": round(digits(comparison.error), 1),
+        "digits_supported": round(digits(comparison.supported), 1),
+    }
 
 
 def _finding(subject: Subject, cause: Cause, reason: str | None) -> Finding:
     failure, example, diagnosis = cause.failure, cause.example, cause.diagnosis
     law = law_for(failure.quantity, cause.needs | example.circumstances)
-    declared = diagnosis and diagnosis.convention
-    explanation = option = None
-    if diagnosis:
-        where = "it is" if declared is not None else "where it fails, it is"
-        explanation = f"{where} exactly right for {diagnosis.objective}"
-    if declared is not None:
-        option = f"--convention {','.join(declared)}" if declared else "leave out --convention"
-    values = {}
-    if comparison := failure.comparison:
-        one_target = example.problem.y.ndim == 1 and comparison.exact.shape[-1] == 1
-        pick = (..., 0) if one_target else ...
-        lam = example.answer.get("lam", example.problem.lam)
-        if subject.judge.convention and np.ndim(lam) < 2:
-            lam = conventions.penalties(example.problem, lam, subject.judge.convention)
-        values = {
-            "lam": lam,
-            "exact": comparison.exact[pick],
-            "got": comparison.got[pick],
-            "digits_right": round(comparison.digits_right, 1),
-            "digits_supported": round(comparison.digits_supported, 1),
-        }
     heading = f"{solver_name(subject)}, {cause.id}: {failure.message}. Found by pyverify check."
+    values: dict[str, Any] = {"quantity": failure.quantity}
+    if failure.comparison:
+        values = _values(subject, example, failure.comparison)
     return Finding(
         id=cause.id,
         claim=law.claim,
         law=law.name,
-        kind=failure.kind if declared is None else "convention",
+        kind="convention" if diagnosis and diagnosis.convention is not None else failure.kind,
         message=failure.message,
-        regimes=in_order(set().union(*(_regimes(subject, a) for a in (example, *cause.members)))),
+        regimes=in_order(example.labels.union(*(attempt.labels for attempt in cause.members))),
         needs=in_order(cause.needs),
         count=len(cause.members),
         problem=example.problem,
-        quantity=comparison.quantity.replace("optimality", "coef")
-        if comparison
-        else failure.quantity,
-        diagnosis=explanation,
-        option=option,
+        diagnosis=diagnosis.text if diagnosis else None,
+        option=diagnosis.option if diagnosis else None,
         reason=reason,
         script=write_script(subject, cause, heading),
         **values,
@@ -115,12 +111,12 @@ def summarise(
         failed = [claim for claim, held in _outcomes(attempt).items() if not held]
         trials.append(
             Trial(
-                regimes=in_order(_regimes(subject, attempt)),
+                regimes=in_order(attempt.labels),
                 claims=tuple({**_outcomes(attempt), **{f.claim: False for f in own}}),
                 status=attempt.status,
                 condition=attempt.verdict.condition,
-                digits_right=first and first.digits_right,
-                digits_supported=first and first.digits_supported,
+                digits_right=digits(first.error) if first else None,
+                digits_supported=digits(first.supported) if first else None,
                 broken=tuple(dict.fromkeys([*failed, *(finding.claim for finding in own)])),
                 findings=tuple(finding.id for finding in own),
             )

@@ -1,17 +1,28 @@
 """`pyverify check`."""
 
+import contextlib
 import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from pyverify.errors import PyverifyError
+from pyverify.output import refuse_overwriting, write_text
+
 from . import printing
 
 if TYPE_CHECKING:
-    from pyverify.checker import Result
+    from pyverify.checker import Finding, Result
 
+FILE = click.Path(dir_okay=False, path_type=Path)
+FOLDER = click.Path(file_okay=False, path_type=Path)
 STYLES = {"holds": "green", "fails": "bold red", "known": "yellow"}
+LEAN_SAYS = {
+    True: "confirmed that the exact coefficients minimise the objective",
+    False: "REJECTED the exact coefficients; please report this as a fault of pyverify",
+    None: "can confirm the exact coefficients: add --lean to build its checker once",
+}
 
 
 def _options(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> dict[str, Any]:
@@ -29,6 +40,22 @@ def _options(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> d
                 raise click.BadParameter(f"the value of {key} is not JSON: {error}") from error
             options[key] = text  # the shell has eaten the quotes of a string
     return options
+
+
+def _confirmed(findings: "tuple[Finding, ...]", lean: bool | None) -> dict[str, bool | None]:
+    """Lean's word on each finding that it can speak to; None if its checker is yet to be built."""
+    if lean is False or not findings:
+        return {}
+    from pyverify.certificates.lean import build, is_available, location
+    from pyverify.checker.confirmation import confirm, confirmable
+
+    if lean:
+        build()
+    words = {}
+    for finding in filter(confirmable, findings if is_available() else ()):
+        with contextlib.suppress(PyverifyError):  # the example is past the checker's limits
+            words[finding.id] = confirm(finding) if location().exists() else None
+    return words
 
 
 def _print(result: "Result", remarks: dict[str, list[tuple[str, str]]]) -> None:
@@ -61,29 +88,45 @@ def _print(result: "Result", remarks: dict[str, list[tuple[str, str]]]) -> None:
 
 @click.command("check")
 @click.argument("target", required=False)
-@click.option("--set", "options", multiple=True, metavar="KEY=JSON", callback=_options,
-              help="An option of the solver. λ and the intercept vary unless set.")  # fmt: skip
+@click.option(
+    "--set",
+    "options",
+    multiple=True,
+    metavar="KEY=JSON",
+    callback=_options,
+    help="An option of the solver. λ and the intercept vary unless set.",
+)
 @click.option("--seed", type=int, default=0, show_default=True, help="Repeats a run.")
 @click.option("--python", metavar="PATH", help="Run the solver in this Python's environment.")
 @click.option("--command", metavar="CMD", help="Check a program that speaks JSON lines instead.")
 @click.option("--skip", multiple=True, metavar="REGIMES", help="Regimes to leave out.")
-@click.option("--magnitudes", type=float, nargs=2, metavar="LOW HIGH",
-              help="The sizes of number that the solver supports.")  # fmt: skip
+@click.option(
+    "--magnitudes", type=float, nargs=2, metavar="LOW HIGH", help="The sizes that it supports."
+)
 @click.option("--convention", default="", metavar="TERMS", help="What the solver means by λ.")
 @click.option("--strict", is_flag=True, help="Demand what a backward-stable method gets.")
 @click.option("--accuracy", type=float, help="The relative residual at which the solver stops.")
 @click.option("--float32", is_flag=True, help="The solver works in single precision only.")
 @click.option("--minimum-norm", is_flag=True, help="It promises the least-norm answer at λ = 0.")
 @click.option("--penalty", metavar="NAME", help="The name of its λ, or none for least squares.")
-@click.option("--known", type=click.Path(path_type=Path), metavar="FILE",
-              help="A TOML file of accepted findings: \"id\" = \"reason\".")  # fmt: skip
-@click.option("--timeout", type=float, default=15.0, show_default=True,
-              help="Seconds after which one fit counts as a hang.")  # fmt: skip
-@click.option("--save", type=click.Path(file_okay=False, path_type=Path), metavar="DIR",
-              help="Write each finding as a stand-alone script.")  # fmt: skip
+@click.option("--known", type=FILE, help='Accepted findings, in TOML: "id" = "reason".')
+@click.option("--timeout", default=15.0, show_default=True, help="Seconds until a fit is a hang.")
+@click.option("--save", type=FOLDER, help="Write each finding there as a stand-alone script.")
+@click.option("--html", type=FILE, help="Write the findings and a chart of digits as a page.")
+@click.option(
+    "--lean/--no-lean",
+    default=None,
+    help="Have Lean confirm exact answers [default: if its checker is built].",
+)
 @printing.json_option
 def command(
-    target: str | None, skip: tuple[str, ...], save: Path | None, as_json: bool, **settings: Any
+    target: str | None,
+    skip: tuple[str, ...],
+    save: Path | None,
+    html: Path | None,
+    lean: bool | None,
+    as_json: bool,
+    **settings: Any,
 ) -> None:
     """Search for inputs on which a solver is wrong.
 
@@ -95,6 +138,9 @@ def command(
 
     from pyverify.checker import check
 
+    if html:
+        sources = ((target or "").rpartition(":")[0], settings["known"])
+        refuse_overwriting(html, map(Path, filter(None, sources)))
     # Hypothesis would otherwise leave its cache in the working directory.
     hypothesis.configuration.set_hypothesis_home_dir(platformdirs.user_cache_path("pyverify"))
     with printing.progress() as bar:
@@ -105,12 +151,23 @@ def command(
 
         regimes = [name for names in skip for name in names.split(",")]
         result = check(target, skip=regimes, progress=advance, **settings)
-    remarks = {
-        finding.id: [("script", str(finding.save(save)))] if save else []
-        for finding in (*result.findings, *result.known)
-    }
+    findings = (*result.findings, *result.known)
+    confirmed = _confirmed(findings, lean)
+    remarks: dict[str, list[tuple[str, str]]] = {finding.id: [] for finding in findings}
+    for finding in findings:
+        if finding.id in confirmed:
+            remarks[finding.id].append(("Lean", LEAN_SAYS[confirmed[finding.id]]))
+        if save:
+            remarks[finding.id].append(("script", str(finding.save(save))))
+    if html:
+        from pyverify.report import check_page
+
+        write_text(html, check_page(result))
     if as_json:
-        printing.print_json(result.to_json())
+        report = result.to_json()
+        for entry in (*report["findings"], *report["known"]):
+            entry["confirmed_by_lean"] = confirmed.get(entry["id"])
+        printing.print_json(report)
     else:
         _print(result, remarks)
     raise SystemExit(0 if result.ok else 1)

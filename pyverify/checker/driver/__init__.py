@@ -45,7 +45,10 @@ def _blame(error: BaseException) -> str:
     frame = last.tb_frame
     if isinstance(error, np.linalg.LinAlgError) and "linalg" in frame.f_code.co_filename:
         return "breakdown"
-    raised = dis.opname[frame.f_code.co_code[last.tb_lasti]] == "RAISE_VARARGS"
+    code = frame.f_code
+    raised = (
+        ".pyx" in code.co_filename or dis.opname[code.co_code[last.tb_lasti]] == "RAISE_VARARGS"
+    )
     meant = (
         isinstance(error, REFUSALS)
         or type(error).__module__ != "builtins"
@@ -94,7 +97,9 @@ class Driver:
             "lam": np.array(request["lam"]) if np.ndim(request["lam"]) else request["lam"],
         }
         for name, dtype in request["dtypes"].items():
-            names[name] = None if request[name] is None else np.array(request[name], dtype=dtype)
+            names[name] = (
+                None if request[name] is None else np.array(request[name], dtype, order="C")
+            )
         before = {name: _values(names[name]) for name in INPUTS}
         reply: dict[str, Any] = {"code": self._code(request)}
         with warnings.catch_warnings(record=True) as caught:
@@ -106,10 +111,10 @@ class Driver:
                     value = eval(expression, names)
                     if value is not None:
                         reply[quantity] = np.array(value, dtype=float)
-                reply.update(adapter.remarks(names["model"], request))
+                reply.update(adapter.kernel(), **adapter.remarks(names["model"], request))
             except (Exception, SystemExit) as error:
                 message = traceback.format_exception_only(type(error), error)[-1].strip()
-                return {**reply, "error": message, "blame": _blame(error)}
+                reply.update(error=message, blame=_blame(error))
         if not adapter.may_overwrite:
             changed = (n for n in INPUTS if not np.array_equal(before[n], _values(names[n])))
             reply["modified"] = list(changed)

@@ -73,20 +73,6 @@ class RidgeCV(Estimator):
         return reads
 
 
-class KernelRidge(Estimator):
-    """Its kernel is named as in scikit-learn's pairwise metrics."""
-
-    tries = ("per-target",)
-
-    def describe(self) -> dict[str, Any]:
-        return {**super().describe(), "kernel": self.remarks(None, {})["kernel"]}
-
-    def remarks(self, model: Any, request: Request) -> dict[str, Any]:
-        keys = [key for key in ("gamma", "degree", "coef0") if key in self.defaults]
-        kernel = {key: self.setting(key) for key in keys} or self.setting("kernel_params") or {}
-        return {"kernel": {**kernel, "name": str(self.setting("kernel"))}}
-
-
 class BayesianRidge(Estimator):
     """Estimates both precisions, so the posterior is checked at the values that it reports."""
 
@@ -151,7 +137,6 @@ BY_PARAMETERS = {
     ("alphas", "store_cv_values"): RidgeCV,
     ("alpha_init", "lambda_init"): BayesianRidge,
     ("alpha", "l1_ratio"): ElasticNet,
-    ("kernel",): KernelRidge,
 }
 
 

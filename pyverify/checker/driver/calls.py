@@ -86,6 +86,7 @@ class Adapter:
 
     def __init__(self, solver: Any, options: dict[str, Any], penalty: str | None) -> None:
         self.solver, self.options = solver, dict(options)
+        self.defaults: dict[str, Any] = {}
         self.inspect(penalty)
         self.pins = {
             key: self.options.pop(name)
@@ -99,12 +100,24 @@ class Adapter:
         raise NotImplementedError
 
     def setting(self, name: str, default: Any = None) -> Any:
-        return self.options.get(name, default)
+        return self.options.get(name, self.defaults.get(name, default))
+
+    def kernel(self) -> dict[str, Any]:
+        """The reply's entry for a kernel that is named as in scikit-learn's pairwise metrics."""
+        if self.setting("kernel") is None:
+            return {}
+        given = {key: self.setting(key) for key in ("gamma", "degree", "coef0")}
+        kernel = {key: value for key, value in given.items() if value is not None}
+        kernel = kernel or self.setting("kernel_params") or {}
+        return {"kernel": {**kernel, "name": str(self.setting("kernel"))}}
 
     def describe(self) -> dict[str, Any]:
         named = [name for name in ("intercept", "weights") if getattr(self, name)]
         forms = ["many-targets", "integer", "float32", "refit", *CONTAINERS]
+        folds = self.setting("cv")
         return {
+            **self.kernel(),
+            "least": [2 * folds if isinstance(folds, int) else 1, 1],
             "takes": [*named, *self.tries, *forms],
             "pins": self.pins if self.penalty else {**self.pins, "lam": 0.0},
             "options": repr(self.options),
@@ -121,13 +134,16 @@ class Adapter:
         if request["refit"] == "other-data":
             return self.call("X[::-1] * 2", "y * 3", "lam", weights)
         if request["refit"] == "other-shape":
-            return self.call("np.hstack([X, X[::-1]])", "y * 3", "np.max(lam).item()", weights)
+            narrower = len(request["X"][0]) > 1 and not np.ndim(request["lam"])
+            X = "np.vstack([X, X])" + "[:, 1:]" * narrower
+            return self.call(X, "np.concatenate([y, y])", "lam", weights and "np.tile(weights, 2)")
         if request["refit"] == "other-penalty":
             return self.call("X", "y", "lam * 4", weights)
         if request["refit"] == "other-weights":
             return self.call("X", "y", "lam", self.weights and "1.0 + np.arange(len(y)) % 3")
         if request["refit"] == "same-buffers":
-            return ["X *= -1", *self.call("X", "y", "lam", weights), "X *= -1"]
+            (fit,) = self.call("X", "y", "lam", weights)
+            return ["X *= -1", "try:", f"    {fit}", "finally:", "    X *= -1"]
         return []
 
     def fit(self, request: Request) -> list[str]:
@@ -143,7 +159,7 @@ class Adapter:
         )
 
     def remarks(self, model: Any, request: Request) -> dict[str, Any]:
-        """Further entries of the reply: `accuracy`, `warning` or `kernel`."""
+        """Further entries of the reply: `accuracy` or `warning`."""
         return {}
 
 
@@ -155,6 +171,7 @@ class Function(Adapter):
             raise TypeError("a solver is a function, or a class or instance with a fit method")
         listed = parameters(self.solver)
         names = list(listed)
+        self.defaults = {n: p.default for n, p in listed.items() if p.default is not p.empty}
         self.intercept, self.weights = find(INTERCEPT_NAMES, names), find(WEIGHT_NAMES, names[2:])
         self.new_rows = "X_new" in names
         others = [n for n in names[2:] if n not in (self.intercept, self.weights, "X_new")]
@@ -233,9 +250,6 @@ class Estimator(Adapter):
         for name in (*self.options, self.penalty):
             if name and name not in self.defaults:
                 raise ValueError(f"no parameter is called {name}, only {', '.join(self.defaults)}")
-
-    def setting(self, name: str, default: Any = None) -> Any:
-        return self.options.get(name, self.defaults.get(name, default))
 
     def penalty_value(self, lam: str) -> str:
         return f"[{lam}]" if self.penalty in ("alphas", "lams", "lambdas") else lam
