@@ -24,14 +24,15 @@ def sources() -> dict[Path, bytes]:
 
 
 def location() -> Path:
-    """Where the checker that these very sources give is kept."""
-    key = hashlib.sha256(repr([platform.machine(), *sources().values()]).encode()).hexdigest()
+    """Where the checker is kept. It may use the libraries of the Lean that built it."""
+    inputs = [platform.machine(), shutil.which("lake"), *sources().values()]
+    key = hashlib.sha256(repr(inputs).encode()).hexdigest()
     return platformdirs.user_cache_path("pyverify") / f"checker-{key[:16]}" / _PROGRAM
 
 
 def is_available() -> bool:
-    """Whether the checker has been built, or can be."""
-    return location().exists() or shutil.which("lake") is not None
+    """Whether Lean is there to build the checker."""
+    return shutil.which("lake") is not None
 
 
 def build() -> Path:
