@@ -2,6 +2,11 @@ import Ridge.Basic
 import Ridge.Defs
 import Ridge.ForMathlib.FirstOrder
 import Ridge.ForMathlib.SqNorm
+import Ridge.ForMathlib.ThinSVD
+import Ridge.Formulas
+import Ridge.HatMatrix
 import Ridge.Intercept
 import Ridge.OnePredictor
+import Ridge.Risk.Moments
+import Ridge.Shrinkage
 import Ridge.Weighted
