@@ -10,7 +10,8 @@ ROWS = 30
 CORRELATION = 0.85
 DESCRIPTION = (
     f"{ROWS} simulated rows of {len(BETA)} predictors whose neighbours have correlation "
-    f"{CORRELATION}, with true coefficients ({', '.join(f'{b:g}' for b in BETA)}) and σ\u00a0=\u00a0{SIGMA}"
+    f"{CORRELATION}, with true coefficients ({', '.join(f'{b:g}' for b in BETA)}) "
+    f"and σ\u00a0=\u00a0{SIGMA}"
 ).replace("-", "−")
 
 
