@@ -1,4 +1,5 @@
 import Ridge.Basic
+import Ridge.Bridge
 import Ridge.Defs
 import Ridge.ForMathlib.FirstOrder
 import Ridge.ForMathlib.SqNorm
