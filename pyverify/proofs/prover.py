@@ -45,6 +45,7 @@ def check_proofs(
         sources_sha256=sources,
         lean_version=_run(project, "Lean", "env", "lean", "--short-version").split()[-1],
         dependencies=describe_libraries(project.root),
+        modules=sorted({declaration.module for declaration in declarations.values()}),
         declarations_audited=len(declarations),
         claims={claim: [declarations[name] for name in names] for claim, names in theorems.items()},
     )
@@ -56,7 +57,8 @@ def prove(
     """Check the proofs, replay them in a fresh kernel, and only then write the record."""
     record = check_proofs(project, theorems, announce)
     announce("Replaying the proofs with leanchecker")
-    _run(project, "leanchecker", "env", "leanchecker", THEORY)
+    libraries = {module.partition(".")[0] for module in record.modules}
+    _run(project, "leanchecker", "env", "leanchecker", *sorted(libraries))
     if project.sources_sha256() != record.sources_sha256:
         raise ProofError("the Lean sources changed during the check; run it again")
     record.save(project.record_path)

@@ -35,6 +35,7 @@ class Record:
     sources_sha256: str
     lean_version: str
     dependencies: dict[str, Dependency]
+    modules: list[str]
     declarations_audited: int
     claims: dict[str, list[Theorem]]
 
