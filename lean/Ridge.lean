@@ -1,12 +1,17 @@
 import Ridge.Basic
 import Ridge.Bridge
+import Ridge.Convex
 import Ridge.Defs
+import Ridge.ForMathlib.AbsSubgradient
 import Ridge.ForMathlib.FirstOrder
 import Ridge.ForMathlib.SqNorm
 import Ridge.ForMathlib.ThinSVD
 import Ridge.Formulas
+import Ridge.Generated
 import Ridge.HatMatrix
 import Ridge.Intercept
+import Ridge.Lasso
+import Ridge.Leverage
 import Ridge.OnePredictor
 import Ridge.Risk.Moments
 import Ridge.Shrinkage
