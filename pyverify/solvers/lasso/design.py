@@ -24,7 +24,8 @@ class Design(ABC):
     def storage(self) -> Storage:
         """Values, their rows and each column's start, as in CSC, then `shifts` and `constant`.
 
-        Column j is the stored one less shifts[j]·constant. A full column's rows are never read.
+        Column j is the stored one less shifts[j]·constant. With no rows given, each column's
+        values fill it from the top.
         """
 
     @abstractmethod
@@ -70,6 +71,17 @@ class DenseDesign(Design):
 
     def dense(self) -> Array:
         return self.matrix
+
+
+class TriangularDesign(DenseDesign):
+    """An upper triangular matrix, whose sweeps skip the zeros."""
+
+    @cached_property
+    def storage(self) -> Storage:
+        p = len(self.matrix)
+        values = self.matrix.T[np.tri(p, dtype=bool)]
+        starts = np.arange(p + 1, dtype=np.int64).cumsum()
+        return values, np.empty(0, np.int64), starts, np.zeros(p), np.empty(0)
 
 
 class SparseDesign(Design):

@@ -60,7 +60,7 @@ def judge(
 @_compiled
 def _dot(values: Array, rows: Indices, start: int, stop: int, vector: Array) -> float:
     column, total = values[start:stop], 0.0
-    if len(column) == len(vector):
+    if len(rows) == 0 or len(column) == len(vector):
         for i in range(len(column)):
             total += column[i] * vector[i]
     else:
@@ -74,7 +74,7 @@ def _subtract(
     values: Array, rows: Indices, start: int, stop: int, step: float, vector: Array
 ) -> None:
     column = values[start:stop]
-    if len(column) == len(vector):
+    if len(rows) == 0 or len(column) == len(vector):
         for i in range(len(column)):
             vector[i] -= step * column[i]
     else:

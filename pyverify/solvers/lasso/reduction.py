@@ -22,7 +22,7 @@ from ..centring import (
 from ..linalg import Cholesky, Reflection
 from ..problem import MAX_ORDER, Problem
 from ..refinement import TRUSTED_CONDITION
-from .design import DenseDesign, Design, SparseDesign
+from .design import DenseDesign, Design, SparseDesign, TriangularDesign
 
 _WORST_GRAM_CONDITION = 1e10
 _SPARSE_PAYS = 8
@@ -76,7 +76,7 @@ def _from_gram(problem: Problem, tol: float) -> Reduction | None:
     unreachable = np.maximum(total - column_squares(targets), 0)
     deviations = np.sqrt(moments.variances())
     return Reduction(
-        DenseDesign(factor.R), factor.S[:, 0], targets, unreachable, origin, deviations
+        TriangularDesign(factor.R), factor.S[:, 0], targets, unreachable, origin, deviations
     )
 
 
