@@ -58,6 +58,7 @@ class Attempt:
         holds = {
             "bayesian": "covariance" in self.answer,
             "kernel": is_kernel_fit(self.answer),
+            "lasso": "l1" in self.answer,
             "unpenalised": not np.any(self.problem.lam),
         }
         return {name for name, true in holds.items() if true}
@@ -96,7 +97,7 @@ def read_answer(problem: Problem, reply: Message, *, by_target: bool) -> Answer:
         if value.squeeze().shape != tuple(size for size in shape if size != 1):
             raise ValueError(f"{quantity} has shape {value.shape}, where {shape} is due")
         answer[quantity] = value.reshape(shape)
-    if not {"coef", "predictions", "dual_coef"} & set(answer):
+    if not ({"coef"} if "l1" in answer else {"coef", "predictions", "dual_coef"}) & set(answer):
         raise ValueError("it holds neither coefficients nor predictions")
     if by_target and "coef" in answer:
         answer["coef"] = answer["coef"].T

@@ -14,7 +14,7 @@ from .problem import REGIMES, in_order
 from .shrink import shrink
 from .subject import Subject
 
-FIT = ("coef", "dual_coef", "intercept", "predictions")
+FIT = ("coef", "optimality", "dual_coef", "intercept", "predictions")
 # Past this many causes, further failures are grouped as they stand.
 MOST_SHRUNK = 16
 # On an easy input, an error this many times a cause's worst has some other cause.

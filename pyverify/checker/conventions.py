@@ -32,10 +32,10 @@ class Term(NamedTuple):
 
 
 TERMS = {
-    "half": Term("constant", "λ halved", lambda _: 0.5),
-    "double": Term("constant", "λ doubled", lambda _: 2),
+    "half": Term("constant", "λ halved (a factor of 2)", lambda _: 0.5),
+    "double": Term("constant", "λ doubled (a factor of 2)", lambda _: 2),
     "squared": Term("constant", "λ squared", lambda f: f.lam),
-    "rows": Term("count", "λ times the number of rows", lambda f: f.rows),
+    "rows": Term("count", "λ times n, the number of rows", lambda f: f.rows),
     "total-weight": Term("count", "λ times the total weight", lambda f: f.total_weight),
     "mean-weight": Term("count", "weights scaled to mean 1", lambda f: f.total_weight / f.rows),
     "per-row": Term("count", "λ divided by the number of rows", lambda f: 1 / f.rows),

@@ -50,7 +50,7 @@ def _unchanged(_: Problem) -> dict[str, Any]:
 
 def _at_another_penalty(judge: Judge, attempt: Attempt) -> bool:
     problem, answer = attempt.problem, attempt.answer
-    if "coef" not in answer or np.ndim(problem.lam):
+    if "coef" not in answer or "l1" in answer or np.ndim(problem.lam):
         return False
     with np.errstate(all="ignore"):
         reference, coef = judge.ridge(problem, answer, problem.lam), answer["coef"]

@@ -15,8 +15,10 @@ from .comparison import Answer, Comparison, Expected, Verdict, compare, ratio
 from .problem import Problem
 
 
-def judge_elastic_net(problem: Problem, answer: Answer, accuracy: float) -> Verdict:
-    coef, l1, l2 = answer["coef"], float(answer["l1"]), float(answer.get("lam", 0))
+def judge_elastic_net(
+    problem: Problem, answer: Answer, l1: float, l2: float, accuracy: float
+) -> Verdict:
+    coef = answer["coef"]
     data = exact.Ridge(problem.X, problem.Y[:, 0], intercept=problem.intercept, weights=problem.w)
 
     def objective(slopes: Any) -> Any:

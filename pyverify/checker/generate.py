@@ -127,6 +127,9 @@ class Builder:
         else:
             lines[j] = lines[i] + lines[j] / self._power(*variant)
         self.lam *= self.pick((1, 1e-2, 1e-3))
+        # Only a close fit tells a method that squares the condition number from one that does not.
+        if self.y.ndim == 1 and not self.whole and self.pick((False, True)):
+            self.y = self.X @ np.arange(1, self.p + 1)
 
     def degenerate(self, variant: str) -> None:
         i, j = self._two_columns()

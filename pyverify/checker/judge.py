@@ -68,7 +68,7 @@ class Judge:
 
     def _judge(self, problem: Problem, answer: Answer, lam: Any) -> Verdict:
         if "l1" in answer:
-            return judge_elastic_net(problem, answer, self._standard(answer).accuracy)
+            return self._elastic_net(problem, answer)
         if "penalized-intercept" in self.convention and problem.intercept:
             return self._with_ones(problem, answer, lam)
         references = self._references(problem, answer, lam)
@@ -85,6 +85,14 @@ class Judge:
         if "grid" in answer and not is_kernel_fit(answer) and "large" not in problem.regimes:
             verdict.comparisons += self._choice(problem, answer, float(lam))
         return verdict
+
+    def _elastic_net(self, problem: Problem, answer: Answer) -> Verdict:
+        """A convention rescales both penalties, and must do so for all columns alike."""
+        factors = conventions.penalties(problem, 1.0, self.convention)
+        l1, l2 = factors[0] * answer["l1"], factors[0] * answer.get("lam", 0)
+        if not (np.ptp(factors) == 0 and np.ndim(l2) == 0 and 0 <= min(l1, l2) <= l1 + l2 < np.inf):
+            return Verdict()
+        return judge_elastic_net(problem, answer, l1, l2, self._standard(answer).accuracy)
 
     def _each_target(self, problem: Problem, answer: Answer, lam: Any) -> Verdict:
         whole = Verdict()

@@ -15,6 +15,7 @@ class Law(NamedTuple):
 
 
 _TABLE = (
+    ("lasso-answers", "elastic-net-kkt", "answer", "there is a minimiser to return", "lasso"),
     ("answers", "gram-posdef", "answer", "A is invertible, so there is an answer to return"),
     ("inputs-unchanged", "closed-form", "inputs", "a fit reads its inputs and leaves them alone"),
     ("posterior-mean", "posterior", "coef", "the posterior mean is β̂", "bayesian"),
@@ -27,7 +28,9 @@ _TABLE = (
     ("dual-coefficients", "kernel-ridge", "dual_coef", "the dual coefficients are (K + λI)⁻¹y"),
     ("intercept", "intercept", "intercept", "the intercept is ȳ − x̄ᵀβ̂"),
     ("kernel-predictions", "kernel-ridge", "predictions", "they are k(x)ᵀ(K + λI)⁻¹y", "kernel"),
+    ("lasso-predictions", "elastic-net-kkt", "predictions", "they are b + xβ", "lasso"),
     ("predictions", "closed-form", "predictions", "the predictions are b + xβ̂"),
+    ("lasso-minimises", "elastic-net-kkt", "objective", "it is no worse than at β = 0", "lasso"),
     ("minimises", "normal-equations", "objective", "the objective is no worse than at β = 0"),
     ("posterior-covariance", "posterior", "covariance", "the posterior covariance is σ²A⁻¹"),
     ("predictive-variance", "posterior", "predictive_variance", "it is σ²(1 + xᵀA⁻¹x)"),
@@ -36,6 +39,7 @@ _TABLE = (
     ("chosen-penalty", "leave-one-out", "lam", "the chosen λ has the least leave-one-out loss"),
 )
 LAWS = tuple(Law(*row) for row in _TABLE)
+CLAIMS = tuple(sorted({law.claim for law in LAWS}))
 # An error in one quantity is taken to explain errors in those after it.
 QUANTITIES = tuple(dict.fromkeys(law.quantity for law in LAWS))
 

@@ -134,6 +134,12 @@ class Problem:
         extreme_weights = self.w.min() < 1e-2 or self.w.max() > 1e2
         return bool(self.regimes & HARD or extreme_weights)
 
+    def within(self, low: float, high: float) -> bool:
+        """Whether the entries of X, y, √w and √λ that are not 0 have sizes in this range."""
+        roots = np.sqrt(np.append(self.w, self.lam))
+        sizes = np.abs(np.concatenate([self.X.ravel(), self.y.ravel(), roots]))
+        return bool(((sizes == 0) | ((low <= sizes) & (sizes <= high))).all())
+
     def request(self) -> dict[str, Any]:
         """This problem as a message of the protocol."""
         arrays = {"X": self.X, "y": self.y, "weights": self.weights, "X_new": self.X_new}

@@ -59,7 +59,7 @@ def _search(subject: Subject, problems: Sequence[Problem], progress: Progress) -
     for done, planned in enumerate(problems):
         progress("Checking", done, len(problems))
         if len(fatal) >= MOST_FATALITIES or any(needs <= planned.regimes for needs in fatal):
-            subject.untested["problems like those"] = "left out after the solver hung or died"
+            subject.untested["some problems"] = "left out, as the solver hung or died on the like"
             continue
         problem = subject.adapt(planned)
         record(subject.take_probes())
@@ -83,7 +83,7 @@ def check(
     known: Mapping[str, str] | str | Path | None = None,
     python: str | Path | None = None,
     command: str | Sequence[str] | None = None,
-    timeout: float = 15.0,
+    timeout: float = 10.0,
     progress: Progress | None = None,
 ) -> Result:
     """Search for inputs on which a ridge solver is wrong.

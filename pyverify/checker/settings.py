@@ -12,7 +12,7 @@ import numpy as np
 
 from pyverify.errors import InputError
 
-from .problem import Problem, check_regimes
+from .problem import check_regimes
 
 
 def number(value: Any, name: str, *, below: float = math.inf) -> float:
@@ -31,8 +31,7 @@ class Scope:
     """The problems that the user says the solver supports."""
 
     skip: frozenset[str]
-    low: float
-    high: float
+    magnitudes: tuple[float, float]
 
     @classmethod
     def of(cls, skip: str | Iterable[str], magnitudes: tuple[float, float] | None) -> "Scope":
@@ -41,19 +40,13 @@ class Scope:
         if "ordinary" in names:
             raise InputError("the ordinary regime cannot be skipped")
         if magnitudes is None:
-            return cls(frozenset(names), 0, math.inf)
+            return cls(frozenset(names), (0, math.inf))
         if np.shape(magnitudes) != (2,):
             raise InputError("magnitudes must be a pair: the least and the greatest")
         low, high = (number(bound, "a magnitude") for bound in magnitudes)
         if low > 1 or high < 10:
             raise InputError("the magnitudes must include those of ordinary problems, 1 to 10")
-        return cls(frozenset(names), low, high)
-
-    def covers(self, problem: Problem) -> bool:
-        """The range holds for the entries of X and y that are not 0, and for √w and √λ."""
-        roots = np.sqrt(np.append(problem.w, problem.lam))
-        sizes = np.abs(np.concatenate([problem.X.ravel(), problem.y.ravel(), roots]))
-        return bool(((sizes == 0) | ((self.low <= sizes) & (sizes <= self.high))).all())
+        return cls(frozenset(names), (low, high))
 
 
 def known_failures(known: Mapping[str, str] | str | Path | None) -> dict[str, str]:

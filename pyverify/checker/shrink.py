@@ -16,7 +16,7 @@ from .subject import Subject
 
 # In fits of a small problem. Counting work rather than time keeps a run repeatable.
 EFFORT = 400
-COSTS = {"death": 50, "hang": 140}
+COSTS = {"death": 50, "hang": 200}
 # An example stays this far out of budget, if it starts so, lest it hang on the last bit.
 CLEARLY = 100
 

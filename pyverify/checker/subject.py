@@ -1,5 +1,6 @@
 """The solver under test: what it supports, and how it fares on each problem."""
 
+import os
 from dataclasses import replace
 from typing import Any
 
@@ -17,6 +18,14 @@ from .settings import Scope
 
 # A solver that takes this long on a problem may well need the time limit for one twice the size.
 SLOW_SECONDS = 0.05
+# Beyond it, textbook methods overflow or underflow in single precision.
+FLOAT32_RANGE = (1e-13, 1e13)
+
+
+def _crowding() -> float:
+    """How many times slower than usual a process now runs; a busy machine is not a hang."""
+    load = os.getloadavg()[0] if hasattr(os, "getloadavg") else 0
+    return min(max(load / (os.cpu_count() or 1), 1), 10)
 
 
 class Subject:
@@ -49,6 +58,7 @@ class Subject:
         self._probed: dict[Any, bool] = {}
         self.by_target: bool | None = None
         self._slowest, self._always_warns, self._max_rows = 0.0, False, np.inf
+        self._hangs_when_large = False
         self._given: frozenset[str] = frozenset()
         self.baseline: frozenset[str] = frozenset()
         self._meet()
@@ -116,12 +126,14 @@ class Subject:
 
     def adapt(self, problem: Problem) -> Problem | None:
         """The problem as this solver is to get it, or None if it is out of scope."""
+        if (self.single or problem.X.dtype == np.float32) and not problem.within(*FLOAT32_RANGE):
+            return None
         pinned = self._pin(problem)
         if pinned is None or len(pinned.X) > self._max_rows:
             return None
         if (np.array(pinned.X.shape) < self.about.get("least", 1)).any():
             return None
-        if self.needs(pinned) & self.scope.skip or not self.scope.covers(pinned):
+        if self.needs(pinned) & self.scope.skip or not pinned.within(*self.scope.magnitudes):
             return None
         wanted = capabilities.needed_by(pinned) - self._given
         if wanted <= self.takes and all(self._supports(name, pinned) for name in sorted(wanted)):
@@ -176,7 +188,7 @@ class Subject:
         return None if self._probed[key] else self.untested[label]
 
     def _ask(self, problem: Problem) -> Attempt:
-        reply = self.connection.ask(problem.request(), self.timeout)
+        reply = self.connection.ask(problem.request(), self.timeout * _crowding())
         self._slowest = max(self._slowest, reply.get("seconds", 0))
         attempt = Attempt(problem, reply)
         if "error" not in reply:
@@ -193,16 +205,17 @@ class Subject:
         if attempt.reply.get("blame") == "hang":
             # The verdict is in, so further hangs need not cost as much.
             self.timeout = min(self.timeout, max(1.0, 20 * self._slowest))
+            self._hangs_when_large |= "large" in attempt.problem.regimes
         attempt.ordinary = not self.needs(attempt.problem)
         return assess(attempt, self.judge, always_warns=self._always_warns)
 
     def _merely_slow(self, problem: Problem) -> bool:
         """After a large problem ran out of time: is the solver slow on half of it too?"""
-        while "large" in problem.regimes:
+        while "large" in problem.regimes and not self._hangs_when_large:
             rows, columns = (slice((size + 1) // 2) for size in problem.X.shape)
             half = Problem(problem.X[rows, columns], problem.Y[rows, 0], 1.0)
             problem = self._pin(half) or half
-            reply = self.connection.ask(problem.request(), self.timeout / 8)
+            reply = self.connection.ask(problem.request(), self.timeout * _crowding() / 8)
             if "seconds" in reply:
                 return bool(reply["seconds"] > SLOW_SECONDS)
         return False

@@ -10,7 +10,7 @@ from . import conventions
 from .attempts import Attempt
 from .causes import Cause
 from .comparison import Comparison, digits
-from .laws import LAWS, law_for
+from .laws import CLAIMS, law_for
 from .problem import REGIMES, in_order
 from .results import ClaimRow, Finding, Note, Result, Trial
 from .script import write_script
@@ -122,7 +122,7 @@ def summarise(
             )
         )
     rows = []
-    for claim in dict.fromkeys(law.claim for law in LAWS):
+    for claim in CLAIMS:
         broken = [trial for trial in trials if claim in trial.broken]
         new = any(set(trial.findings) - set(known) for trial in broken)
         if count := sum(claim in trial.claims for trial in trials):

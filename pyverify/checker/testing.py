@@ -6,7 +6,7 @@ from typing import Any
 
 import pytest
 
-from .laws import LAWS
+from .laws import CLAIMS
 from .problem import REGIMES
 from .run import check
 
@@ -25,7 +25,7 @@ def suite(solver: Any = None, **settings: Any) -> Callable[[str, str], None]:
             return error
 
     @pytest.mark.parametrize("regime", REGIMES)
-    @pytest.mark.parametrize("claim", dict.fromkeys(law.claim for law in LAWS))
+    @pytest.mark.parametrize("claim", CLAIMS)
     def test(claim: str, regime: str) -> None:
         result = run()
         if isinstance(result, Exception):

@@ -110,7 +110,7 @@ def _print(result: "Result", remarks: dict[str, list[tuple[str, str]]]) -> None:
 @click.option("--minimum-norm", is_flag=True, help="It promises the least-norm answer at λ = 0.")
 @click.option("--penalty", metavar="NAME", help="The name of its λ, or none for least squares.")
 @click.option("--known", type=FILE, help='Accepted findings, in TOML: "id" = "reason".')
-@click.option("--timeout", default=15.0, show_default=True, help="Seconds until a fit is a hang.")
+@click.option("--timeout", default=10.0, show_default=True, help="Seconds until a fit is a hang.")
 @click.option("--save", type=FOLDER, help="Write each finding there as a stand-alone script.")
 @click.option("--html", type=FILE, help="Write the findings and a chart of digits as a page.")
 @click.option(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import functools
 import importlib
 import importlib.util
@@ -40,6 +41,15 @@ def _origin(module: str, name: str, imports: str | None) -> dict[str, Any]:
     return {"name": f"{module}:{name}", "version": version and str(version), "imports": imports}
 
 
+def _literal_parameters(estimator: Any) -> str | None:
+    try:
+        text = repr(estimator.get_params())
+        ast.literal_eval(text)
+    except (AttributeError, SyntaxError, ValueError):
+        return None
+    return text
+
+
 def _origin_of_object(solver: Any) -> dict[str, Any]:
     named = solver if hasattr(solver, "__qualname__") else type(solver)
     module, name = named.__module__, named.__qualname__
@@ -47,8 +57,8 @@ def _origin_of_object(solver: Any) -> dict[str, Any]:
     installed = path and "site-packages" in path
     imports = _import_lines(module if installed else path, name) if path else None
     if named is not solver:
-        rebuilt = imports and hasattr(solver, "get_params")
-        imports = f"{imports}(**{solver.get_params(deep=False)!r})" if rebuilt else None
+        arguments = imports and _literal_parameters(solver)
+        imports = arguments and f"{imports}(**{arguments})"
     return _origin(module, name, imports)
 
 
