@@ -20,6 +20,7 @@ INK, GREY, FAINT = "#22272e", "#6b7480", "#c9ced6"
 CURVE_POINTS = 241
 
 _FIGURE: dict[str, Any] = {"figsize": (5.1, 3.6), "layout": "constrained"}
+_ABOVE: dict[str, Any] = {"loc": "lower left", "bbox_to_anchor": (0, 1), "ncols": 3}
 _LONGEST_NAME = 24
 
 
@@ -46,7 +47,6 @@ def prepare(ax: Axes | None, xlabel: str, ylabel: str, *, log_x: bool = False) -
 def legend(ax: Axes, entries: Sequence[tuple[Artist, str]] = (), **placement: Any) -> None:
     """A legend of `entries`, or of everything labelled. By default it is above the plot."""
     handles, labels = zip(*entries, strict=True) if entries else ax.get_legend_handles_labels()
-    above = {"loc": "lower left", "bbox_to_anchor": (0, 1), "ncols": 3, "borderaxespad": 0.2}
     # Labels are set afterwards, as matplotlib hides those that start with an underscore.
     box = ax.legend(
         handles,
@@ -55,7 +55,8 @@ def legend(ax: Axes, entries: Sequence[tuple[Artist, str]] = (), **placement: An
         fontsize=9,
         handlelength=1.6,
         columnspacing=1.2,
-        **(above | placement),
+        borderaxespad=0.2,
+        **(_ABOVE | placement),
     )
     for text, label in zip(box.get_texts(), labels, strict=True):
         text.set(text=label, parse_math=False, usetex=False)

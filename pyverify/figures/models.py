@@ -65,7 +65,7 @@ def kernel_fit(
 
     ax = canvas.prepare(ax, "x", "y")
     ax.scatter(x, y, 16 if weights is None else 120 * (weights / weights.max()), GREY, lw=0)
-    for fit, colour in zip(fits, canvas.COLOURS, strict=False):
-        ax.plot(grid, fit.predict(grid[:, None]), color=colour, label=f"λ = {short(fit.lam)}")
+    for lam, fit, colour in zip(lams, fits, canvas.COLOURS, strict=False):
+        ax.plot(grid, fit.predict(grid[:, None]), color=colour, label=f"λ = {short(lam)}")
     canvas.legend(ax, ncols=4)
     return ax

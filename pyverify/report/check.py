@@ -14,8 +14,8 @@ from .pages import Picture, render
 if TYPE_CHECKING:
     from pyverify.checker import Result, Trial
 
-_LAST_DECADE = 30
-_BEYOND = 34
+_LAST_DECADE = 20
+_BEYOND = 23
 _MARKS: dict[str, dict[str, Any]] = {
     "excused": {"marker": "o", "facecolor": "none", "edgecolor": canvas.GREY, "lw": 0.7},
     "passed": {"marker": "o", "color": canvas.BLUE, "alpha": 0.55, "lw": 0},
@@ -29,7 +29,7 @@ def check_page(result: "Result") -> str:
     caption = (
         f"The {len(measured)} of {len(result.trials)} trials that had numbers to compare with the "
         "exact answer. A trial fails below its grey dash, the digits that the error budget "
-        "demands on that input. The last column has κ beyond 10³⁰, or not estimated."
+        "demands on that input. The last column has κ beyond 10²⁰, or not estimated."
     )
     with matplotlib.style.context("default"):
         picture = Picture.of(digits_against_conditioning(measured), caption) if measured else None
@@ -51,6 +51,6 @@ def digits_against_conditioning(trials: Sequence["Trial"]) -> Axes:
             ax.scatter(decades[chosen], right[chosen], 16, label=kind, **mark)
     ticks = range(0, _LAST_DECADE + 1, 5)
     ax.set_xticks([*ticks, _BEYOND], [*(f"$10^{{{tick}}}$" for tick in ticks), "other"])
-    ax.set(xlim=(-1, _BEYOND + 1.5), ylim=(-0.6, 17.6), yticks=range(0, 17, 4))
+    ax.set(xlim=(-1, _BEYOND + 1), ylim=(-0.6, 17.6), yticks=range(0, 17, 4))
     canvas.legend(ax, ncols=4)
     return ax

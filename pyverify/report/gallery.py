@@ -185,7 +185,7 @@ def _kernel(ax: Axes) -> str:
     random = np.random.default_rng(1)
     x = np.sort(random.uniform(-3, 3, 30))
     figures.kernel_fit(x, np.sin(2 * x) + random.normal(0, 0.3, 30), [0.001, 0.3, 10], ax=ax)
-    return "Fits to a noisy sine with the RBF kernel. Each is a sum of 30 bumps, one per point."
+    return "Fits to a noisy sine with the RBF kernel. Each is a constant plus a bump per point."
 
 
 @shows("duality-gap", "grouping")

@@ -9,7 +9,7 @@ import matplotlib.style
 from markupsafe import Markup
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
-from pygments.lexers.lean import Lean4Lexer
+from pygments.lexers import get_lexer_by_name
 
 from pyverify.claims.registry import Claim, notation
 from pyverify.derivations import derive
@@ -61,7 +61,7 @@ def write_site(verification: "Verification", folder: str | os.PathLike[str]) -> 
 
 
 def _lean(statement: str) -> Markup:
-    code = highlight(f"theorem {statement}", Lean4Lexer(), HtmlFormatter(nowrap=True))
+    code = highlight(f"theorem {statement}", get_lexer_by_name("lean4"), HtmlFormatter(nowrap=True))
     return Markup(code.rstrip())
 
 

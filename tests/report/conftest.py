@@ -32,7 +32,7 @@ def recorded(root):
     """Every real claim and derivation, with made-up proofs and property results."""
     statements = tomllib.loads((root / "pyverify/claims/statements.toml").read_text("utf-8"))
     theorem = Theorem("Ridge.an_example", "Ridge.Example", STATEMENT, ["propext"])
-    record = Record("", "4.0.0", {"mathlib": Dependency("a" * 40, "a" * 40, False)}, 1, {})
+    record = Record("", "4.0.0", {"mathlib": Dependency("a" * 40, "a" * 40, False)}, [], 1, {})
     laws = (LawResult("a-law", 30, None),)
     verdicts = [
         Verdict(claim, "recorded", (theorem,), claim.derivation and "derived", None, laws)
