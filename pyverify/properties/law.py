@@ -43,7 +43,7 @@ class Law:
     regimes: tuple[str, ...]
     body: Callable[[Case], None]
 
-    def run(self, seed: int = 0) -> Outcome:
+    def run(self, seed: int = 0, *, shrink: bool = True) -> Outcome:
         """Try the law on inputs drawn from `seed`. An error in a solver is a failure too."""
         if not isinstance(seed, int | np.integer):
             raise InputError(f"seed must be a whole number, not {seed!r}")
@@ -52,7 +52,7 @@ class Law:
         @hypothesis.seed(int(seed))
         @hypothesis.settings(
             max_examples=EXAMPLES,
-            phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink],
+            phases=[hypothesis.Phase.generate, *[hypothesis.Phase.shrink] * shrink],
             database=None,
             deadline=None,
             derandomize=False,

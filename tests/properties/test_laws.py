@@ -1,0 +1,138 @@
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import pyverify
+from pyverify.properties import LAWS
+
+BY_CLAIM = {law.claim: law for law in LAWS}
+
+
+def with_lam(change):
+    return lambda solver: (
+        lambda X, y, lam=None, **options: solver(
+            X, y, None if lam is None else change(np.asarray(lam, dtype=float)), **options
+        )
+    )
+
+
+def with_options(**forced):
+    return lambda solver: lambda *args, **options: solver(*args, **options | forced)
+
+
+def with_result(name, change):
+    def breaking(solver):
+        def broken(*args, **options):
+            result = solver(*args, **options)
+            return replace(result, **{name: change(getattr(result, name))})
+
+        return broken
+
+    return breaking
+
+
+def with_method(name, change):
+    def breaking(solver):
+        def broken(*args, **options):
+            result = solver(*args, **options)
+            method = getattr(result, name)
+            setattr(result, name, lambda lam: change(method(lam)))
+            return result
+
+        return broken
+
+    return breaking
+
+
+SLIGHTLY_OFF = with_lam(lambda lam: 1.001 * lam)
+NO_PENALTY = with_lam(lambda lam: 0 * lam)
+ROUNDED = with_result("coef", lambda coef: coef.round(4))
+
+# A solver to break, and how, for each claim.
+FAULTS = {
+    "gram-posdef": ("decompose", with_method("condition_number", np.sqrt)),
+    "normal-equations": ("fit", with_lam(lambda lam: np.maximum(lam, 1e-2))),
+    "closed-form": ("fit", SLIGHTLY_OFF),
+    "push-through": ("fit_kernel", SLIGHTLY_OFF),
+    "one-predictor": ("fit", SLIGHTLY_OFF),
+    "intercept": ("fit", with_result("intercept", lambda b: 0.999 * b)),
+    "sample-weights": ("fit", with_options(weights=None)),
+    "equivariance": ("fit", with_lam(lambda lam: lam + 1e-3)),
+    "standardisation": ("fit", with_options(standardize=False)),
+    "shrink-to-target": ("fit", with_options(shrink_to=None)),
+    "augmented-data": ("fit", with_lam(np.square)),
+    "constrained-form": ("fit", with_result("lam", lambda lam: 1.001 * lam)),
+    "least-squares-limit": ("fit", with_lam(lambda lam: np.maximum(lam, 1e-4))),
+    "svd-shrinkage": ("decompose", with_method("shrinkage", np.sqrt)),
+    "hat-matrix": ("fit", NO_PENALTY),
+    "degrees-of-freedom": ("decompose", with_options(intercept=False)),
+    "monotone-path": ("path", with_lam(np.flip)),
+    "no-principal-zeros": ("fit", ROUNDED),
+    "bias-variance": ("risk", with_result("variance", np.sqrt)),
+    "hoerl-kennard-derivative": ("fit", SLIGHTLY_OFF),
+    "hoerl-kennard": ("fit", with_lam(lambda lam: 10 * lam)),
+    "theobald": ("fit", with_lam(lambda lam: 2 * lam)),
+    "orthonormal-optimum": ("fit", SLIGHTLY_OFF),
+    "gauss-markov": ("fit", NO_PENALTY),
+    "optimism": ("decompose", with_options(intercept=False)),
+    "posterior": ("posterior", with_options(sigma=1.0)),
+    "bayes-risk": ("fit", with_lam(lambda lam: 1.2 * lam)),
+    "leave-one-out": ("select", with_options(weights=None)),
+    "gcv": ("select", with_options(method="loo")),
+    "k-fold": ("select", with_options(one_standard_error=False)),
+    "kernel-ridge": ("fit_kernel", with_options(weights=None)),
+    "elastic-net-kkt": ("fit_lasso", with_options(tol=1e-3)),
+    "soft-threshold": ("fit_lasso", with_lam(lambda lam: 2 * lam)),
+    "duality-gap": ("fit_lasso", with_result("gap", lambda gap: 0.0)),
+    "grouping": ("fit_lasso", with_options(lam2=0.0)),
+    "bridge-threshold": ("bridge_threshold", lambda right: lambda z, lam, q: right(z, lam, 1)),
+    "residual-bound": ("certify", with_result("upper", lambda upper: 0.99 * upper)),
+    "error-enclosure": ("certify", with_result("lower", lambda lower: 1.01 * lower)),
+    "perturbation": ("fit", with_result("coef", lambda coef: coef.round(2))),
+}
+
+
+def test_there_is_one_law_for_each_row_marked_p(shared):
+    rows = [line.split("|") for line in (shared / "claims.md").read_text().splitlines()]
+    marked = [row[1].strip() for row in rows if len(row) == 7 and row[5].strip() == "x"]
+    assert sorted(law.claim for law in LAWS) == sorted(marked)
+
+
+@pytest.mark.parametrize("claim", BY_CLAIM)
+def test_law_holds_on_the_built_in_solvers(claim):
+    outcome = BY_CLAIM[claim].run(seed=1)
+    assert outcome.ok, outcome.failure
+    assert outcome.examples >= 30
+
+
+@pytest.mark.parametrize("claim", BY_CLAIM)
+def test_law_fails_on_a_broken_solver(claim, monkeypatch):
+    name, breaking = FAULTS[claim]
+    monkeypatch.setattr(pyverify, name, breaking(getattr(pyverify, name)))
+    # Which inputs a seed gives depends on Hypothesis's version and on the modules it has seen.
+    failures = (BY_CLAIM[claim].run(seed, shrink=False).failure for seed in range(10))
+    assert "should" in next(filter(None, failures), "")
+
+
+def test_failure_shows_the_clause_and_a_shrunk_input(monkeypatch):
+    monkeypatch.setattr(pyverify, "fit", SLIGHTLY_OFF(pyverify.fit))
+    outcome = BY_CLAIM["augmented-data"].run()
+    clause, X, _, lam = outcome.failure.splitlines()
+    assert not outcome.ok
+    assert clause.startswith("β̂ is least squares")
+    assert X.count(".") <= 4
+    assert lam == "  lam = 1.0"
+
+
+def test_a_crash_is_a_failure(monkeypatch):
+    monkeypatch.setattr(pyverify, "fit", lambda *args, **options: 1 / 0)
+    assert BY_CLAIM["closed-form"].run(shrink=False).failure.startswith("ZeroDivisionError")
+
+
+def test_a_run_leaves_no_files(tmp_path):
+    code = "from pyverify.properties import LAWS; assert LAWS[0].run().ok"
+    subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)
+    assert not list(tmp_path.iterdir())
