@@ -2,6 +2,7 @@ import Ridge.Basic
 import Ridge.Bridge
 import Ridge.Convex
 import Ridge.Defs
+import Ridge.Equivariance
 import Ridge.ForMathlib.AbsSubgradient
 import Ridge.ForMathlib.FirstOrder
 import Ridge.ForMathlib.SqNorm
@@ -10,9 +11,14 @@ import Ridge.Formulas
 import Ridge.Generated
 import Ridge.HatMatrix
 import Ridge.Intercept
+import Ridge.Kernel
 import Ridge.Lasso
+import Ridge.LeaveOneOut
 import Ridge.Leverage
 import Ridge.OnePredictor
+import Ridge.Reformulations
 import Ridge.Risk.Moments
+import Ridge.SampleWeights
 import Ridge.Shrinkage
+import Ridge.Standardize
 import Ridge.Weighted
