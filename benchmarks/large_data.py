@@ -90,4 +90,4 @@ def measurements(gigabytes):
 if __name__ == "__main__":
     print(harness.machine(), end="\n\n")
     header = ["source", "data", "fit", "select", "certify", "peak resident memory"]
-    harness.print_table(header, measurements(float(sys.argv[1]) if sys.argv[1:] else 4))
+    harness.print_table(header, measurements(float(sys.argv[1]) if sys.argv[1:] else 1))

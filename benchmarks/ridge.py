@@ -1,23 +1,17 @@
-"""Ridge fits and cross-validation beside scikit-learn and himalaya.
+"""One ridge fit beside scikit-learn.
 
-python benchmarks/ridge.py [fit] [hard] [sparse] [memory] [loo] [kfold]
+python benchmarks/ridge.py [fit] [hard] [sparse] [memory]
 """
 
 import sys
 from functools import partial
-from statistics import geometric_mean
 
 import harness
-import himalaya.kernel_ridge
-import himalaya.ridge
 import numpy as np
 import scipy.sparse
-from sklearn.linear_model import Ridge, RidgeCV
-from sklearn.model_selection import GridSearchCV, KFold
+from sklearn.linear_model import Ridge
 
 import pyverify
-
-LAMS = np.logspace(-3, 5, 100)
 
 
 def one_fit(problems):
@@ -75,47 +69,8 @@ def memory():
     harness.print_table(["one fit", "extra memory", "of X"], rows())
 
 
-def loo():
-    cases = (
-        (name, partial(pyverify.select, X, y, LAMS), partial(RidgeCV(alphas=LAMS).fit, X, y))
-        for name, X, y in harness.problems()
-    )
-    harness.compare("leave-one-out, 100 λ", "RidgeCV", cases)
-
-
-def kfold():
-    # scikit-learn refits for each λ, so a tenth of the grid takes a tenth of the time. himalaya
-    # builds a test-rows × training-rows matrix for each λ, which exhausts memory on tall data.
-    search = GridSearchCV(
-        Ridge(), {"alpha": LAMS[::10]}, cv=KFold(5), scoring="neg_mean_squared_error", refit=False
-    )
-    by_svd = himalaya.ridge.RidgeCV(alphas=LAMS, cv=KFold(5), fit_intercept=True)
-    by_kernel = himalaya.kernel_ridge.KernelRidgeCV(alphas=LAMS, cv=KFold(5), fit_intercept=True)
-
-    def rows():
-        ratios = []
-        for name, X, y in harness.problems():
-            ours = harness.seconds(partial(pyverify.select, X, y, LAMS, method="kfold"))
-            peers = {"scikit-learn": 10 * harness.seconds(partial(search.fit, X, y))}
-            if X.size * len(X) <= 10**8:
-                peers["himalaya"] = harness.seconds(partial(by_svd.fit, X, y))
-            elif len(X) < X.shape[1]:
-                peers["himalaya"] = harness.seconds(partial(by_kernel.fit, X, y))
-            peer = min(peers, key=peers.get)
-            ratios.append(peers[peer] / ours)
-            yield (
-                name,
-                harness.duration(ours),
-                f"{harness.duration(peers[peer])} ({peer})",
-                f"{ratios[-1]:.1f}×",
-            )
-        yield "geometric mean", "", "", f"**{geometric_mean(ratios):.1f}×**"
-
-    harness.print_table(["5-fold, 100 λ", "pyverify", "the faster peer", "speed-up"], rows())
-
-
 if __name__ == "__main__":
-    jobs = {job.__name__: job for job in (fit, hard, sparse, memory, loo, kfold)}
+    jobs = {job.__name__: job for job in (fit, hard, sparse, memory)}
     print(harness.machine(), end="\n\n")
     for name in sys.argv[1:] or jobs:
         jobs[name]()
