@@ -2,11 +2,12 @@
 
     python benchmarks/certificate_campaign.py [PROBLEMS]
 
-It exits with 1 if any bound is false. The tests use the same problems and the same audit.
+It exits with 1 if any bound is false or any call fails. The tests share its problems and its audit.
 """
 
 import sys
 from collections import Counter, defaultdict
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -159,20 +160,26 @@ def trial(seed):
     return twists, case, some_fit(rng, case)
 
 
+def judge(seed):
+    twists, case, fit = trial(seed)
+    try:
+        return twists, audit(case, fit, pyverify.certify(**case.arguments(fit)))
+    except Exception as error:  # one crash should not cost the rest of a long run
+        print(f"seed {seed}: {error!r}", file=sys.stderr)
+        return twists, "crash"
+
+
 def main(count):
     import harness
 
-    outcomes = ("tight", "loose", "no bound", "not unique", "false")
+    outcomes = ("tight", "loose", "no bound", "not unique", "crash", "false")
     tallies = defaultdict(Counter)
-    for seed in range(count):
-        twists, case, fit = trial(seed)
-        outcome = audit(case, fit, pyverify.certify(**case.arguments(fit)))
-        if outcome not in ("tight", "not unique"):
-            print(f"seed {seed}: {outcome} ({', '.join(sorted(twists))})", file=sys.stderr)
-        for name in (*twists, "all"):
-            tallies[name][outcome] += 1
-        if (seed + 1) % 5000 == 0:
-            print(f"{seed + 1:,} done: {dict(tallies['all'])}", file=sys.stderr)
+    with ProcessPoolExecutor() as pool:
+        for seed, (twists, outcome) in enumerate(pool.map(judge, range(count), chunksize=100)):
+            if outcome not in ("tight", "not unique"):
+                print(f"seed {seed}: {outcome} ({', '.join(sorted(twists))})", file=sys.stderr)
+            for name in (*twists, "all"):
+                tallies[name][outcome] += 1
     rows = (
         [
             name,
@@ -185,7 +192,7 @@ def main(count):
     )
     harness.print_table(["problems with", "count", *outcomes], rows)
     print(harness.machine())
-    return tallies["all"]["false"] > 0
+    return tallies["all"]["false"] + tallies["all"]["crash"] > 0
 
 
 if __name__ == "__main__":

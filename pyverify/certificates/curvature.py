@@ -88,7 +88,7 @@ def _anchors(system: System) -> _Anchors:
     def merge(a: _Anchors, b: _Anchors) -> _Anchors:
         if len(a.Z) == len(free):
             return a
-        return independent(_Anchors(*map(np.concatenate, zip(a, b, strict=True))))
+        return independent(_Anchors._make(map(np.concatenate, zip(a, b, strict=True))))
 
     if len(free) <= system.problem.n:
         if not any(precisions(len(free))):

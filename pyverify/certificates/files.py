@@ -71,8 +71,8 @@ def sealed(lines: Iterable[str]) -> Iterator[bytes]:
 
 
 def as_written(contents: bytes) -> bytes:
-    """Undo what Git or an editor may do to a text file on Windows."""
-    return contents.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
+    """Undo what Git or an editor may do to a text file: its line ends and its first bytes."""
+    return b"\n".join(map(bytes.rstrip, contents.removeprefix(codecs.BOM_UTF8).splitlines()))
 
 
 def damage(contents: bytes) -> str | None:

@@ -1,7 +1,6 @@
 """A guaranteed bound on how far a lasso or elastic-net objective is from its least value."""
 
 import math
-import operator
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -62,7 +61,7 @@ def certify_lasso(
     total = Fraction(1)
     if fitted:  # the dual point must be orthogonal to the intercept's column
         sums = problem.total(
-            lambda Z, w: DigitMatrix.of(Z).T @ exact_weights(w, Z.shape[0]), operator.add
+            lambda Z, w: DigitMatrix.of(Z).T @ exact_weights(w, Z.shape[0]), Dyadic.__add__
         )
         total = sums[p].fractions()
         squares -= products[p].fractions() ** 2 / total
@@ -71,7 +70,7 @@ def certify_lasso(
 
     over = pulls > l1 * below
     shrink = min(l1 * below[over] / pulls[over], default=1)
-    duals = [0, 2 * shrink * along_y - shrink**2 * squares]
+    duals = [Fraction(0), 2 * shrink * along_y - shrink**2 * squares]
     if l2 and variances[over].all():
         excess = (pulls - l1 * below)[over] ** 2 / (4 * l2 * variances[over])
         duals.append(2 * along_y - squares - sum(map(_shortened, excess)))

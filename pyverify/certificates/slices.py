@@ -34,15 +34,8 @@ class Sliced:
 
     def __init__(self, Z: Any, scales: Array) -> None:
         self.scales = scales
-        values = entries(Z)
-        # One allocation, laid out as Z is: malloc would hand three back to the system each time.
-        order: Any = "F" if values.flags.f_contiguous else "C"
-        first, second, rest = (
-            part.reshape(values.shape, order=order) for part in np.empty((3, values.size))
-        )
-        np.multiply(values, (1 / scales)[Z.indices] if is_sparse(Z) else 1 / scales, out=rest)
-        _take(rest, _SLICE_BITS, out=first)
-        _take(rest, 2 * _SLICE_BITS, out=second)
+        rest = entries(Z) * ((1 / scales)[Z.indices] if is_sparse(Z) else 1 / scales)
+        first, second = _take(rest, _SLICE_BITS), _take(rest, 2 * _SLICE_BITS)
         self.slices = [with_entries(Z, part) for part in (first, second, rest)]
         self.row_length = int(np.diff(Z.indptr).max()) if is_sparse(Z) else Z.shape[1]
 

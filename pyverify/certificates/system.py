@@ -1,6 +1,5 @@
 """The problem in exact arithmetic, just as lean/checker/Checker/Check.lean has it."""
 
-import operator
 from functools import cached_property
 from typing import Any
 
@@ -44,7 +43,7 @@ class System:
             residuals = digits @ vector
             return digits.T @ (residuals if w is None else residuals * Dyadic.of(w))
 
-        return self.problem.total(summarise, operator.add)
+        return self.problem.total(summarise, Dyadic.__add__)
 
     def gradient(self, point: Dyadic) -> Dyadic:
         """Half the downhill gradient."""
@@ -55,7 +54,7 @@ class System:
         """Half the Hessian."""
         size = self.problem.size
         matrix = self.problem.total(
-            lambda Z, w: gram(Z[:, :size], exact_weights(w, Z.shape[0])), operator.add
+            lambda Z, w: gram(Z[:, :size], exact_weights(w, Z.shape[0])), Dyadic.__add__
         )
         return self.factor * matrix + self.penalty.placed((size, size), np.diag_indices(size))
 

@@ -127,8 +127,8 @@ def test_lean_itself_rejects_a_file_cut_short_or_added_to(checker):
     assert "follows the checksum" in lean.run(VERSION_1.read_bytes() + b"x")[1]
 
 
-def test_windows_line_ends_and_a_byte_order_mark_change_nothing(checker, tmp_path):
-    contents = codecs.BOM_UTF8 + VERSION_1.read_bytes().replace(b"\n", b"\r\n") + b"\r\n"
+def test_other_line_ends_and_a_byte_order_mark_change_nothing(checker, tmp_path):
+    contents = codecs.BOM_UTF8 + VERSION_1.read_bytes().replace(b"\n", b" \r\n") + b"\r\n"
     expected = recheck(VERSION_1).statement.data_sha256
     assert verdict_on(contents, tmp_path).statement.data_sha256 == expected
 
