@@ -99,7 +99,11 @@ def find_causes(
             on_shrink()
             example = attempt
             if len(causes) < MOST_SHRUNK:
-                example = shrink(subject, attempt, failure.quantity)
+                # Shrinking must not slide into a slighter fault that is already known.
+                slighter = any(
+                    c.needs <= attempt.problem.regimes and c.dwarfed_by(failure) for c in causes
+                )
+                example = shrink(subject, attempt, failure.quantity, keep_kind=slighter)
             shrunk, needs = example.failure(failure.quantity), subject.needs(example.problem)
             assert shrunk
             error = failure.error if needs == subject.needs(attempt.problem) else shrunk.error

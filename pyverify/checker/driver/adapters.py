@@ -128,10 +128,9 @@ class FitRegularized(Adapter):
 BY_ANCESTOR = {
     ("sklearn", "Ridge"): Ridge,
     ("sklearn", "LinearRegression"): LinearRegression,
-    ("sklearn", "ElasticNet"): ElasticNet,
     ("statsmodels", "WLS"): FitRegularized,
 }
-# ... or that takes these parameters, in whichever package.
+# ... or these parameters, in whichever package.
 BY_PARAMETERS = {
     ("alphas", "store_cv_results"): RidgeCV,
     ("alphas", "store_cv_values"): RidgeCV,
@@ -146,5 +145,6 @@ def adapter_for(solver: Any, options: dict[str, Any], penalty: str | None) -> Ad
     kind = solver if inspect.isclass(solver) else type(solver)
     ancestors = [(base.__module__.split(".")[0], base.__name__) for base in kind.__mro__]
     suited: list[type[Adapter]] = [BY_ANCESTOR[key] for key in ancestors if key in BY_ANCESTOR]
-    suited += [a for names, a in BY_PARAMETERS.items() if set(names) <= set(parameters(kind))]
+    taken = {name for base in kind.__mro__ for name in parameters(base.__init__)}  # type: ignore[misc]
+    suited += [adapter for names, adapter in BY_PARAMETERS.items() if set(names) <= taken]
     return (*suited, Estimator)[0](solver, options, penalty)

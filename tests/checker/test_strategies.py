@@ -1,0 +1,87 @@
+import itertools
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import sparse
+
+from pyverify import InputError
+from pyverify.checker import REGIMES, problems
+from pyverify.checker.strategies import EXCLUSIVE, plan
+
+
+def centred(problem):
+    return problem.X - problem.X.mean(axis=0)
+
+
+def collinear(problem):
+    singular = np.linalg.svd(centred(problem) / problem.X.std(axis=0), compute_uv=False)
+    return singular[0] > 20 * singular[-1]
+
+
+def degenerate(problem):
+    data = np.column_stack([problem.X, problem.y])
+    repeats = any(np.unique(data, axis=axis).shape != data.shape for axis in (0, 1))
+    return repeats or not np.ptp(data, axis=0).all()
+
+
+def unusual_layout(problem):
+    X, _ = problem.arguments()
+    plain = isinstance(X, np.ndarray) and X.flags.c_contiguous and X.flags.writeable
+    return not plain or X.shape[1] == 1
+
+
+# Stated afresh, so that the strategies are not judged by their own labels.
+REACHED = {
+    "ordinary": lambda p: len(p.X) > p.X.shape[1] and np.linalg.cond(centred(p)) < 1e3,
+    "no-intercept": lambda p: not p.intercept,
+    "wide": lambda p: p.X.shape[1] >= len(p.X),
+    "collinear": collinear,
+    "degenerate": degenerate,
+    "offset": lambda p: max(np.abs(p.X).min(axis=0).max(), np.abs(p.y).min()) > 1000,
+    "column-scales": lambda p: p.X.std(axis=0).max() > 30 * p.X.std(axis=0).min(),
+    "units": lambda p: any(not 1e-3 < np.abs(a).max() < 1e4 for a in (p.X, p.y)),
+    "penalty": lambda p: np.ndim(p.lam) or not 1e-4 < p.lam < 1e4,
+    "weights": lambda p: p.weights.shape == (len(p.X),),
+    "many-targets": lambda p: p.y.ndim == 2,
+    "integer": lambda p: np.issubdtype(p.arguments()[0].dtype, np.integer),
+    "float32": lambda p: p.arguments()[0].dtype == np.float32,
+    "sparse": lambda p: sparse.issparse(p.arguments()[0]),
+    "layout": unusual_layout,
+    "refit": lambda p: p.refit is not None,
+    "large": lambda p: len(p.X) > 2048 or np.linalg.matrix_rank(p.X) >= 64,
+}
+
+
+@pytest.mark.parametrize("regime", REGIMES)
+@settings(max_examples=12)
+@given(data=st.data())
+def test_each_strategy_reaches_its_regime(regime, data):
+    assert REACHED[regime](data.draw(problems(regime)))
+
+
+@settings(max_examples=12)
+@given(problems("wide", "weights"))
+def test_regimes_combine(problem):
+    assert REACHED["wide"](problem)
+    assert REACHED["weights"](problem)
+
+
+def test_a_run_visits_every_regime_alone_and_every_pair():
+    seen = {problem.regimes for problem in plan(0)}
+    assert frozenset() in seen
+    assert all(frozenset({regime}) in seen for regime in REGIMES[1:])
+    pairs = (set(pair) for pair in itertools.combinations(REGIMES[1:], 2))
+    assert [p for p in pairs if p not in EXCLUSIVE and not any(p <= s for s in seen)] == []
+
+
+def test_a_seed_repeats_its_problems():
+    again = plan.__wrapped__(0)
+    assert all(np.array_equal(a.X, b.X) for a, b in zip(plan(0), again, strict=True))
+
+
+@pytest.mark.parametrize("regimes", [("tall",), ("integer", "float32")])
+def test_impossible_requests_are_refused(regimes):
+    with pytest.raises(InputError):
+        problems(*regimes)
