@@ -48,14 +48,18 @@ class Regressor(MultiOutputMixin, RegressorMixin, BaseEstimator, ABC):  # type: 
         self.at_edge_ = choice.at_edge
 
 
-def validation(cv: Any, X: Any, y: Any) -> dict[str, Any]:
+def validation(cv: Any, one_standard_error: bool, X: Any, y: Any) -> dict[str, Any]:
     """The options of `select` that stand for scikit-learn's `cv`."""
     if X.shape[0] == 1:
         raise InputError("alpha cannot be chosen from 1 sample")
-    if cv is None:
-        return {"method": "loo"}
-    if isinstance(cv, int | np.integer):
-        return {"method": "kfold", "folds": cv}
+    return {
+        "method": "loo" if cv is None else "kfold",
+        "folds": cv if cv is None or isinstance(cv, int | np.integer) else _fold_labels(cv, X, y),
+        "one_standard_error": one_standard_error,
+    }
+
+
+def _fold_labels(cv: Any, X: Any, y: Any) -> Any:
     rows = np.arange(X.shape[0])
     labels, times_held_out = np.zeros((2, len(rows)), dtype=int)
     for fold, (training, held_out) in enumerate(check_cv(cv).split(X, y)):
@@ -65,4 +69,4 @@ def validation(cv: Any, X: Any, y: Any) -> dict[str, Any]:
         times_held_out[held_out] += 1
     if (times_held_out != 1).any():
         raise InputError("cv must hold out each row exactly once")
-    return {"method": "kfold", "folds": labels}
+    return labels

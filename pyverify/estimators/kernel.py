@@ -89,7 +89,7 @@ class KernelRidgeCV(_Kernel):
         self.one_standard_error = one_standard_error
 
     def _fit(self, X: Any, y: Any, weights: Array | None) -> None:
-        options = validation(self.cv, X, y) | {"one_standard_error": self.one_standard_error}
+        options = validation(self.cv, self.one_standard_error, X, y)
         found = pyverify.select_kernel(X, y, self.alphas, **options, **self._model(weights))
         self._keep_choice(found)
         self.model_ = found.fit

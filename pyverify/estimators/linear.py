@@ -63,7 +63,7 @@ class RidgeCV(_Linear):
         self.store_cv_results = store_cv_results
 
     def _fit(self, X: Any, y: Any, weights: Array | None) -> None:
-        options = validation(self.cv, X, y) | {"one_standard_error": self.one_standard_error}
+        options = validation(self.cv, self.one_standard_error, X, y)
         if as_flag(self.store_cv_results, "store_cv_results"):
             if self.cv is not None:
                 raise InputError("store_cv_results needs leave-one-out, which is cv=None")
@@ -73,7 +73,7 @@ class RidgeCV(_Linear):
             self.cv_results_ = (squares if weights is None else squares * weights).T
         else:
             found = pyverify.select(X, y, self.alphas, **options, **self._model(weights))
-            vars(self).pop("cv_results_", None)
+            self.__dict__.pop("cv_results_", None)
         self._keep_choice(found)
         self._keep(found.fit)
 

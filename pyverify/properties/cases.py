@@ -59,8 +59,9 @@ class Case:
         return "\n".join(f"  {name} = {value!r}" for name, value in self._inputs.items())
 
     def pick(self, name: str, *options: T) -> T:
-        self._inputs[name] = chosen = options[self._draw(st.integers(0, len(options) - 1))]
-        return chosen
+        index: int = self._draw(st.integers(0, len(options) - 1))
+        self._inputs[name] = options[index]
+        return options[index]
 
     def vector(self, name: str, size: int, least: int = -3, most: int = 3) -> Array:
         """Whole numbers."""

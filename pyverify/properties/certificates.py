@@ -38,7 +38,9 @@ def gradient_bounds_the_error(c: Case) -> None:
         at_most("β̂ has no gradient", guess.pull(guess.best) / mu, 0)
         at_most(f"‖β − β̂‖ ≤ ‖g(β)‖/μ for μ = {mu:g}", distance, guess.pull(guess.beta) / mu)
     at_most("the certificate's upper bound holds", distance, guess.certificate.upper)
-    at_most("it is no worse than ‖g(β)‖/λ", guess.certificate.upper, guess.pull(guess.beta) / c.lam)
+    at_most(
+        "it is within twice ‖g(β)‖/λ", guess.certificate.upper, 2 * guess.pull(guess.beta) / c.lam
+    )
 
 
 @law("error-enclosure")

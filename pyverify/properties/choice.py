@@ -14,7 +14,8 @@ from .law import agree, holds, law
 
 def _refitted_residuals(c: Case, held_out: Any, lam: float, model: dict[str, Any]) -> Array:
     weights = None if model["weights"] is None else model["weights"][~held_out]
-    rest = pyverify.fit(c.X[~held_out], c.y[~held_out], lam, **model | {"weights": weights})
+    X, y = c.X[~held_out], c.y[~held_out]
+    rest = pyverify.fit(X, y, lam, intercept=model["intercept"], weights=weights)
     return np.asarray(c.y[held_out] - rest.predict(c.X[held_out]))
 
 

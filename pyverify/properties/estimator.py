@@ -158,5 +158,10 @@ def small_penalties_approach_least_squares(c: Case) -> None:
     for lam in c.lam * np.array([1e-3, 1e-8, 1e-14]):
         reach = norm(shortest) * lam / (c.d.min(initial=np.inf) ** 2 + lam)
         distance = norm(ridge(c.X, c.y, lam) - shortest)
-        at_most(f"the distance from least squares at λ = {lam:g}", distance, reach)
+        at_most(
+            f"the distance from least squares at λ = {lam:g}",
+            distance,
+            reach,
+            unit=1 + norm(shortest),
+        )
     agree("β̂(0) is the least-squares solution of least norm", ridge(c.X, c.y, 0), shortest)

@@ -29,7 +29,7 @@ class _Truth:
         self.responses = (X @ self.beta)[:, None] + _white(c.n, self.sigma)
 
     def errors(self, lam: float) -> Array:
-        return ridge(self.X, self.responses, lam) - self.beta[:, None]
+        return np.asarray(ridge(self.X, self.responses, lam) - self.beta[:, None])
 
     def second_moment(self, lam: float) -> Array:
         errors = self.errors(lam)
@@ -72,8 +72,8 @@ def risk_starts_downhill(c: Case) -> None:
 
     def slope(lam: float, reach: float) -> float:
         """From the polynomial through the MSE at Chebyshev points a little above λ."""
-        nodes = lam + reach / 32 * (1 + np.polynomial.chebyshev.chebpts2(7))
-        curve = np.polynomial.Chebyshev.fit(nodes, [truth.mse(node) for node in nodes], 6)
+        nodes = lam + reach / 32 * (1 + np.polynomial.chebyshev.chebpts2(9))
+        curve = np.polynomial.Chebyshev.fit(nodes, [truth.mse(node) for node in nodes], 8)
         return float(curve.deriv()(lam))
 
     for lam in (c.lam, 0.0):

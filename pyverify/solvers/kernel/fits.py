@@ -89,7 +89,8 @@ def select_kernel(
             sample.kernel.features(sample.X), sample.y, grid, method=method, intercept=intercept,
             weights=sample.weights, folds=labels, one_standard_error=one_standard_error,
         )  # fmt: skip
-        return KernelSelection(**vars(found) | {"fit": FeatureFit(sample, np.array([found.lam]))})
+        fields: dict[str, Any] = vars(found) | {"fit": FeatureFit(sample, np.array([found.lam]))}
+        return KernelSelection(**fields)
     if len(sample.y) < 2:
         raise InputError("choosing lam needs at least two rows of positive weight")
     K = sample.kernel_matrix()

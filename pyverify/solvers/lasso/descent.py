@@ -76,7 +76,7 @@ class Descent:
         if len(l1) <= _ALL_COLUMNS:
             return self._every_column
         chosen = self.coef != 0
-        room = max(_ALL_COLUMNS, np.count_nonzero(chosen))
+        room = max(_ALL_COLUMNS, int(np.count_nonzero(chosen)))
         near = np.flatnonzero((np.abs(self.correlations) > 0.9 * l1) & ~chosen)
         if len(near) > room:
             distances = l1[near] - np.abs(self.correlations[near])

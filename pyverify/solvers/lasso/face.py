@@ -4,8 +4,10 @@ Coordinate descent finds the face quickly but crawls along it when columns are c
 There the objective is quadratic, so one factorisation finishes the job.
 """
 
+from contextlib import suppress
+
 import numpy as np
-from scipy import linalg
+from scipy.linalg.blas import dtrsv
 
 from pyverify.data import Array
 
@@ -25,9 +27,8 @@ def _factor(face: Design, l2: Array, stable: bool) -> Array:
     if not stable:
         gram = face.gram()
         gram.flat[:: len(l2) + 1] += l2 + 4 * len(l2) * EPS
-        lower, failed = linalg.lapack.dpotrf(gram.T, lower=True, overwrite_a=True)
-        if not failed:
-            return np.asarray(lower.T)
+        with suppress(np.linalg.LinAlgError):
+            return np.ascontiguousarray(np.linalg.cholesky(gram, upper=True))
     stacked = np.vstack([face.dense(), np.diag(np.sqrt(l2) + 8 * EPS)])
     return np.ascontiguousarray(np.linalg.qr(stacked, mode="r"))
 
@@ -54,7 +55,7 @@ def minimise_on_face(
         downhill = (face.correlate(residual) - l2 * coef - thresholds * signs) * np.abs(signs)
         if np.abs(downhill).max() < noise / 2:
             return
-        step, _ = linalg.lapack.dpotrs(R.T, downhill, lower=True)
+        step = dtrsv(R.T, dtrsv(R.T, downhill, lower=True), lower=True, trans=True)
         crossing = np.flatnonzero((coef + step) * signs < 0)
         if crossing.size:
             lengths = -coef[crossing] / step[crossing]

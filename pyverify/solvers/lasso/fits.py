@@ -42,7 +42,7 @@ class LassoPath:
 
     def predict(self, X: Any) -> Array:
         X = new_rows(X, self.coefs.shape[1], self.names)
-        return np.array([X @ coef for coef in self.coefs]) + self.intercepts[:, None]
+        return np.asarray(np.array([X @ coef for coef in self.coefs]) + self.intercepts[:, None])
 
 
 def fit_lasso(

@@ -1,10 +1,11 @@
 """From the user's data to the smallest matrix that has the same lasso fits."""
 
 from functools import partial
+from operator import add
 from typing import Any, NamedTuple
 
 import numpy as np
-import scipy.linalg
+from scipy.linalg.blas import dtrsv
 
 from pyverify.data import Array, Block, dense
 from pyverify.data.arguments import is_sparse, require_some_weight
@@ -67,10 +68,11 @@ def _from_gram(problem: Problem, tol: float) -> Reduction | None:
     factor = Cholesky.of(xx, limit)
     if factor is None:
         return None
-    targets = scipy.linalg.solve_triangular(factor.R, xy / factor.S, trans="T", check_finite=False)
+    # A solve for many columns would wake SciPy's BLAS threads, which then compete with NumPy's.
+    targets = np.array([dtrsv(factor.R, column, trans=True) for column in (xy / factor.S).T]).T
     origin = problem.origin(moments.centre)
     _, how = problem.moment_pass()
-    total = problem.rows.reduce(partial(_target_squares, origin), np.add, task="Summing", **how)
+    total = problem.rows.reduce(partial(_target_squares, origin), add, task="Summing", **how)
     if not squares_are_safe(targets, total):
         return None
     unreachable = np.maximum(total - column_squares(targets), 0)
