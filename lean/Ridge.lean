@@ -16,6 +16,7 @@ import Ridge.Lasso
 import Ridge.LeaveOneOut
 import Ridge.Leverage
 import Ridge.OnePredictor
+import Ridge.Pitfalls.Estimator
 import Ridge.Reformulations
 import Ridge.Risk.Moments
 import Ridge.SampleWeights
