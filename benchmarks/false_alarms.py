@@ -19,7 +19,7 @@ SOLVERS = {
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--textbook", action="store_true", help="leave out the variations")
     arguments = parser.parse_args()

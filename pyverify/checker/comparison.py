@@ -53,9 +53,13 @@ def compare(quantity: str, got: Floats, expected: Expected) -> list[Comparison]:
     distance = np.abs(got - expected.exact)
     excess = np.where(judged, ratio(distance, expected.allowed), -1)
     errors, largest = ratio(distance, expected.scale), excess.max()
-    worst = np.where(excess > 1, errors, -1).argmax() if largest > 1 else excess.argmax()
-    supported = ratio(expected.allowed, expected.scale).flat[worst]
-    return [Comparison(quantity, got, *expected[:2], largest, errors.flat[worst], supported)]
+    allowed = ratio(expected.allowed, expected.scale)
+    # Of the entries out of budget, report the one that lost the most digits.
+    lost = np.where(excess > 1, ratio(np.minimum(errors, 1), allowed), -1)
+    worst = (lost if largest > 1 else excess).argmax()
+    return [
+        Comparison(quantity, got, *expected[:2], largest, errors.flat[worst], allowed.flat[worst])
+    ]
 
 
 @dataclass

@@ -38,7 +38,7 @@ def judge_elastic_net(
         minimiser = exact.elastic_net(data, l1, l2, start=slopes)
         best, value = minimiser.coef[:, None], objective(slopes)
         gap = exact.rounded(value - objective(minimiser.rational_coef)) if finite else np.inf
-        verdict.worse_than_zero = not finite or exact.rounded(value) > zero + allowed
+        verdict.worse_than_zero = not (finite and exact.rounded(value) <= zero + allowed)
     halfway = np.full_like(best, np.nan_to_num(np.abs(coef - best).max() / 2))
     shares = (float(ratio(*pair)) for pair in ((gap, allowed), (gap, zero), (allowed, zero)))
     remark = f"the objective is {gap:.3g} above its least value; {allowed:.3g} is allowed"

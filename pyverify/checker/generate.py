@@ -106,7 +106,7 @@ class Builder:
 
     def many_targets(self, variant: str) -> None:
         count = {"one": 1, "as many as columns": self.p, "more than rows": self.n + 2}
-        k = count.get(variant, self.pick((2, 3)))
+        k = count.get(variant, int(self.pick((2, 3))))
         k = min(k, 3) if "large" in self.variants else k
         self.y = np.column_stack([self.y, self._numbers(self.n, k - 1) + np.arange(1, k)])
 

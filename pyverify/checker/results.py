@@ -129,7 +129,7 @@ class Finding:
             lines.append(("target", str(self.target)))
         if self.exact is not None:
             if self.lam is not None and np.any(self.lam != self.problem.lam):
-                lines.append(("plain λ", _shown(self.lam)))
+                lines.append(("λ used", _shown(self.lam)))
             lines += [
                 (f"exact {self.quantity}", _shown(self.exact)),
                 ("returned", _shown(self.got)),

@@ -14,6 +14,13 @@ THROUGH_COMMAND = """\
 import json
 import subprocess
 
+
+def numbers(value):
+    if isinstance(value, list):
+        return [numbers(entry) for entry in value]
+    return float.fromhex(value) if "0x" in str(value) else value
+
+
 requests = {requests}
 output = subprocess.run({command!r}, input=requests, stdout=subprocess.PIPE, text=True).stdout
 last = [line for line in output.splitlines() if '"id"' in line][-1]
@@ -73,7 +80,7 @@ def write_script(subject: Subject, cause: Cause, heading: str) -> str | None:
             turned += f".reshape(-1, {cause.example.problem.Y.shape[1]})[:, {comparison.target}]"
         right, allowed = (a.squeeze() for a in (comparison.exact, comparison.allowed))
         ending = (
-            f"got = np.array({reads.get(quantity, f'model[{quantity!r}]')}, dtype=float)"
+            f"got = np.array({reads.get(quantity, f'numbers(model[{quantity!r}])')}, dtype=float)"
             f"{turned}.squeeze()\n\n"
             "# From exact rational arithmetic on the numbers above.\n"
             f"exact = {_literal(right)}\nallowed = {_literal(allowed)}\n"

@@ -128,8 +128,10 @@ def _simpler(subject: Subject, current: Problem) -> Iterator[Problem]:
 def _as_clear(failure: Failure, before: Failure) -> bool:
     if not (failure.comparison and before.comparison):
         return failure.kind == before.kind
-    if before.kind == "wrong-result":
-        return failure.error >= min(before.error, 0.1)
+    if before.kind == "wrong-result" and failure.error < min(before.error, 0.1):
+        return False
+    if failure.comparison.supported > max(before.comparison.supported, 1e-3):
+        return False
     return failure.comparison.excess >= min(before.comparison.excess, CLEARLY)
 
 

@@ -52,7 +52,7 @@ class Subject:
             minimum_norm=judge.minimum_norm or bool(about.get("minimum_norm")),
         )
         self.takes = set(np.ravel(about.get("takes", [])))
-        self.pins = self._checked(about.get("pins", greeting["options"]))
+        self.pins = self._checked(about.get("pins", dict(greeting["options"])))
         self.untested: dict[str, str] = {}
         self._probes: list[Attempt] = []
         self._probed: dict[Any, bool] = {}
@@ -195,7 +195,7 @@ class Subject:
             try:
                 p, k = problem.X.shape[1], problem.Y.shape[1]
                 if self.by_target is None and 1 != k != p != 1:
-                    self.by_target = np.shape(reply.get("coef")) == (k, p)
+                    self.by_target = np.shape(reply.get("coef", ())) == (k, p)
                 attempt.answer = read_answer(problem, reply, by_target=bool(self.by_target))
             except (TypeError, ValueError) as error:
                 reply.update(error=f"the result cannot be read: {error}", blame="crash")

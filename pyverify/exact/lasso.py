@@ -41,7 +41,8 @@ def kkt_violation(data: Ridge, l1: Any, l2: Any, coef: Any) -> Rationals:
     slopes = rational(coef, "coef")
     gradient = _correlations(data, _residuals(data, slopes)) - 2 * l2 * slopes
     at_zero = np.maximum(np.abs(gradient) - l1, 0)
-    return np.where(slopes == 0, at_zero, np.abs(gradient - l1 * np.sign(slopes)))
+    elsewhere = np.abs(gradient - l1 * np.sign(slopes))
+    return np.asarray(np.where(slopes == 0, at_zero, elsewhere))
 
 
 def duality_gap(data: Ridge, l1: Any, l2: Any, coef: Any) -> Any:

@@ -27,7 +27,9 @@ class Ridge(Estimator):
         direct = method in ("svd", "cholesky") or (
             method == "auto" and request["container"] not in SPARSE
         )
-        return {} if direct else {"accuracy": model.tol}
+        # These two test the change over one pass, which can be far smaller than the residual.
+        slack = 100 if method in ("sag", "saga") else 1
+        return {} if direct else {"accuracy": slack * model.tol}
 
 
 class LinearRegression(Estimator):
@@ -147,4 +149,4 @@ def adapter_for(solver: Any, options: dict[str, Any], penalty: str | None) -> Ad
     suited: list[type[Adapter]] = [BY_ANCESTOR[key] for key in ancestors if key in BY_ANCESTOR]
     taken = {name for base in kind.__mro__ for name in parameters(base.__init__)}  # type: ignore[misc]
     suited += [adapter for names, adapter in BY_PARAMETERS.items() if set(names) <= taken]
-    return (*suited, Estimator)[0](solver, options, penalty)
+    return (suited[0] if suited else Estimator)(solver, options, penalty)

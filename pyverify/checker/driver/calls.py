@@ -181,15 +181,17 @@ class Function(Adapter):
         self.by_name = self.penalty in listed and (
             names[2:3] != [self.penalty] or listed[names[2]].kind == inspect.Parameter.KEYWORD_ONLY
         )
-        arguments, keywords = ([0, 0], {self.penalty: 0}) if self.by_name else ([0, 0, 0], {})
+        # A call that cannot be made is the user's to mend, and no fault of the solver.
         given = {n: 0 for n in (*self.options, self.intercept) if n and n != self.penalty}
         if self.weights:
             given[self.weights] = 0
             self.always_weighted = listed[self.weights].default is inspect.Parameter.empty
         if self.new_rows:
             given["X_new"] = 0
-        arguments = arguments if self.penalty else [0, 0]
-        inspect.signature(self.solver).bind(*arguments, **{**keywords, **given})
+        if self.penalty and self.by_name:
+            given[self.penalty] = 0
+        positional = 3 if self.penalty and not self.by_name else 2
+        inspect.signature(self.solver).bind(*range(positional), **given)
 
     def describe(self) -> dict[str, Any]:
         return {**super().describe(), "function": True}
