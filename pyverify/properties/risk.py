@@ -33,7 +33,7 @@ class _Truth:
 
     def second_moment(self, lam: float) -> Array:
         errors = self.errors(lam)
-        return errors @ errors.T / errors.shape[1]
+        return np.asarray(errors @ errors.T / errors.shape[1])
 
     def mse(self, lam: float) -> float:
         return float(np.trace(self.second_moment(lam)))
