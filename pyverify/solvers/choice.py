@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from pyverify.data import Array
+from pyverify.data import Array, as_flag
 from pyverify.errors import InputError
 
 _LOG_LIMIT = 300.0
@@ -23,6 +23,16 @@ class Choice:
     """The weighted mean squared error at each of `lams`, averaged over targets."""
     standard_errors: Array | None = field(repr=False)
     """For K-fold, the standard errors of the scores over the folds."""
+
+
+def require_method(
+    method: Any, known: tuple[str, ...], folds: Any, seed: Any, one_standard_error: Any
+) -> None:
+    one_standard_error = as_flag(one_standard_error, "one_standard_error")
+    if not isinstance(method, str) or method not in known:
+        raise InputError(f"method must be one of {', '.join(known)}, not {method!r}")
+    if method != "kfold" and (folds is not None or seed is not None or one_standard_error):
+        raise InputError('folds, seed and one_standard_error need method="kfold"')
 
 
 def choose(lams: Array, scores: Array, *, one_standard_error: bool = False) -> dict[str, Any]:

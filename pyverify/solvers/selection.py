@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from pyverify.data import Array, as_flag, as_grid
+from pyverify.data import Array, as_grid
 from pyverify.errors import InputError
 
-from .choice import Choice, choose, default_grid
+from .choice import Choice, choose, default_grid, require_method
 from .k_fold import Folds, KFold
 from .leave_one_out import gcv_scores, loo_scores, unexplained
 from .problem import Problem
@@ -38,11 +38,7 @@ def select_for(
     seed: int | None,
     one_standard_error: bool,
 ) -> Selection:
-    one_standard_error = as_flag(one_standard_error, "one_standard_error")
-    if not isinstance(method, str) or method not in METHODS:
-        raise InputError(f"method must be one of {', '.join(METHODS)}, not {method!r}")
-    if method != "kfold" and (folds is not None or seed is not None or one_standard_error):
-        raise InputError('folds, seed and one_standard_error need method="kfold"')
+    require_method(method, METHODS, folds, seed, one_standard_error)
     grid = None if lams is None else as_grid(lams)
     # Summarising the folds also summarises the whole, so this comes before the spectrum.
     split = None

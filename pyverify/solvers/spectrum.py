@@ -187,14 +187,8 @@ def from_condensed(
     """The stable way. `left` asks for U by the rows of `condensed`, also if the data are tall."""
     centre, p = condensed.centre, problem.p
     order = heavy_first(condensed.x[:, 0])
-    ones, Z, t = condensed.x[order, :1], condensed.x[order, 1:], condensed.y[order]
-    reflection = Reflection(ones[:, 0])
-    centred = reflection.remove(Z)
-    deviations = column_norms(centred) / np.sqrt(centre.weight)
-    if problem.intercept:
-        Z, t = centred, reflection.remove(t)
-    else:
-        Z, t = Z + ones * centre.shift[:p], t + ones * centre.shift[p:]
+    condensed = condensed._replace(x=condensed.x[order], y=condensed.y[order])
+    Z, t, deviations = condensed.reduced(problem.intercept)
     norms = column_norms(Z)
     scales, free = _scales(problem, deviations, roots, norms)
     U, d, V = singular_vectors(Z / scales, _noise(centre.count, p))
@@ -203,7 +197,8 @@ def from_condensed(
         unexplained = condensed.lost + column_squares(c[len(d) :])
     by_row = None
     if left or centre.count <= p + 1:
-        by_row = (reflection.restore(U) if problem.intercept else U)[np.argsort(order)]
+        by_row = Reflection(condensed.x[:, 0]).restore(U) if problem.intercept else U
+        by_row = by_row[np.argsort(order)]
     return Spectrum(
         problem.origin(centre),
         scales,

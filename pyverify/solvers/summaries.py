@@ -11,6 +11,7 @@ from pyverify.data.arguments import is_sparse
 from .centring import (
     Centre,
     RowWeights,
+    column_norms,
     column_squares,
     layout,
     near_means,
@@ -19,7 +20,7 @@ from .centring import (
     take,
     weighed_rows,
 )
-from .linalg import householder
+from .linalg import Reflection, householder
 
 _DENSE_IS_FASTER = 0.04
 _SAMPLE_ROWS = 256
@@ -164,6 +165,16 @@ class Condensed(NamedTuple):
             xs.append(part.x + ones * np.concatenate([[0], move[:p]]))
             ys.append(part.y + ones * move[p:])
         return Condensed(centre, np.vstack(xs), np.vstack(ys), self.lost + other.lost)
+
+    def reduced(self, intercept: bool) -> tuple[Array, Array, Array]:
+        """X and y less the intercept or with the shift undone, and each column's deviation."""
+        ones, X, shift = self.x[:, :1], self.x[:, 1:], self.centre.shift
+        reflection, p = Reflection(ones[:, 0]), X.shape[1]
+        centred = reflection.remove(X)
+        deviations = column_norms(centred) / np.sqrt(self.centre.weight)
+        if intercept:
+            return centred, reflection.remove(self.y), deviations
+        return X + ones * shift[:p], self.y + ones * shift[p:], deviations
 
     @np.errstate(over="ignore")
     def _compress(self) -> "Condensed":

@@ -20,7 +20,7 @@ from ..centring import (
     squares_are_safe,
     weighed_rows,
 )
-from ..linalg import Cholesky, Reflection
+from ..linalg import Cholesky
 from ..problem import MAX_ORDER, Problem
 from ..refinement import TRUSTED_CONDITION
 from .design import DenseDesign, Design, SparseDesign, TriangularDesign
@@ -88,18 +88,8 @@ def _target_squares(origin: Centre, block: Block) -> Array:
 
 
 def _from_qr(problem: Problem) -> Reduction:
-    centre, x, targets, lost = problem.condensed
-    ones, Z = x[:, :1], x[:, 1:]
-    reflection = Reflection(ones[:, 0])
-    centred = reflection.remove(Z)
-    if problem.intercept:
-        Z, targets = centred, reflection.remove(targets)
-    else:
-        Z, targets = (
-            Z + ones * centre.shift[: problem.p],
-            targets + ones * centre.shift[problem.p :],
-        )
-    deviations = column_norms(centred) / np.sqrt(centre.weight)
+    centre, _, _, lost = problem.condensed
+    Z, targets, deviations = problem.condensed.reduced(problem.intercept)
     norms = _divisors(column_norms(Z))
     lost = np.where(np.isfinite(lost), lost, 0)
     return Reduction(
