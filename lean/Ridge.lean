@@ -3,12 +3,15 @@ import Ridge.Bridge
 import Ridge.Convex
 import Ridge.Defs
 import Ridge.Equivariance
+import Ridge.ErrorBounds
 import Ridge.ForMathlib.AbsSubgradient
+import Ridge.ForMathlib.Euclidean
 import Ridge.ForMathlib.FirstOrder
 import Ridge.ForMathlib.SqNorm
 import Ridge.ForMathlib.ThinSVD
 import Ridge.Formulas
 import Ridge.Generated
+import Ridge.Grouping
 import Ridge.HatMatrix
 import Ridge.Intercept
 import Ridge.Kernel
@@ -17,6 +20,7 @@ import Ridge.LeaveOneOut
 import Ridge.Leverage
 import Ridge.OnePredictor
 import Ridge.Pitfalls.Estimator
+import Ridge.PowerPenalty
 import Ridge.Reformulations
 import Ridge.Risk.Moments
 import Ridge.SampleWeights
