@@ -4,6 +4,7 @@ import Ridge.Convex
 import Ridge.Defs
 import Ridge.Equivariance
 import Ridge.ErrorBounds
+import Ridge.Examples
 import Ridge.ForMathlib.AbsSubgradient
 import Ridge.ForMathlib.Euclidean
 import Ridge.ForMathlib.FirstOrder
