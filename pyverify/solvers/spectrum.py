@@ -85,7 +85,9 @@ class Spectrum:
         """The part of each column of `gamma` that the data say nothing about."""
         if len(self.d) == len(self.scales):
             return np.zeros_like(gamma)
-        return gamma - self.rotate(self.project(gamma))
+        # Twice, since what rounding leaves the first time may be divided by a tiny λ.
+        rest = gamma - self.rotate(self.project(gamma))
+        return rest - self.rotate(self.project(rest))
 
     def shrunk_away(self, beta: Array, lams: Array) -> Array:
         """λA⁻¹β: what ridge takes off β, when fitted to Xβ."""

@@ -67,6 +67,11 @@ def test_posterior_with_known_noise(rows, units, assert_close):
     assert_close(got.predictive_interval(A, weights=w), interval)
 
 
+def test_a_zero_column_with_a_vague_prior_leaves_the_others_alone(assert_close):
+    got = pyverify.posterior(np.c_[X, np.zeros(12)], Y, 1e-30, sigma=1).covariance
+    assert_close(got[:4, :4], exact.rounded(exact.Ridge(X, Y).covariance(1e-30)))
+
+
 def test_without_sigma_or_penalty_the_intervals_are_those_of_least_squares(assert_close):
     import statsmodels.api as sm
 
