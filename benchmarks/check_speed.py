@@ -11,13 +11,11 @@ EXAMPLES = Path(__file__).parents[1] / "examples" / "solvers.py"
 RUNS = (
     [f"{EXAMPLES}:right"],
     ["pyverify:fit"],
-    ["sklearn.linear_model:Ridge", "--set", "solver=svd"],
+    ["sklearn.linear_model:Ridge", "--set", "solver=cholesky"],
     ["sklearn.linear_model:Lasso"],
-    ["sklearn.kernel_ridge:KernelRidge"],
     [f"{EXAMPLES}:halved"],
     ["sklearn.linear_model:Ridge"],
     ["sklearn.linear_model:RidgeCV"],
-    ["statsmodels.api:OLS"],
 )
 
 

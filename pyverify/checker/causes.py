@@ -59,6 +59,12 @@ class Cause:
             return True
         return QUANTITIES.index(own.quantity) <= QUANTITIES.index(failure.quantity)
 
+    def includes(self, other: "Cause") -> bool:
+        diverges = self.failure.quantity in FIT and other.failure.quantity == "objective"
+        if self.id == other.id or (diverges and self.needs == other.needs):
+            return True
+        return self.accounts_for(other.example, other.failure)
+
 
 def _absorb(causes: list[Cause], same: Callable[[Cause, Cause], bool]) -> list[Cause]:
     kept: list[Cause] = []
@@ -109,7 +115,7 @@ def find_causes(
             error = failure.error if needs == subject.needs(attempt.problem) else shrunk.error
             causes.append(cause := Cause(example, shrunk, needs, max(error, shrunk.error)))
         cause.members.append(attempt)
-    causes = _absorb(causes, lambda a, b: a.id == b.id or a.accounts_for(b.example, b.failure))
+    causes = _absorb(causes, Cause.includes)
     passed = [attempt for attempt in attempts if attempt.status == "passed"]
     for cause in causes:
         if cause.failure.quantity in FIT:

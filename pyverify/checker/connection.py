@@ -10,7 +10,7 @@ import signal
 import subprocess
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import IO, Any, Protocol
 
@@ -19,6 +19,7 @@ from pyverify.errors import InputError, MissingToolError
 from . import driver
 
 Message = dict[str, Any]
+Task = Callable[[], object]
 
 START_SECONDS = 120.0
 # Loads the driver by its path, as the other Python need not have pyverify.
@@ -32,7 +33,8 @@ module.serve(sys.argv[2])
 
 
 class Connection(Protocol):
-    def ask(self, request: Message, timeout: float) -> Message: ...
+    def ask(self, request: Message, timeout: float, meanwhile: Task | None = None) -> Message:
+        """The reply. `meanwhile` is work worth doing if another process is busy with it."""
 
     def close(self) -> None: ...
 
@@ -74,7 +76,7 @@ class InProcess:
     def __init__(self, solver: object) -> None:
         self._driver = driver.Driver(solver)
 
-    def ask(self, request: Message, timeout: float) -> Message:
+    def ask(self, request: Message, timeout: float, meanwhile: Task | None = None) -> Message:
         start = time.monotonic()
         try:
             with _alarm(timeout):
@@ -104,35 +106,39 @@ class Child:
         pipe = subprocess.PIPE
         try:
             self._process = process = subprocess.Popen(
-                self.command, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
+                self.command, stdin=pipe, stdout=pipe, stderr=pipe, process_group=0
             )
         except OSError as error:
             raise MissingToolError(f"cannot run {self.command[0]}: {error.strerror}") from error
         self._requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._replies: queue.SimpleQueue[Message | None] = queue.SimpleQueue()
+        self._written = threading.Event()
         self._errors: collections.deque[bytes] = collections.deque(maxlen=3)
         self._threads = [
             threading.Thread(target=target, args=arguments, daemon=True)
             for target, *arguments in (
                 (_keep_tail, process.stderr, self._errors),
-                (_write, process.stdin, self._requests),
+                (_write, process.stdin, self._requests, self._written),
                 (_read, process.stdout, self._replies),
             )
         ]
         for thread in self._threads:
             thread.start()
 
-    def ask(self, request: Message, timeout: float) -> Message:
+    def ask(self, request: Message, timeout: float, meanwhile: Task | None = None) -> Message:
         if request["op"] == "describe":
             self._greeting = request
         elif self._process is None and self._greeting:
             self._start()
             self.ask(self._greeting, START_SECONDS)
         number = next(self._ids)
+        self._written.clear()
         try:
             self._requests.put(f"{encode({'id': number, **request})}\n".encode())
         except AttributeError as error:
             raise InputError("options for a solver in another process must be JSON") from error
+        if meanwhile and self._written.wait(0.01):
+            meanwhile()
         start = time.monotonic()
         try:
             while reply := self._replies.get(timeout=max(start + timeout - time.monotonic(), 0)):
@@ -164,11 +170,12 @@ class Child:
             self._process = None
 
 
-def _write(stream: IO[bytes], requests: queue.SimpleQueue[bytes]) -> None:
+def _write(stream: IO[bytes], requests: queue.SimpleQueue[bytes], written: threading.Event) -> None:
     with contextlib.suppress(OSError), stream:
         while line := requests.get():
             stream.write(line)
             stream.flush()
+            written.set()
 
 
 def _read(stream: IO[bytes], replies: "queue.SimpleQueue[Message | None]") -> None:

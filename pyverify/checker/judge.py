@@ -54,6 +54,14 @@ class Judge:
         least_norm = self.minimum_norm and not penalty.any() and not self.convention
         return reference if reference.rank == len(penalty) or least_norm else None
 
+    def prepare(self, problem: Problem, usual: Answer) -> None:
+        """Work out ahead of time what an answer like `usual` will be compared with."""
+        if not ({"lam", "l1"} & set(usual) or is_kernel_fit(usual) or np.ndim(problem.lam) == 2):
+            with np.errstate(all="ignore"):
+                reference = self.ridge(problem, usual, problem.lam)
+                if reference and "predictions" in usual:
+                    reference.predictions(usual)
+
     def _references(self, problem: Problem, answer: Answer, lam: Any) -> list[Any]:
         if not is_kernel_fit(answer):
             return [*filter(None, [self.ridge(problem, answer, lam)])]

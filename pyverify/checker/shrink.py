@@ -114,7 +114,7 @@ def _candidates(problem: Problem) -> Iterator[Problem]:
 
 def complexity(problem: Problem) -> tuple[int, ...]:
     numbers = np.concatenate([problem.X.ravel()[:200], problem.y.ravel()[:200], problem.w[:200]])
-    ink = len(str([*np.abs(numbers).tolist(), *np.ravel(problem.lam).tolist()]))
+    ink = len(str([*np.abs(numbers).tolist(), *np.ravel(problem.lam).tolist()]).replace(".0,", ","))
     return len(problem.regimes), problem.X.size + problem.y.size, ink
 
 

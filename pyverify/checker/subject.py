@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from pyverify.errors import InputError, PyverifyError
 
 from . import capabilities, conventions, kernels
 from .attempts import FATAL, Attempt, assess, read_answer
+from .comparison import Answer
 from .connection import START_SECONDS, Connection, Message
 from .generate import single_precision
 from .judge import Judge, is_kernel_fit
@@ -59,6 +61,7 @@ class Subject:
         self.by_target: bool | None = None
         self._slowest, self._always_warns, self._max_rows = 0.0, False, np.inf
         self._hangs_when_large = False
+        self._usual: Answer = {}
         self._given: frozenset[str] = frozenset()
         self.baseline: frozenset[str] = frozenset()
         self._meet()
@@ -87,7 +90,7 @@ class Subject:
             self.pins["lam"] = pinned[None, :]  # not one λ per column, so one per target
             self._benign = capabilities.benign(np.size(pinned) + 1)
             first = self._ask(self._pin(self._benign) or self._benign)
-        answer = first.answer
+        answer = self._usual = first.answer
         if is_kernel_fit(answer):
             self._max_rows = kernels.MAX_ROWS
         if "intercept" not in self.takes and "intercept" not in self.pins:
@@ -188,7 +191,8 @@ class Subject:
         return None if self._probed[key] else self.untested[label]
 
     def _ask(self, problem: Problem) -> Attempt:
-        reply = self.connection.ask(problem.request(), self.timeout * _crowding())
+        prepare = partial(self.judge.prepare, problem, self._usual) if self._usual else None
+        reply = self.connection.ask(problem.request(), self.timeout * _crowding(), prepare)
         self._slowest = max(self._slowest, reply.get("seconds", 0))
         attempt = Attempt(problem, reply)
         if "error" not in reply:

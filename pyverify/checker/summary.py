@@ -79,11 +79,12 @@ def _outcomes(attempt: Attempt) -> dict[str, bool]:
 
 
 def _notes(subject: Subject, attempts: list[Attempt], trials: list[Trial]) -> Iterator[Note]:
-    for name, reason in subject.untested.items():
-        yield Note("not tested", name, reason)
+    for reason in dict.fromkeys(subject.untested.values()):
+        names = (name for name, why in subject.untested.items() if why == reason)
+        yield Note("not tested", ", ".join(names), reason)
     visited = {regime for trial in trials if trial.claims for regime in trial.regimes}
     if missed := [r for r in REGIMES if r not in visited and r not in subject.untested]:
-        yield Note("not tested", ", ".join(missed), "skipped, pinned or not offered by the solver")
+        yield Note("not tested", ", ".join(missed), "skipped, pinned or not supported")
     for status in ("refused", "warned"):
         if excused := [attempt for attempt in attempts if attempt.status == status]:
             counts = Counter(

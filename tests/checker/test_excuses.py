@@ -82,7 +82,9 @@ def test_what_plain_code_never_offered_is_not_tested(check):
 
     result = check(solver, "wide", "penalty", "many-targets", "layout", "sparse", "refit")
     assert result.ok, result
-    untested = {note.subject for note in result.notes if note.kind == "not tested"}
+    untested = {
+        n for note in result.notes if note.kind == "not tested" for n in note.subject.split(", ")
+    }
     assert {"many-targets", "list", "per-column + wide"} <= untested
 
 
