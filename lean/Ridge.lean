@@ -1,5 +1,6 @@
 import Ridge.Basic
 import Ridge.Bridge
+import Ridge.Conditioning
 import Ridge.Convex
 import Ridge.Defs
 import Ridge.Equivariance
@@ -10,6 +11,7 @@ import Ridge.ForMathlib.Euclidean
 import Ridge.ForMathlib.FirstOrder
 import Ridge.ForMathlib.SqNorm
 import Ridge.ForMathlib.ThinSVD
+import Ridge.ForMathlib.ThinSVDExists
 import Ridge.Formulas
 import Ridge.Generated
 import Ridge.Grouping
@@ -17,10 +19,13 @@ import Ridge.HatMatrix
 import Ridge.Intercept
 import Ridge.Kernel
 import Ridge.Lasso
+import Ridge.LeastSquares
 import Ridge.LeaveOneOut
 import Ridge.Leverage
 import Ridge.OnePredictor
+import Ridge.Path
 import Ridge.Pitfalls.Estimator
+import Ridge.Pitfalls.Spectrum
 import Ridge.PowerPenalty
 import Ridge.Reformulations
 import Ridge.Risk.Moments

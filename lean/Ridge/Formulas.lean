@@ -18,6 +18,9 @@ The singular value decomposition splits ridge regression into scalar problems. T
 formulas and inequalities. Here `d` is a singular value, `α` is the true coefficient along its
 direction, `σ` is the standard deviation of the noise and `l` is the penalty.
 
+These are statements about formulas. The library does not prove that the formulas for the error
+equal an expectation.
+
 ## Main results
 
 * `Ridge.mseTerm_lt_mseTerm_zero`: a penalty with `λα² ≤ 2σ²` beats least squares.
@@ -37,7 +40,7 @@ def shrinkage (d l : K) : K := d ^ 2 / (d ^ 2 + l)
 /-- The share `(λ²α² + σ²d²)/(d² + λ)²` of one principal direction in the mean squared error. -/
 def mseTerm (d α σ l : K) : K := (l ^ 2 * α ^ 2 + σ ^ 2 * d ^ 2) / (d ^ 2 + l) ^ 2
 
-/-- The derivative of `Ridge.mseTerm` in the penalty; see `Ridge.hasDerivAt_mseTerm`. -/
+/-- The formula `2d²(λα² - σ²)/(d² + λ)³` for the derivative of `Ridge.mseTerm` in the penalty. -/
 def mseTermDeriv (d α σ l : K) : K := 2 * d ^ 2 * (l * α ^ 2 - σ ^ 2) / (d ^ 2 + l) ^ 3
 
 /-- The mean squared error at an orthonormal design with `p` columns, where `b = ‖β‖²`. -/
