@@ -28,7 +28,6 @@ import Ridge.Pitfalls.Estimator
 import Ridge.Pitfalls.Spectrum
 import Ridge.PowerPenalty
 import Ridge.Reformulations
-import Ridge.Risk.Moments
 import Ridge.SampleWeights
 import Ridge.Shrinkage
 import Ridge.Standardize
