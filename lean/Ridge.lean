@@ -25,10 +25,13 @@ import Ridge.Leverage
 import Ridge.OnePredictor
 import Ridge.Path
 import Ridge.Pitfalls.Estimator
+import Ridge.Pitfalls.Intercept
 import Ridge.Pitfalls.Spectrum
 import Ridge.PowerPenalty
 import Ridge.Reformulations
+import Ridge.Representer
 import Ridge.SampleWeights
 import Ridge.Shrinkage
 import Ridge.Standardize
+import Ridge.Statements
 import Ridge.Weighted

@@ -16,7 +16,7 @@ import Ridge.Standardize
 
 A theorem whose hypotheses contradict each other says nothing. Each example here applies an
 algebraic theorem that asks for more than `λ > 0` to data that meet its hypotheses, and not
-trivially. The theorems on risk have their examples beside them.
+trivially.
 -/
 
 open Matrix Set WithLp
