@@ -6,6 +6,7 @@ Authors: The pyverify authors
 import Ridge.ErrorBounds
 import Ridge.Grouping
 import Ridge.Kernel
+import Ridge.LeastSquares
 import Ridge.LeaveOneOut
 import Ridge.OnePredictor
 import Ridge.PowerPenalty
@@ -14,9 +15,8 @@ import Ridge.Standardize
 /-!
 # The hypotheses can be met
 
-A theorem whose hypotheses contradict each other says nothing. Each example here applies an
-algebraic theorem that asks for more than `λ > 0` to data that meet its hypotheses, and not
-trivially.
+A theorem whose hypotheses contradict each other says nothing. Each example here applies a theorem
+that asks for more than `λ > 0` to data that meet its hypotheses, and not trivially.
 -/
 
 open Matrix Set WithLp
@@ -60,6 +60,12 @@ example : IsMinOn (elasticLoss !![3 / 5, -4 / 5; 4 / 5, 3 / 5] ![3, 4] (2 : ℝ)
   rw [isMinOn_elasticLoss_iff_softThreshold _ _ zero_le_two zero_le_one rotation_orthogonal]
   simp only [mulVec_apply_eq_sum]
   norm_num [funext_iff, softThreshold]
+
+/-! ### Full column rank, and a radius inside the least-squares solution -/
+
+example : ∃! l, 0 < l ∧ ‖toLp 2 (ridgeHat (1 : Matrix (Fin 1) (Fin 1) ℝ) 1 l)‖ = 1 / 2 :=
+  (isMinNormLeastSquares_ridgeHat_zero 1 1 rank_one).existsUnique_norm_ridgeHat_eq <| by
+    norm_num [norm_toLp_eq_sqrt, sqNorm_eq_sum, ridgeHat_of_subsingleton]
 
 /-! ### Equal leverages -/
 
