@@ -1,6 +1,7 @@
 """The manual's examples run, and its links lead somewhere."""
 
 import re
+import shlex
 import shutil
 from pathlib import Path
 
@@ -30,6 +31,18 @@ def test_python_examples_run(page, scratch):
     namespace = {"__name__": "example"}
     for block in blocks(page, "python"):
         exec(compile(block, page.name, "exec"), namespace)
+
+
+@pytest.mark.parametrize("page", pages_with("sh"))
+def test_commands_run(page, scratch, cli):
+    """Less those that need other tools or run everything; each has tests of its own."""
+    lines = "".join(blocks(page, "sh")).splitlines()
+    for line in filter(re.compile(r"pyverify (fit|certify|derive|claims) ").match, lines):
+        command, _, output = line.partition(" > ")
+        result = cli(*shlex.split(command, comments=True)[1:])
+        assert result.exit_code == 0, f"{line}\n{result.output}"
+        if output:
+            Path(output.split()[0]).write_text(result.stdout, encoding="utf-8")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
