@@ -13,6 +13,8 @@ from .problem import SMALL_COLUMNS, SMALL_ROWS, Floats, Problem
 
 # Past Cholesky's reach the first-order bound on the fitted values is only a guide.
 FITTED_MARGIN = 100
+# There an explicit inverse, too, is now and then worse than β = 0, but seldom by this factor.
+HOPELESS_FACTOR = 1e4
 
 
 def sample(count: int, small: int) -> Any:
@@ -162,6 +164,7 @@ class RidgeReference:
             squared_distance += total * level**2
             margin = margin + budget.gamma * budget.x_norms @ np.abs(answer["coef"])
         limit = np.sqrt(squared_length(self.fit.coef)) + margin
+        limit *= HOPELESS_FACTOR if self.hopeless else 1
         return not (np.isfinite(limit) & (np.sqrt(squared_distance) <= limit)).all()
 
 
