@@ -127,7 +127,12 @@ def _from_delimited(text: str, names: Sequence[str], decimal: str | None) -> Pai
         raise InputError(f"it names none of the features {listing(names)}")
     labels = max(reversed(columns), key=mentions)
 
-    numeric = [c for c in columns[columns.index(labels) + 1 :] if grids.count_numerals(c)]
+    # Numbers before the names are an index, unless there are no others.
+    place = columns.index(labels)
+    before, after = (
+        list(filter(grids.count_numerals, side)) for side in (columns[:place], columns[place + 1 :])
+    )
+    numeric = after or before
 
     def has_value(at: int) -> bool:
         # Not a title or a heading; pandas labels a nameless vector 0, and R labels it 1.

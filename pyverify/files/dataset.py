@@ -13,6 +13,7 @@ from pyverify.data import Chunk, Rows
 from pyverify.errors import InputError
 from pyverify.files.names import find_column, find_columns, folded
 from pyverify.files.tables import Piece, Table, reading
+from pyverify.solvers.problem import require_factorisable
 
 MAX_LEVELS = 1_000
 MAX_KEPT_VALUES = 2**24
@@ -83,6 +84,7 @@ class Dataset(Rows):
         table = self._table
         if table.n_rows == 0:
             raise InputError("it has no rows of data")
+        require_factorisable(table.n_rows, len(self._features))
         levels: list[set[str]] = [set() for _ in self._textual]
         keep = table.n_rows * len(self._numeric) <= MAX_KEPT_VALUES or table.in_memory
         kept, self.n_rows = [], 0

@@ -1,5 +1,6 @@
 """Each kind of file as named columns that are read a piece at a time."""
 
+import math
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
@@ -12,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet
 import python_calamine
+from numpy.lib import format as npy
 
 from pyverify.data import Array
 from pyverify.errors import InputError
@@ -132,30 +134,45 @@ class ParquetTable(Table):
 
 
 class NpyTable(Table):
-    """A matrix, whose columns are named 0, 1, ..., or an array of records."""
+    """A matrix, whose columns are named 0, 1, ..., or an array of records.
+
+    It is read rather than mapped, so that it may be larger than a cap on address space.
+    """
 
     def __init__(self, path: Path) -> None:
-        self.path = path
-        array = self._map()
-        self._fields = array.dtype.names
-        kinds = [array.dtype[field] for field in self._fields or ()] or [array.dtype]
-        if array.ndim != (1 if self._fields else 2) or any(k.kind not in "biuf" for k in kinds):
+        with path.open("rb") as file:
+            version = npy.read_magic(file)
+            read = npy.read_array_header_1_0 if version == (1, 0) else npy.read_array_header_2_0
+            shape, self._by_column, self._dtype = read(file)
+            self._start = file.tell()
+        self._fields = self._dtype.names
+        kinds = [self._dtype[field] for field in self._fields or ()] or [self._dtype]
+        if len(shape) != (1 if self._fields else 2) or any(k.kind not in "biuf" for k in kinds):
             raise InputError(
-                f"it holds {array.dtype} in the shape {array.shape}, not a table of real numbers"
+                f"it holds {self._dtype} in the shape {shape}, not a table of real numbers"
             )
-        self.n_rows = len(array)
-        self.names = [tidy(str(name)) for name in self._fields or range(array.shape[1])]
+        if path.stat().st_size < self._start + math.prod(shape) * self._dtype.itemsize:
+            raise InputError(f"it is cut short of its shape, {shape}")
+        self.path, self.n_rows = path, shape[0]
+        self.names = [tidy(str(name)) for name in self._fields or range(shape[-1])]
 
-    def _map(self) -> Any:
-        return np.lib.format.open_memmap(self.path, mode="r")
+    def _read(self, first: int, count: int) -> Any:
+        offset = self._start + first * self._dtype.itemsize
+        return np.fromfile(self.path, self._dtype, count, offset=offset)
+
+    def _rows(self, start: int, count: int) -> Any:
+        width = len(self.names)
+        if self._fields:
+            records = self._read(start, count)
+            return np.column_stack([records[field] for field in self._fields])
+        if self._by_column:
+            return np.array([self._read(at * self.n_rows + start, count) for at in range(width)]).T
+        return self._read(start * width, count * width).reshape(count, width)
 
     def pieces(self, numeric: Sequence[int], textual: Sequence[int]) -> Iterator[Piece]:
         step = max(1, PIECE_VALUES // len(self.names))
         for start in range(0, self.n_rows, step):
-            # A fresh map for each piece lets go of the pages that were read.
-            part = self._map()[start : start + step]
-            if self._fields:
-                part = np.column_stack([part[field] for field in self._fields])
+            part = self._rows(start, min(step, self.n_rows - start))
             rows = np.arange(start + 1, start + len(part) + 1)
             numbers = np.asarray(part.take(numeric, axis=1), dtype=np.float64)
             yield Piece(rows, numbers, [_as_labels(pa.array(part[:, at])) for at in textual])

@@ -51,11 +51,7 @@ class Problem:
         return min(_GRAM_CONDITION, max(self.n, self.p) ** 2)
 
     def require_direct(self) -> None:
-        if min(self.n, self.p) > MAX_ORDER:
-            raise InputError(
-                f"X is {self.n:,} × {self.p:,}; either its rows or its columns must number at "
-                f"most {MAX_ORDER:,}, except for one fit of sparse X with lam > 0"
-            )
+        require_factorisable(self.n, self.p)
 
     def block_rows(self, per_row: int = 0) -> int:
         """Rows for a block that fits in cache with `per_row` results, or else is small beside X."""
@@ -134,3 +130,11 @@ def merge_present(merge: Callable[[T, T], T], first: T | None, second: T | None)
     if first is None or second is None:
         return second if first is None else first
     return merge(first, second)
+
+
+def require_factorisable(n: int, p: int) -> None:
+    if min(n, p) > MAX_ORDER:
+        raise InputError(
+            f"X is {n:,} × {p:,}; either its rows or its columns must number at most "
+            f"{MAX_ORDER:,}, except for one fit of sparse X with lam > 0"
+        )

@@ -17,6 +17,7 @@ WRITTEN = {
     "series": SERIES.to_csv(),
     "series without a header": SERIES.to_csv(header=False),
     "long": LONG.to_csv(index=False),
+    "values first": LONG[["coef", "feature"]].to_csv(index=False),
     "long with an index": LONG.to_csv(),
     "row": SERIES.to_frame().T.to_csv(),
     "row without an index": SERIES.to_frame().T.to_csv(index=False),

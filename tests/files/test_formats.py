@@ -35,7 +35,8 @@ def test_every_format_gives_the_same_rows(tmp_path, read, monkeypatch, name, str
 
 
 @pytest.mark.parametrize("order", "CF")
-def test_a_matrix_has_numbered_columns(tmp_path, read, order):
+def test_a_matrix_has_numbered_columns(tmp_path, read, monkeypatch, order):
+    monkeypatch.setattr(tables, "PIECE_VALUES", 6)
     np.save(tmp_path / "m.npy", np.array(ROWS, order=order))
     names, rows, _ = read(tmp_path / "m.npy", target="0")
     assert (names, rows) == (("1", "2"), [[b, y, a] for a, b, y in ROWS])
@@ -79,3 +80,10 @@ def test_the_sheet_with_the_target_is_read_unless_two_have_it(tmp_path, read):
         read(path)
     with pytest.raises(InputError, match="no 'Winter'"):
         read(path, sheet="Winter")
+
+
+def test_a_table_past_the_limit_is_refused_before_it_is_read(tmp_path, read, monkeypatch):
+    np.lib.format.open_memmap(tmp_path / "m.npy", "w+", bool, (10_001, 10_002))
+    monkeypatch.setattr(tables.NpyTable, "pieces", None)
+    with pytest.raises(InputError, match="at most 10,000"):
+        read(tmp_path / "m.npy", target="0")
