@@ -60,6 +60,13 @@ class Verification:
     def ok(self) -> bool:
         return all(verdict.ok for verdict in self.verdicts)
 
+    @property
+    def summary(self) -> str:
+        held = sum(verdict.ok for verdict in self.verdicts)
+        unproved = sum(verdict.proof is None for verdict in self.verdicts)
+        tally = f"{held} of {len(self.verdicts)} claims pass their checks."
+        return f"{tally} Without a Lean proof: {unproved}." if unproved else tally
+
 
 def proof_status(project: LeanProject | None, announce: Callable[[str], object]) -> Proofs:
     record = Record.load()

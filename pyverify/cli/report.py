@@ -34,7 +34,6 @@ def command(context: click.Context, out: Path, seed: int) -> None:
         )
         bar.update(task, description="Drawing the pages", completed=1)
         index = write_site(result, out)
-    held = sum(verdict.ok for verdict in result.verdicts)
-    click.echo(f"{held} of {len(result.verdicts)} claims hold. Proofs: {result.proofs.status}.")
+    click.echo(f"{result.summary} Proofs: {result.proofs.status}.")
     click.echo(f"Open {click.format_filename(index)}")
     context.exit(0 if result.ok else 1)

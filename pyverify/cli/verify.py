@@ -69,8 +69,4 @@ def _print(result: "Verification") -> None:
     if result.proofs.status != "failed":
         source = "" if result.proofs.status == "proved" else "From the record: "
         out.print(source + result.proofs.record.provenance())
-    held = sum(verdict.ok for verdict in result.verdicts)
-    unproved = sum(verdict.proof is None for verdict in result.verdicts)
-    out.print(f"{held} of {len(result.verdicts)} claims pass their checks.", style="bold")
-    if unproved:
-        out.print(f"{unproved} of them have no Lean proof.")
+    out.print(result.summary, style="bold")

@@ -90,3 +90,9 @@ def test_verify_fails_on_a_theorem_that_was_never_checked(cli, one_claim, monkey
     result = cli("verify")
     assert result.exit_code == 1
     assert re.search(r"closed-form +stale", result.stdout)
+
+
+def test_the_summary_counts_claims_that_have_no_proof(cli, one_claim, monkeypatch):
+    assert "Without a Lean proof" not in cli("verify").stdout
+    monkeypatch.setattr(verification, "all_claims", lambda: [find_claim("k-fold")])
+    assert "1 of 1 claims pass their checks. Without a Lean proof: 1." in cli("verify").stdout
