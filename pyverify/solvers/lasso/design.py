@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,23 +10,37 @@ from numpy.typing import NDArray
 from pyverify.data import Array
 
 Indices = NDArray[np.int64]
-Storage = tuple[Array, Indices, Indices, Array, Array]
+
+
+class Columns(NamedTuple):
+    """Column j is the stored one, as in CSC, less shifts[j]·constant.
+
+    With no rows given, each column's values fill it from the top. Unsigned positions spare the
+    compiled loops a test for negative ones.
+    """
+
+    values: Array
+    rows: NDArray[np.uint32]
+    starts: NDArray[np.uint64]
+    shifts: Array
+    constant: Array
+    work_per_column: float
+    """What a dot product with one column costs, counted in dense entries."""
+
+    @staticmethod
+    def dense(values: Array, lengths: Indices) -> "Columns":
+        starts, p = np.append(0, lengths).cumsum(dtype=np.uint64), len(lengths)
+        return Columns(
+            values, np.empty(0, np.uint32), starts, np.zeros(p), np.empty(0), len(values) / p
+        )
 
 
 class Design(ABC):
     """A matrix whose columns are centred, weighted and of norm 1 or 0."""
 
-    work_per_column: float
-    """What a dot product with one column costs, counted in dense entries."""
-
     @property
     @abstractmethod
-    def storage(self) -> Storage:
-        """Values, their rows and each column's start, as in CSC, then `shifts` and `constant`.
-
-        Column j is the stored one less shifts[j]·constant. With no rows given, each column's
-        values fill it from the top.
-        """
+    def storage(self) -> Columns: ...
 
     @abstractmethod
     def correlate(self, residual: Array) -> Array:
@@ -49,13 +63,11 @@ class Design(ABC):
 class DenseDesign(Design):
     def __init__(self, matrix: Array) -> None:
         self.matrix = np.asfortranarray(matrix)
-        self.work_per_column = len(matrix)
 
     @cached_property
-    def storage(self) -> Storage:
+    def storage(self) -> Columns:
         n, p = self.matrix.shape
-        starts = n * np.arange(p + 1, dtype=np.int64)
-        return self.matrix.ravel("F"), np.empty(0, np.int64), starts, np.zeros(p), np.empty(0)
+        return Columns.dense(self.matrix.ravel("F"), np.full(p, n))
 
     def correlate(self, residual: Array) -> Array:
         return residual @ self.matrix
@@ -77,11 +89,9 @@ class TriangularDesign(DenseDesign):
     """An upper triangular matrix, whose sweeps skip the zeros."""
 
     @cached_property
-    def storage(self) -> Storage:
+    def storage(self) -> Columns:
         p = len(self.matrix)
-        values = self.matrix.T[np.tri(p, dtype=bool)]
-        starts = np.arange(p + 1, dtype=np.int64).cumsum()
-        return values, np.empty(0, np.int64), starts, np.zeros(p), np.empty(0)
+        return Columns.dense(self.matrix.T[np.tri(p, dtype=bool)], np.arange(1, p + 1))
 
 
 class SparseDesign(Design):
@@ -92,12 +102,12 @@ class SparseDesign(Design):
         self.transposed = matrix.T
         self.constant = constant
         self.shifts = self.transposed @ constant
-        self.work_per_column = 8 * matrix.nnz / matrix.shape[1]
 
     @cached_property
-    def storage(self) -> Storage:
-        rows, starts = (a.astype(np.int64) for a in (self.matrix.indices, self.matrix.indptr))
-        return self.matrix.data, rows, starts, self.shifts, self.constant
+    def storage(self) -> Columns:
+        X = self.matrix
+        rows, starts = X.indices.astype(np.uint32), X.indptr.astype(np.uint64)
+        return Columns(X.data, rows, starts, self.shifts, self.constant, 4 * X.nnz / X.shape[1])
 
     def correlate(self, residual: Array) -> Array:
         return np.asarray(self.transposed @ residual - self.shifts * (self.constant @ residual))

@@ -135,19 +135,20 @@ def _follow_target(
     gaps: Array,
 ) -> None:
     """Fills `coefs` and `gaps` from the largest λ₁ down, working in units where ‖y‖ = 1."""
-    from .descent import Descent  # imports numba
+    from .descent import descend  # imports numba
 
     y, outside = reduction.targets[:, target], np.sqrt(reduction.unreachable[target])
     size = float(np.hypot(column_norms(y[:, None])[0], outside))
     if size == 0:
         return
     rates = scales / reduction.norms
-    descent = Descent(reduction.design, y / size, (outside / size) ** 2, rates)
-    worst = 0.0
-    for i in np.argsort(-lams, kind="stable")[: np.count_nonzero(lams)].tolist():
-        gap, converged = descent.solve(float(lams[i]) / 2 / size, float(lam2s[i]), tol)
-        coefs[i], gaps[i] = descent.coef, gap * size * size
-        worst = worst if converged else max(worst, gap)
+    order = np.argsort(-lams, kind="stable")[: np.count_nonzero(lams)]
+    coefs[order], gaps[order], worst = descend(
+        reduction.design, y / size, (outside / size) ** 2, rates, lams[order] / 2 / size,
+        lam2s[order], tol,
+    )  # fmt: skip
+    gaps *= size
+    gaps *= size
     coefs *= size
     coefs /= reduction.norms
     if worst > _NEGLIGIBLE_GAP:
