@@ -125,6 +125,31 @@ class Rows(ABC):
         return Block(np.concatenate(X), np.concatenate(y), w, 0)
 
 
+def take(block: Block, rows: Any) -> Block:
+    weights = None if block.weights is None else block.weights[rows]
+    return Block(block.X[rows], block.y[rows], weights, block.start)
+
+
+def weighed_rows(block: Block) -> Block:
+    """The block without its rows of zero weight, which must still be finite."""
+    if block.weights is None or block.weights.all():
+        return block
+    require_finite(block.X, "X", block.start)
+    require_finite(block.y[:, 0] if block.y.shape[1] == 1 else block.y, "y", block.start)
+    return take(block, block.weights > 0)
+
+
+def summarise_weighed(summarise: Callable[[Block], T], block: Block) -> T | None:
+    block = weighed_rows(block)
+    return summarise(block) if len(block.y) else None
+
+
+def merge_present(merge: Callable[[T, T], T], first: T | None, second: T | None) -> T | None:
+    if first is None or second is None:
+        return second if first is None else first
+    return merge(first, second)
+
+
 def require_loadable(n_rows: int, n_columns: int) -> None:
     if n_rows * n_columns > MAX_LOADED_VALUES:
         raise InputError(

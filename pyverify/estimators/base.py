@@ -18,7 +18,10 @@ _READING = {"accept_sparse": "csr", "ensure_all_finite": False}
 
 class Regressor(MultiOutputMixin, RegressorMixin, BaseEstimator, ABC):  # type: ignore[misc]
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        X, y = validate_data(self, X, y, multi_output=True, y_numeric=True, **_READING)
+        # Arrays of floats need no conversion, and the solvers' own checks are far quicker.
+        plain = _is_plain(X, (2,)) and _is_plain(y, (1, 2))
+        options = {"skip_check_array": plain, "multi_output": True, "y_numeric": True}
+        X, y = validate_data(self, X, y, **options, **_READING)
         y = dense(y)
         if sample_weight is not None:
             sample_weight = as_floats(sample_weight, "sample_weight")
@@ -46,6 +49,15 @@ class Regressor(MultiOutputMixin, RegressorMixin, BaseEstimator, ABC):  # type: 
         self.alpha_, self.alphas_ = choice.lam, choice.lams
         self.best_score_, self.mse_path_ = -choice.score, choice.scores
         self.at_edge_ = choice.at_edge
+
+
+def _is_plain(array: Any, ndims: tuple[int, ...]) -> bool:
+    return (
+        type(array) is np.ndarray
+        and array.dtype.kind == "f"
+        and array.ndim in ndims
+        and array.size > 0
+    )
 
 
 def validation(cv: Any, one_standard_error: bool, X: Any, y: Any) -> dict[str, Any]:

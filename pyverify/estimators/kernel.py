@@ -3,7 +3,7 @@
 from typing import Any
 
 import pyverify
-from pyverify.data import Array, as_flag
+from pyverify.data import Array, as_flag, as_floats
 from pyverify.solvers.kernel.sample import as_target_penalties
 
 from .base import Regressor, validation
@@ -29,6 +29,11 @@ class _Kernel(Regressor):
         kernel = {name: getattr(self, name) for name in ("kernel", "gamma", "degree", "coef0")}
         intercept = as_flag(self.fit_intercept, "fit_intercept")
         return kernel | {"intercept": intercept, "weights": weights}
+
+    def predict(self, X: Any) -> Array:
+        if self.kernel == "precomputed":
+            as_floats(X, "X")  # scikit-learn wants NaN reported before a wrong shape
+        return super().predict(X)
 
     def _predict(self, X: Any) -> Array:
         return self.model_.predict(X)

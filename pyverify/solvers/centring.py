@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy
 
-from pyverify.data import Array, Block
-from pyverify.data.arguments import is_sparse, require_finite
+from pyverify.data import Array
+from pyverify.data.arguments import is_sparse
 
 EPS = float(np.finfo(np.float64).eps)
 
@@ -105,20 +105,6 @@ def near_means(A: Array, weights: Array | None) -> Array:
 def layout(A: Array) -> Any:
     """NumPy is slow on short rows, so work on a narrow matrix runs down its columns."""
     return "F" if A.shape[1] <= _NARROW else "K"
-
-
-def take(block: Block, rows: Any) -> Block:
-    weights = None if block.weights is None else block.weights[rows]
-    return Block(block.X[rows], block.y[rows], weights, block.start)
-
-
-def weighed_rows(block: Block) -> Block:
-    """The block without its rows of zero weight, which must still be finite."""
-    if block.weights is None or block.weights.all():
-        return block
-    require_finite(block.X, "X", block.start)
-    require_finite(block.y, "y", block.start)
-    return take(block, block.weights > 0)
 
 
 def column_squares(A: Any) -> Array:

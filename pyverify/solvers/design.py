@@ -7,6 +7,7 @@ import numpy as np
 
 from pyverify.data import Array, dense
 from pyverify.data.arguments import is_sparse, require_some_weight
+from pyverify.data.rows import weighed_rows
 
 from .centring import (
     Centre,
@@ -15,7 +16,6 @@ from .centring import (
     column_squares,
     layout,
     squares_are_safe,
-    weighed_rows,
 )
 from .linalg import Reflection
 from .problem import Problem

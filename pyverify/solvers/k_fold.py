@@ -8,10 +8,11 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from pyverify.data import Array, ArrayRows, Block
+from pyverify.data.rows import merge_present, summarise_weighed, take, weighed_rows
 from pyverify.errors import InputError
 
-from .centring import Centre, take, weighed_rows
-from .problem import Problem, merge_present, summarise_weighed
+from .centring import Centre
+from .problem import Problem
 from .spectrum import Spectrum, from_condensed, from_moments, spectrum_of
 from .summaries import Condensed, Moments
 
@@ -60,6 +61,7 @@ class Folds(NamedTuple):
     def split(self, block: Block) -> Iterator[tuple[int, Block]]:
         start, stop = block.start, block.start + len(block.y)
         if self.labels is not None:
+            weighed_rows(block)  # which names a bad value while the rows have their numbers
             labels = self.labels[start:stop]
             for fold in np.unique(labels):
                 yield int(fold), take(block, labels == fold)

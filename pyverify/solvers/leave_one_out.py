@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from pyverify.data import Array, Block, Indices
+from pyverify.data.rows import merge_present, summarise_weighed, take
 from pyverify.errors import InputError
 
-from .centring import EPS, Centre, column_norms, column_squares, take
-from .problem import Problem, merge_present, summarise_weighed
+from .centring import EPS, Centre, column_norms, column_squares
+from .problem import Problem
 from .spectrum import Spectrum, from_condensed
 from .summaries import Condensed
 

@@ -58,7 +58,8 @@ class Reflection:
 
     def remove(self, A: Array) -> Array:
         """The columns of A in a basis of the vector's orthogonal complement."""
-        return A[1:] - self._v[1:, None] * (self._v @ A)  # type: ignore[no-any-return]
+        along = np.multiply(self._v[1:, None], self._v @ A, out=np.empty_like(A[1:]))
+        return np.subtract(A[1:], along, out=along)
 
     def restore(self, A: Array) -> Array:
         """The transpose of `remove`."""
@@ -67,7 +68,37 @@ class Reflection:
         return restored  # type: ignore[no-any-return]
 
 
-def singular_vectors(Z: Array, noise: float) -> tuple[Array, Array, Array]:
+class Directions(NamedTuple):
+    """Right singular vectors V. For wide data, forming V costs more than the factorisation did."""
+
+    n_columns: int
+    bands: list[tuple[Indices, Array, Array]]
+    """Columns that were rotated into fewer, with the `householder` factors that did it."""
+    others: Indices
+    narrow: Array
+    """V for the rotated columns of each band in turn, and then for the others."""
+
+    def rotate(self, coordinates: Array) -> Array:
+        """V·coordinates."""
+        narrow = self.narrow @ coordinates
+        result = np.zeros((self.n_columns, narrow.shape[1]))
+        for columns, reflectors, factors in self.bands:
+            padded = np.zeros((len(columns), narrow.shape[1]), order="F")
+            padded[: reflectors.shape[1]], narrow = np.split(narrow, [reflectors.shape[1]])
+            result[columns] = lapack.dgemqrt(reflectors, factors, padded, overwrite_c=True)[0]
+        result[self.others] = narrow
+        return result
+
+    def project(self, vectors: Array) -> Array:
+        """Vᵀ·vectors."""
+        rotated = [
+            lapack.dgemqrt(reflectors, factors, vectors[columns], trans="T")[0][: factors.shape[1]]
+            for columns, reflectors, factors in self.bands
+        ]
+        return self.narrow.T @ np.vstack([*rotated, vectors[self.others]])
+
+
+def singular_vectors(Z: Array, noise: float) -> tuple[Array, Array, Directions]:
     """U (square), d > 0 and V with Z = U[:, :r]·diag(d)·Vᵀ.
 
     A column counts as dependent if it is within `noise` of the others, relative to their own
@@ -76,7 +107,7 @@ def singular_vectors(Z: Array, noise: float) -> tuple[Array, Array, Array]:
     m, norms = len(Z), column_norms(Z)
     live = np.flatnonzero(norms)
     if not live.size:
-        return np.eye(m), np.empty(0), np.empty((len(norms), 0))
+        return np.eye(m), np.empty(0), Directions(len(norms), [], live, np.empty((0, 0)))
     bands, narrow, sizes = [], [], []
     if m > _JACOBI_IS_CHEAP:
         # In wide data, many columns of about one size can be rotated into just m of them.
@@ -90,13 +121,7 @@ def singular_vectors(Z: Array, noise: float) -> tuple[Array, Array, Array]:
                 sizes.append(np.full(m, column_norms(narrow[-1]).max()))
                 live, levels = live[levels != level], levels[levels != level]
     U, d, right = _svd(np.hstack([*narrow, Z[:, live]]), np.hstack([*sizes, norms[live]]), noise)
-    V = np.zeros((len(norms), len(d)))
-    for i, (columns, reflectors, factors) in enumerate(bands):
-        padded = np.zeros((len(columns), len(d)), order="F")
-        padded[:m] = right[i * m : (i + 1) * m]
-        V[columns] = lapack.dgemqrt(reflectors, factors, padded, overwrite_c=True)[0]
-    V[live] = right[len(bands) * m :]
-    return U, d, V
+    return U, d, Directions(len(norms), bands, live, right)
 
 
 def householder(A: Array) -> tuple[Array, Array]:

@@ -8,10 +8,10 @@ import numpy as np
 
 from pyverify.data import Array, ArrayRows, Block, Rows, as_flag, as_rows
 from pyverify.data.arguments import is_sparse, require_some_weight
-from pyverify.data.rows import BLOCK_VALUES, require_loadable
+from pyverify.data.rows import BLOCK_VALUES, merge_present, require_loadable, summarise_weighed
 from pyverify.errors import InputError
 
-from .centring import Centre, weighed_rows
+from .centring import Centre
 from .summaries import Condensed, Moments
 
 T = TypeVar("T")
@@ -119,17 +119,6 @@ class Problem:
         if self.rows.n_targets is not None:
             return values
         return values[..., 0] if values.ndim > 1 else float(values[0])
-
-
-def summarise_weighed(summarise: Callable[[Block], T], block: Block) -> T | None:
-    block = weighed_rows(block)
-    return summarise(block) if len(block.y) else None
-
-
-def merge_present(merge: Callable[[T, T], T], first: T | None, second: T | None) -> T | None:
-    if first is None or second is None:
-        return second if first is None else first
-    return merge(first, second)
 
 
 def require_factorisable(n: int, p: int) -> None:

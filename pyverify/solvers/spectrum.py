@@ -141,7 +141,7 @@ def _diagonalise(
         return None
     U, d, V = singular_vectors(factor.R * (factor.S.T / scales), EPS)
     c = U.T @ scipy.linalg.solve_triangular(factor.R, xy / factor.S, trans="T")
-    return d, c, V, factor.condition
+    return d, c, V.rotate(np.eye(len(d))), factor.condition
 
 
 def _eigenvectors(gram: Array, limit: float) -> tuple[Array, Array]:
@@ -206,8 +206,8 @@ def from_condensed(
         scales,
         d,
         c[: len(d)],
-        V.__matmul__,
-        V.T.__matmul__,
+        V.rotate,
+        V.project,
         np.inf,
         unexplained,
         by_row,

@@ -7,6 +7,7 @@ from scipy.linalg import lapack
 
 from pyverify.data import Array, Block, Indices
 from pyverify.data.arguments import is_sparse
+from pyverify.data.rows import take, weighed_rows
 
 from .centring import (
     Centre,
@@ -17,8 +18,6 @@ from .centring import (
     near_means,
     products_are_safe,
     squares_are_safe,
-    take,
-    weighed_rows,
 )
 from .linalg import Reflection, householder
 

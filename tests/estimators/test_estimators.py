@@ -26,6 +26,14 @@ def test_passes_check_estimator(estimator):
     assert sum(result["status"] == "passed" for result in results) > 40
 
 
+def test_a_precomputed_kernel_fails_only_the_check_that_passes_it_an_indefinite_one():
+    results = check_estimator(
+        estimators.KernelRidge(kernel="precomputed"), on_skip=None, on_fail=None
+    )
+    (failure,) = (result["exception"] for result in results if result["status"] == "failed")
+    assert "not positive semidefinite" in str(failure)
+
+
 @pytest.mark.parametrize(
     "estimator", [estimators.ElasticNet(l1_ratio=1.0), estimators.KernelRidge()], ids=repr
 )

@@ -8,7 +8,7 @@ import scipy.sparse
 
 import pyverify
 from pyverify import AccuracyWarning, InputError, exact
-from pyverify.solvers.lasso import descent, loops
+from pyverify.solvers.lasso import descent, fits, loops
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -65,6 +65,39 @@ def test_working_sets_miss_no_column(shape, lam, lam2):
     X, y = noisy(*shape)
     X = X.cumsum(axis=1)
     assert breach(X, y, pyverify.fit_lasso(X, y, lam, lam2=lam2)) < 1e-7
+
+
+@pytest.mark.parametrize("form", [np.asarray, scipy.sparse.csr_array])
+@pytest.mark.parametrize("shape", [(600, 250), (900, 1000)])
+@pytest.mark.parametrize("offset", [0, 1e3, 1e13])
+@pytest.mark.parametrize("intercept", [True, False])
+def test_screening_misses_no_column(form, shape, offset, intercept):
+    """Column 1 is useless alone, and enters only once column 0 has."""
+    X, _ = noisy(*shape)
+    y = 3 * X[:, 0]
+    X[:, 0] += X[:, 1]
+    X[:, 1:5] += offset * intercept
+    Y, weights = np.c_[y, X[:, 7]], np.arange(len(y)) % 3
+    options = {"intercept": intercept, "weights": weights, "lam2": 0.5}
+    lam = 0.25 * pyverify.lasso_path(X, Y, tol=1, **options).lams[0]
+    fit = pyverify.fit_lasso(form(X), Y, lam, **options)
+    whole = pyverify.lasso_path(X, Y, [lam, lam], **options)
+    assert fit.coef[1, 0] < 0
+    np.testing.assert_allclose(fit.coef, whole.coefs[0], atol=1e-12)
+    np.testing.assert_allclose(fit.intercept, whole.intercepts[0], rtol=1e-10)
+
+
+def test_screening_keeps_few_columns_and_names_a_bad_value_in_the_others(monkeypatch):
+    X, y = noisy(600, 250)
+    widths, reduce = [], fits.reduce
+    monkeypatch.setattr(
+        fits, "reduce", lambda part, tol: widths.append(part.p) or reduce(part, tol)
+    )
+    assert np.count_nonzero(pyverify.fit_lasso(X, y, 8000).coef) == 3
+    assert max(widths) < 10
+    X[5, 200] = np.nan
+    with pytest.raises(InputError, match=r"X\[5, 200\] is NaN"):
+        pyverify.fit_lasso(X, y, 8000)
 
 
 @pytest.mark.parametrize("shape", [(60, 200), (300, 150), (900, 20)])

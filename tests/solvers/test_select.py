@@ -109,6 +109,15 @@ def test_the_default_grid_follows_the_units(assert_close):
         ({"method": "kfold", "seed": -1}, "seed must be"),
         ({"method": "kfold", "weights": np.arange(40) > 9}, "all zero in one of the folds"),
         ({"method": "kfold", "y": np.r_[Y[1:], np.nan]}, r"y\[39\] is NaN"),
+        (
+            {
+                "method": "kfold",
+                "seed": 0,
+                "y": np.r_[Y[1:], np.nan],
+                "weights": np.arange(40) < 39,
+            },
+            r"y\[39\] is NaN",
+        ),
         ({"method": "hkb", "X": X[:, :2]}, "rank 3 or more"),
         ({"X": X[:1], "y": Y[:1]}, "at least two rows"),
         ({"y": Y * 1e200}, "rescale y"),

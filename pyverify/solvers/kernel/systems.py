@@ -30,7 +30,7 @@ class Contrasts:
 
     def __init__(self, weights: Array, intercept: bool) -> None:
         self.shares = weights / weights.sum() * intercept
-        self._order = heavy_first(weights)
+        self._order = heavy_first(weights) if (np.diff(weights) > 0).any() else slice(None)
         self._roots = np.sqrt(weights[self._order])[:, None]
         self._reflection = Reflection(self._roots[:, 0]) if intercept else None
         self.free_weights = weights[self._order][int(intercept) :]
@@ -38,10 +38,11 @@ class Contrasts:
     def reduce(self, columns: Array) -> Array:
         """Tᵀ·columns."""
         columns = columns[self._order]
-        if self._reflection:
-            columns -= columns[0].copy()  # exact, however large an offset the rows share
+        if not self._reflection:
+            return columns * self._roots
+        columns = columns - columns[0]  # exact, however large an offset the rows share
         columns *= self._roots
-        return self._reflection.remove(columns) if self._reflection else columns
+        return self._reflection.remove(columns)
 
     def lift(self, columns: Array) -> Array:
         """T·columns."""
@@ -67,7 +68,7 @@ class DualSystem:
     def spectrum(self) -> tuple[Array, Array]:
         """Eigenvalues, ascending, and eigenvectors."""
         self._diagonalised = True
-        values, vectors = linalg.eigh(self.matrix.T, driver="evd", check_finite=False)
+        values, vectors = np.linalg.eigh(self.matrix)
         if len(values) and values[0] < -_INDEFINITE * self.resolution / EPS:
             raise InputError(
                 f"the kernel is not positive semidefinite: it has the eigenvalue {values[0]:.3g}"
@@ -85,7 +86,7 @@ class DualSystem:
         pending = np.ones(len(lams), dtype=bool)
         for i in self._worth_factoring(lams):
             if (factor := self._cholesky(lams[i])) is not None:
-                solved[:, i] = linalg.cho_solve((factor, True), target, check_finite=False)
+                solved[:, i] = linalg.cho_solve((factor.T, False), target, check_finite=False)
                 pending[i] = False
         if pending.any():
             vectors = self.spectrum[1]
@@ -112,8 +113,8 @@ class DualSystem:
         pending = np.ones(len(lams), dtype=bool)
         for i in self._worth_factoring(lams):
             if (factor := self._cholesky(lams[i])) is not None:
-                inverse, _ = linalg.lapack.dtrtri(factor, lower=True, overwrite_c=True)
-                diagonals[:, i] = (self.contrasts.lift(inverse.T) ** 2).sum(axis=1)
+                inverse, _ = linalg.lapack.dtrtri(factor.T, overwrite_c=True)
+                diagonals[:, i] = (self.contrasts.lift(inverse) ** 2).sum(axis=1)
                 pending[i] = False
         if pending.any():
             squares = np.square(self.contrasts.lift(self.spectrum[1]))
@@ -150,12 +151,16 @@ class DualSystem:
         return np.flatnonzero(values[-1] > _SAFE_CONDITION * (values[0] + lams)).tolist()
 
     def _cholesky(self, lam: float) -> Array | None:
-        shifted = self.matrix.copy()
-        shifted.flat[:: len(shifted) + 1] += lam
+        diagonal = np.einsum("ii->i", self.matrix)  # a view that can be written to
+        unshifted = diagonal.copy()
+        diagonal += lam
         try:
-            factor = linalg.cholesky(shifted.T, lower=True, overwrite_a=True, check_finite=False)
+            # SciPy's BLAS threads would compete with NumPy's, which have just made the kernel.
+            factor = np.linalg.cholesky(self.matrix).astype(float, copy=False)
         except linalg.LinAlgError:
             return None
+        finally:
+            diagonal[:] = unshifted
         noise = EPS * self.largest_entry * self.contrasts.free_weights
         return factor if (factor.diagonal() ** 2 > len(noise) * noise).all() else None
 

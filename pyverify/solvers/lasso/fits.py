@@ -2,6 +2,7 @@
 
 import warnings
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from ..problem import Problem
 from ..results import Fit, new_rows
 from ..ridge import fit_problem
 from .reduction import Reduction, reduce
+from .screening import Solution, screened
 
 _GRID_SIZE = 100
 _GRID_RANGE = 1e-3
@@ -95,26 +97,39 @@ def lasso_path(
 
 
 def _follow(problem: Problem, lams: Array | None, lam2s: Array, tol: float) -> LassoPath:
-    coefs = np.zeros((len(lam2s), problem.p, problem.k))
-    intercepts, gaps = np.zeros((2, len(lam2s), problem.k))
-    if lams is None or lams.any():
+    reduction = None
+    if lams is None:
         reduction = reduce(problem, tol)
-        scales = reduction.deviations if problem.standardize else np.ones(problem.p)
-        lams = _default_grid(reduction, scales) if lams is None else lams
-        for target in range(problem.k):
-            outputs = coefs[:, :, target], gaps[:, target]
-            _follow_target(reduction, target, scales, lams, lam2s, tol, *outputs)
-        intercepts = reduction.origin.intercept(coefs)
-    for i in np.flatnonzero(lams == 0):
-        ridge = fit_problem(problem, lam2s[i])
-        coefs[i], intercepts[i] = ridge.coef.reshape(problem.p, -1), ridge.intercept
+        lams = _default_grid(reduction)
+    solve = partial(_solve, lams=lams, lam2s=lam2s, tol=tol)
+    solution = screened(problem, lams[0], solve) if len(lams) == 1 and lams[0] else None
+    coefs, intercepts, gaps = solution or solve(problem, reduction)
     if not np.isfinite(intercepts).all():
         raise InputError("the coefficients are too large for float64; rescale X or y")
     shaped = map(problem.like_y, (coefs, intercepts, gaps))
     return LassoPath(lams, lam2s, *shaped, names=problem.rows.names)  # type: ignore[misc]
 
 
-def _default_grid(reduction: Reduction, scales: Array) -> Array:
+def _solve(
+    problem: Problem, reduction: Reduction | None = None, *, lams: Array, lam2s: Array, tol: float
+) -> Solution:
+    coefs = np.zeros((len(lams), problem.p, problem.k))
+    intercepts, gaps = np.zeros((2, len(lams), problem.k))
+    if lams.any():
+        reduction = reduction or reduce(problem, tol)
+        for target in range(problem.k):
+            _follow_target(
+                reduction, target, lams, lam2s, tol, coefs[:, :, target], gaps[:, target]
+            )
+        intercepts = reduction.origin.intercept(coefs)
+    for i in np.flatnonzero(lams == 0):
+        ridge = fit_problem(problem, lam2s[i])
+        coefs[i], intercepts[i] = ridge.coef.reshape(problem.p, -1), ridge.intercept
+    return coefs, intercepts, gaps
+
+
+def _default_grid(reduction: Reduction) -> Array:
+    scales = reduction.scales
     pulls = np.abs([reduction.design.correlate(t) for t in reduction.targets.T])[:, scales > 0]
     with np.errstate(over="ignore"):
         top = 2 * (pulls * (reduction.norms[scales > 0] / scales[scales > 0])).max(initial=0.0)
@@ -127,7 +142,6 @@ def _default_grid(reduction: Reduction, scales: Array) -> Array:
 def _follow_target(
     reduction: Reduction,
     target: int,
-    scales: Array,
     lams: Array,
     lam2s: Array,
     tol: float,
@@ -141,7 +155,7 @@ def _follow_target(
     size = float(np.hypot(column_norms(y[:, None])[0], outside))
     if size == 0:
         return
-    rates = scales / reduction.norms
+    rates = reduction.scales / reduction.norms
     order = np.argsort(-lams, kind="stable")[: np.count_nonzero(lams)]
     coefs[order], gaps[order], worst = descend(
         reduction.design, y / size, (outside / size) ** 2, rates, lams[order] / 2 / size,
@@ -155,5 +169,5 @@ def _follow_target(
         warnings.warn(
             f"the lasso did not converge: its duality gap is {worst:.1e} of the objective at 0",
             AccuracyWarning,
-            stacklevel=5,
+            stacklevel=6,
         )

@@ -9,7 +9,7 @@ from scipy.linalg.blas import dtrsv
 
 from pyverify.data import Array, Block, dense
 from pyverify.data.arguments import is_sparse, require_some_weight
-from pyverify.data.rows import require_loadable
+from pyverify.data.rows import require_loadable, weighed_rows
 
 from ..centring import (
     EPS,
@@ -18,7 +18,6 @@ from ..centring import (
     column_norms,
     column_squares,
     squares_are_safe,
-    weighed_rows,
 )
 from ..linalg import Cholesky
 from ..problem import MAX_ORDER, Problem
@@ -37,8 +36,8 @@ class Reduction(NamedTuple):
     targets: Array
     unreachable: Array
     origin: Centre
-    deviations: Array
-    """The columns' standard deviations, if the problem is standardised."""
+    scales: Array
+    """The columns' standard deviations if the problem is standardised, and else ones."""
 
 
 @np.errstate(all="ignore")
@@ -76,9 +75,9 @@ def _from_gram(problem: Problem, tol: float) -> Reduction | None:
     if not squares_are_safe(targets, total):
         return None
     unreachable = np.maximum(total - column_squares(targets), 0)
-    deviations = np.sqrt(moments.variances())
+    scales = np.sqrt(moments.variances()) if problem.standardize else np.ones(problem.p)
     return Reduction(
-        TriangularDesign(factor.R), factor.S[:, 0], targets, unreachable, origin, deviations
+        TriangularDesign(factor.R), factor.S[:, 0], targets, unreachable, origin, scales
     )
 
 
@@ -92,9 +91,8 @@ def _from_qr(problem: Problem) -> Reduction:
     Z, targets, deviations = problem.condensed.reduced(problem.intercept)
     norms = _divisors(column_norms(Z))
     lost = np.where(np.isfinite(lost), lost, 0)
-    return Reduction(
-        DenseDesign(Z / norms), norms, targets, lost, problem.origin(centre), deviations
-    )
+    scales = deviations if problem.standardize else np.ones(problem.p)
+    return Reduction(DenseDesign(Z / norms), norms, targets, lost, problem.origin(centre), scales)
 
 
 def _from_rows(problem: Problem, X: Any, y: Array, weights: RowWeights) -> Reduction:
@@ -111,12 +109,12 @@ def _from_rows(problem: Problem, X: Any, y: Array, weights: RowWeights) -> Reduc
         columns += x.values
         columns /= norms
         design = DenseDesign(columns)
-    deviations = np.empty(0)
+    scales = np.ones(problem.p)
     if problem.standardize:
         Z, _, offset = x if problem.intercept else weights.shift(X, centred=True)
-        deviations = _norms_about(Z, offset, weights) / np.sqrt(weights.total)
+        scales = _norms_about(Z, offset, weights) / np.sqrt(weights.total)
     targets = t.values - np.outer(weights.roots, origin.offset[problem.p :])
-    return Reduction(design, norms, targets, np.zeros(problem.k), origin, deviations)
+    return Reduction(design, norms, targets, np.zeros(problem.k), origin, scales)
 
 
 def _norms_about(Z: Any, offset: Array, weights: RowWeights) -> Array:

@@ -1,0 +1,53 @@
+"""One lasso fit from the few columns that can matter, without copying or summarising the rest."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from pyverify.data import Array, ArrayRows
+
+from ..centring import EPS, column_squares, squares_are_safe
+from ..problem import Problem
+
+Solution = tuple[Array, Array, Array]
+"""Coefficients (1, p, k), intercepts (1, k) and duality gaps (1, k)."""
+
+_FEWEST_COLUMNS = 200
+_LARGEST_SHARE = 0.4
+_NEARLY_ENTERS = 0.85
+
+
+@np.errstate(all="ignore")
+def screened(problem: Problem, lam: float, solve: Callable[[Problem], Solution]) -> Solution | None:
+    """`solve` on more and more columns, until no other could enter; None if most of them might.
+
+    A column is left out only if its pull is below λ₁ by more than rounding could hide. The
+    duality gap of the smaller problem is then that of the whole.
+    """
+    rows, (n, p, k) = problem.rows, (problem.n, problem.p, problem.k)
+    in_place = isinstance(rows, ArrayRows) and rows.X.dtype == np.float64
+    if not in_place or p < _FEWEST_COLUMNS or problem.standardize:
+        return None
+    X, y, given, _ = rows.load(sparse=True, finite=False)
+    weights, squares = np.ones(n) if given is None else given, column_squares(X)
+    if not (squares_are_safe(X, squares) and squares_are_safe(y, column_squares(y))):
+        return None
+    norms, chosen = np.sqrt(squares), np.zeros(p, bool)
+    coefs, gaps = np.zeros((1, p, k)), np.zeros((1, k))
+    intercepts = problem.intercept * (weights @ y / weights.sum())[None]
+    residuals = y - intercepts
+    while True:
+        pulls = 2 * np.abs(X.T @ (weights[:, None] * residuals))
+        terms = np.sqrt(column_squares(y)) + np.sqrt(n) * abs(intercepts) + norms @ abs(coefs[0])
+        pulls += 4 * (n + p) * EPS * weights.max() * norms[:, None] * terms
+        pull = np.where(chosen, 0, pulls.max(axis=1))
+        if chosen.any() and pull.max() <= lam:
+            return coefs, intercepts, gaps
+        chosen |= ~(pull <= _NEARLY_ENTERS * lam)
+        chosen[pull.argmax()] = True
+        if chosen.mean() > _LARGEST_SHARE:
+            return None
+        columns = X[:, chosen] if problem.sparse else X.compress(chosen, axis=1)
+        part = Problem(ArrayRows(columns, y, given), problem.intercept, standardize=False)
+        coefs[:, chosen], intercepts, gaps = solve(part)
+        residuals = (y - intercepts) - columns @ coefs[0, chosen]
