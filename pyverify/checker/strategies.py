@@ -3,10 +3,13 @@
 import functools
 import itertools
 import random
+import tempfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import hypothesis
+from hypothesis import configuration
 from hypothesis import strategies as st
 
 from pyverify.errors import InputError
@@ -77,6 +80,18 @@ def _reaching(pick: Pick, cell: dict[str, Any]) -> Problem:
     return problem
 
 
+@contextmanager
+def scratch_storage() -> Iterator[None]:
+    """Hypothesis would leave a cache in the working directory, even without a database."""
+    with tempfile.TemporaryDirectory() as folder:
+        previous = getattr(configuration, "__hypothesis_home_directory")
+        configuration.set_hypothesis_home_dir(folder)
+        try:
+            yield
+        finally:
+            configuration.set_hypothesis_home_dir(previous)
+
+
 def _explored(seed: int) -> list[Problem]:
     found = []
 
@@ -94,7 +109,8 @@ def _explored(seed: int) -> list[Problem]:
     def collect(problem: Problem) -> None:
         found.append(problem)
 
-    collect()
+    with scratch_storage():
+        collect()
     return found
 
 

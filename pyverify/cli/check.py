@@ -133,22 +133,12 @@ def command(
     TARGET is module:name or file.py:name: a scikit-learn-style class or instance, or a function
     f(X, y, lam) that returns the coefficients or (coef, intercept).
     """
-    import hypothesis.configuration
-    import platformdirs
-
     from pyverify.checker import check
 
     if html:
         sources = ((target or "").rpartition(":")[0], settings["known"])
         refuse_overwriting(html, map(Path, filter(None, sources)))
-    # Hypothesis would otherwise leave its cache in the working directory.
-    hypothesis.configuration.set_hypothesis_home_dir(platformdirs.user_cache_path("pyverify"))
-    with printing.progress() as bar:
-        task = bar.add_task("Starting the solver", total=None)
-
-        def advance(stage: str, done: int, total: int) -> None:
-            bar.update(task, description=stage, completed=done, total=total or None)
-
+    with printing.progress("Starting the solver") as advance:
         regimes = [name for names in skip for name in names.split(",")]
         result = check(target, skip=regimes, progress=advance, **settings)
     findings = (*result.findings, *result.known)

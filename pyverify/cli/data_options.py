@@ -76,12 +76,9 @@ class DataOptions:
         if self.save:
             refuse_overwriting(self.save, [self.file, *other_inputs])
         roles = Roles(**{field.name: getattr(self, field.name) for field in fields(Roles)})
-        with progress() as bar:
-            task = bar.add_task("Reading", total=1)
+        with progress("Reading") as advance:
             table = open_table(self.file, self.target, sheet=self.sheet, decimal=self.decimal_mark)
-            data = Dataset(
-                table, roles, lambda name, done: bar.update(task, description=name, completed=done)
-            )
+            data = Dataset(table, roles, advance)
             if self.save:
                 refuse_unsavable(data.n_rows, data.n_columns)
             yield data

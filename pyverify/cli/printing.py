@@ -1,13 +1,14 @@
 """Output that the commands share."""
 
 import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 import click
 
 if TYPE_CHECKING:
     from rich.console import Console
-    from rich.progress import Progress
     from rich.table import Table
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON and nothing else.")
@@ -32,16 +33,21 @@ def table(*headers: str) -> "Table":
     return Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
 
 
-def progress() -> "Progress":
-    """A progress bar on standard error, shown only on a terminal."""
+@contextmanager
+def progress(first_step: str = "") -> Iterator[Callable[..., None]]:
+    """A progress bar on standard error, shown only on a terminal.
+
+    Gives a function to call with each step's name and, if it is known, how much is done.
+    """
     from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
     errors = console(stderr=True)
-    return Progress(
-        TextColumn("{task.description}", markup=False),
-        BarColumn(),
-        TimeElapsedColumn(),
-        console=errors,
-        transient=True,
-        disable=not errors.is_terminal,
-    )
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
+    with Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal) as bar:
+        task = bar.add_task(first_step, total=None)
+
+        def advance(step: str, done: float | None = None, total: float = 1) -> None:
+            known = done is not None and total > 0
+            bar.update(task, description=step, completed=done, total=total if known else None)
+
+        yield advance

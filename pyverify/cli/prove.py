@@ -30,11 +30,8 @@ def command(mathlib: Path | None) -> None:
     if mathlib:
         click.echo(f"Saved the setting in {remember_mathlib(project.root, mathlib)}", err=True)
     try:
-        with progress() as bar:
-            task = bar.add_task("", total=None)
-            record = prove(
-                project, theorems_by_claim(), lambda step: bar.update(task, description=step)
-            )
+        with progress() as advance:
+            record = prove(project, theorems_by_claim(), advance)
     except ProofError as error:
         raise click.ClickException(f"not proved, so the record is unchanged.\n{error}") from error
     theorems = {theorem.name for claim in record.claims.values() for theorem in claim}

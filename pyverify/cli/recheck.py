@@ -20,9 +20,7 @@ def command(ctx: click.Context, file: Path, as_json: bool) -> None:
     """
     from pyverify.certificates import lean, recheck
 
-    with progress() as bar:
-        built = lean.location().exists()
-        bar.add_task("Checking" if built else "Building the checker, once", total=None)
+    with progress("Checking" if lean.location().exists() else "Building the checker, once"):
         verdict = recheck(file)
     statement = verdict.statement
     if as_json:

@@ -26,13 +26,9 @@ def command(context: click.Context, out: Path, seed: int) -> None:
     from pyverify.report import require_free, write_site
 
     require_free(out, all_claims())
-    with progress() as bar:
-        task = bar.add_task("", total=1.3)
-        result = verify(
-            seed=seed,
-            progress=lambda step, done: bar.update(task, description=step, completed=done),
-        )
-        bar.update(task, description="Drawing the pages", completed=1)
+    with progress() as advance:
+        result = verify(seed=seed, progress=lambda step, done: advance(step, 0.75 * done))
+        advance("Drawing the pages", 0.75)
         index = write_site(result, out)
     click.echo(f"{result.summary} Proofs: {result.proofs.status}.")
     click.echo(f"Open {click.format_filename(index)}")

@@ -23,12 +23,8 @@ def command(context: click.Context, seed: int, as_json: bool) -> None:
     """
     from pyverify.claims import verify
 
-    with progress() as bar:
-        task = bar.add_task("", total=1)
-        result = verify(
-            seed=seed,
-            progress=lambda step, done: bar.update(task, description=step, completed=done),
-        )
+    with progress() as advance:
+        result = verify(seed=seed, progress=advance)
     if as_json:
         print_json({"ok": result.ok, "claims": list(map(_fields, result.verdicts))})
     else:

@@ -1,16 +1,14 @@
 """What a law is, how it is run, and the comparisons that it is written with."""
 
-import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import hypothesis
 import numpy as np
-from hypothesis import configuration
 from hypothesis import strategies as st
 
+from pyverify.checker.strategies import scratch_storage
 from pyverify.errors import InputError
 
 from .cases import ANY_SHAPE, Case
@@ -73,23 +71,11 @@ class Law:
                 raise ViolationError from None
 
         try:
-            with _scratch_storage():
+            with scratch_storage():
                 search()
         except (ViolationError, hypothesis.errors.Flaky):
             return Outcome(examples + 1, failure)
         return Outcome(examples)
-
-
-@contextmanager
-def _scratch_storage() -> Iterator[None]:
-    """Hypothesis would leave a cache in the working directory, even without a database."""
-    with tempfile.TemporaryDirectory() as folder:
-        previous = getattr(configuration, "__hypothesis_home_directory")
-        configuration.set_hypothesis_home_dir(folder)
-        try:
-            yield
-        finally:
-            configuration.set_hypothesis_home_dir(previous)
 
 
 def law(
