@@ -1,6 +1,7 @@
 from . import figures as figures
 from .certificates.certificate import Certificate as Certificate
 from .certificates.certificate import certify as certify
+from .certificates.fitting import certified_fit as certified_fit
 from .certificates.lasso import certify_lasso as certify_lasso
 from .certificates.verdict import recheck as recheck
 from .checker.run import check as check

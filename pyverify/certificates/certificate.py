@@ -56,6 +56,8 @@ class Certificate:
             save(Path(path), self._problem, self._enclosure)
 
 
+# Overflow is caught in the results, and underflow is bounded.
+@np.errstate(all="ignore")
 def certify(
     X: Any,
     y: Any,
@@ -75,12 +77,15 @@ def certify(
     fitted = intercept is not None
     problem = Problem(X, y, lam, intercept=fitted, weights=weights, standardize=standardize)
     fit = problem.unknowns(coef, intercept)
-    with np.errstate(all="ignore"):  # overflow is caught in the results, and underflow is bounded
-        return _certificate(problem, *_enclose(problem, fit))
+    return certificate_of(FastBound(problem), fit)
 
 
-def _enclose(problem: Problem, fit: Array) -> tuple[Enclosure | None, str | None]:
-    fast, found = FastBound(problem), []
+def certificate_of(fast: FastBound, fit: Array) -> Certificate:
+    return _certificate(fast.problem, *_enclose(fast, fit))
+
+
+def _enclose(fast: FastBound, fit: Array) -> tuple[Enclosure | None, str | None]:
+    problem, found = fast.problem, []
     for enclosure in fast.enclosures(fit):
         if enclosure.is_tight():
             return enclosure, None

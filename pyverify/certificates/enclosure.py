@@ -96,11 +96,11 @@ class Enclosure:
         error known to a factor of 3, or ten digits proved.
         """
         lower, upper = self.distance
-        sizes = abs(self.fit)
-        rounding = 2.0**-52 * norm_bounds(sizes[: self.n_slopes])[0]
-        steps = abs(self.correction)
+        rounding = 2.0**-52 * norm_bounds(abs(self.fit[: self.n_slopes]))[0]
+        return upper <= max(1.1 * lower, rounding) + _UNDERFLOW and self.knows_each(2.0**-34)
+
+    def knows_each(self, share: float) -> bool:
+        """Whether each unknown's error is known to a factor of 3, or to this share of its size."""
+        sizes, steps = abs(self.fit), abs(self.correction)
         sizes = np.where(sizes > 0, sizes, max(sizes.max(), steps.max()))
-        allowed = np.maximum(steps / 2, 2.0**-34 * sizes)
-        return upper <= max(1.1 * lower, rounding) + _UNDERFLOW and bool(
-            (self.radius <= allowed + _UNDERFLOW).all()
-        )
+        return bool((self.radius <= np.maximum(steps / 2, share * sizes) + _UNDERFLOW).all())

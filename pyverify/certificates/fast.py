@@ -6,11 +6,13 @@ columns by `centre`, which may be any vector: the unknowns become β and b + cen
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from pyverify.data import Array, dense
+from pyverify.data.rows import merge_present
 from pyverify.errors import PyverifyError
 
 from .balls import Ball, U, down, gamma, power_of_two_above, two_product, two_sum, up
@@ -21,6 +23,7 @@ from .slices import Sliced
 MAX_GRAM_COLUMNS = 5_000
 _MAX_SPARSE_GRAM_COLUMNS = 1_000
 _CORRECTIONS = 2
+_AS_GOOD_AS_FINE = 2.0**-50
 
 
 class Gradient(NamedTuple):
@@ -35,13 +38,25 @@ class Gram(NamedTuple):
     depth: int
     """The most roundings that lie between an entry and any one of its terms."""
 
+    @staticmethod
+    def of(Z: Any, w: Array | None, centre: Array) -> "Gram":
+        """Z may be overwritten."""
+        if centre.any():
+            Z -= centre
+        if w is not None:
+            Z = Z * np.sqrt(w)[:, None]
+        return Gram(dense(Z.T @ Z), Z.shape[0])
+
+    def merge(self, other: "Gram") -> "Gram":
+        return Gram(self.matrix + other.matrix, max(self.depth, other.depth) + 1)
+
 
 class FastBound:
     """Floating-point enclosures for one problem, and the approximate solver that they use."""
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
-        low, high, sums = problem.survey
+        low, high, sums, _ = problem.survey
         p = problem.p
         self.scales = power_of_two_above(np.maximum(high, -low))
         self.weight = sums[p]
@@ -51,8 +66,10 @@ class FastBound:
         self.tall = p <= min(problem.n, gram_limit)
         self.centre = np.zeros(p + 2)
         if problem.intercept and not (self.tall and problem.sparse):
-            self.centre[:p] = np.clip(sums / self.weight, low, high)[:p]
+            self.centre = np.clip(sums / self.weight, low, high)
+            self.centre[p] = 0
         self.penalty = self._penalty()
+        self._gram: Gram | None = None
         self.solve: Callable[[Array], Array] | None = None
         """Roughly the step that a gradient calls for, both in the shifted unknowns."""
 
@@ -60,6 +77,13 @@ class FastBound:
         """Ever better enclosures, or none where float64 is not enough."""
         attempts = self._by_inverse(fit) if self.tall else self._by_penalty(fit)
         yield from filter(None, attempts)
+
+    def gram(self) -> Gram:
+        """The shifted Gram matrix of [X, 1, y]. If not asked for, a gradient's pass sums it."""
+        if self._gram is None:
+            summarise = partial(Gram.of, centre=self.centre)
+            self._gram = self.problem.total(summarise, Gram.merge, finite=False)
+        return self._gram
 
     def _penalty(self) -> Ball:
         """λⱼsⱼ² for each column of [X, 1, y]."""
@@ -78,7 +102,9 @@ class FastBound:
         parts = [variance.hi, variance.lo, variance.radius]
         return lam * Ball(*np.where(problem.idle, [[1], [0], [0]], parts))
 
-    def _pass(self, point: Ball, *, gram: bool) -> tuple[Gradient, Gram | None]:
+    def _pass(
+        self, point: Ball, *, gram: bool = False, coarse: bool = False
+    ) -> tuple[Gradient, Gram | None]:
         """The shifted gradient at `point` and, in the same pass, the shifted Gram matrix."""
         problem, scales, centre = self.problem, self.scales, self.centre
         hi, lo, radius = np.zeros((3, problem.p + 2))
@@ -86,8 +112,9 @@ class FastBound:
         vector = Ball(hi, lo, radius)
 
         def summarise(Z: Any, w: Array | None) -> tuple[Gradient, Gram | None]:
-            matrix = _gram(Z, w, centre) if gram else None
-            return _gradient(Sliced(Z, scales), w, vector), matrix
+            sliced = Sliced(Z, scales, coarse=coarse)
+            matrix = Gram.of(Z, w, centre) if gram else None
+            return _gradient(sliced, w, vector), matrix
 
         (value, noise), matrix = problem.total(summarise, _merge, finite=False)
         value = value + self.penalty * vector
@@ -98,13 +125,14 @@ class FastBound:
     def _by_inverse(self, fit: Array) -> Iterator[Enclosure | None]:
         """For tall data: R is nearly the inverse of the scaled Hessian M, so I − RM is small."""
         size = self.problem.size
-        (gradient, noise), gram = self._pass(Ball.exact(fit), gram=True)
-        assert gram is not None
-        M, penalty = gram.matrix[:size, :size], self.penalty[:size]
+        coarse, summed = self._pass(Ball.exact(fit), gram=self._gram is None, coarse=True)
+        gram = summed or self.gram()
+        M, penalty = gram.matrix[:size, :size].copy(), self.penalty[:size]
         diagonal = np.diag_indices(size)
         M[diagonal] += penalty.hi
         scales = 1 / power_of_two_above(np.sqrt(up(M[diagonal] + penalty.error())))
-        M = M * scales * scales[:, None]
+        M *= scales
+        M *= scales[:, None]
         try:
             R = np.linalg.inv(M)
         except np.linalg.LinAlgError:
@@ -116,11 +144,17 @@ class FastBound:
         contraction = up(abs(defect).sum(axis=1) + sizes @ doubt)
         if not contraction.max() < 0.5:
             return
-        g = gradient.hi * scales
-        step = R @ g
-        radius = up(sizes @ up(gradient.error() * scales + noise + gamma(size) * abs(g)))
-        radius = up(radius + contraction * up(2 * (abs(step) + radius).max()))
-        yield self._unshifted(fit, step * scales, up(radius * scales))
+
+        def enclose(gradient: Ball, noise: float) -> Enclosure | None:
+            g = gradient.hi * scales
+            step = R @ g
+            radius = up(sizes @ up(gradient.error() * scales + noise + gamma(size) * abs(g)))
+            radius = up(radius + contraction * up(2 * (abs(step) + radius).max()))
+            return self._unshifted(fit, step * scales, up(radius * scales))
+
+        if (first := enclose(*coarse)) and first.knows_each(_AS_GOOD_AS_FINE):
+            yield first
+        yield enclose(*self._pass(Ball.exact(fit))[0])
 
     def _unshifted(self, fit: Array, step: Array, radius: Array) -> Enclosure | None:
         if self.problem.intercept:
@@ -141,12 +175,12 @@ class FastBound:
         mismatch = 2 * self.scales[:p]
         reach = up(1 / np.sqrt(floor))
         step = np.zeros(problem.size)
-        gradient = self._pass(Ball.exact(fit), gram=False)[0].value
+        gradient = self._pass(Ball.exact(fit), coarse=True)[0].value
         for _ in range(_CORRECTIONS):
             change = self.solve(gradient.hi)
             change[p:] -= self.centre[:p] @ change[:p]
             step = step + change
-            (gradient, noise), _ = self._pass(Ball(*two_sum(fit, step), 0 * step), gram=False)
+            (gradient, noise), _ = self._pass(Ball(*two_sum(fit, step), 0 * step))
             sizes, factors = gradient.magnitude(), reach
             if problem.intercept:
                 sizes[:p] = up(sizes[:p] + mismatch * sizes[p])
@@ -190,21 +224,11 @@ def _gradient(Z: Sliced, w: Array | None, vector: Ball) -> Gradient:
     return Gradient(Ball(value.hi, value.lo, radius), noise)
 
 
-def _gram(Z: Any, w: Array | None, centre: Array) -> Gram:
-    if centre.any():
-        Z = Z - centre
-    if w is not None:
-        Z = Z * np.sqrt(w)[:, None]
-    return Gram(dense(Z.T @ Z), Z.shape[0])
-
-
 def _merge(
     a: tuple[Gradient, Gram | None], b: tuple[Gradient, Gram | None]
 ) -> tuple[Gradient, Gram | None]:
     gradient = Gradient(a[0].value + b[0].value, np.maximum(a[0].noise, b[0].noise))
-    if a[1] is None or b[1] is None:
-        return gradient, None
-    return gradient, Gram(a[1].matrix + b[1].matrix, max(a[1].depth, b[1].depth) + 1)
+    return gradient, merge_present(Gram.merge, a[1], b[1])
 
 
 def _moments(Z: Any, w: Array | None, scales: Array) -> tuple[Ball, Ball]:

@@ -1,7 +1,7 @@
 """The problem that a certificate is about, and sums over its rows."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from pyverify.data import Array, Block, as_flag, as_floats, as_penalty, as_rows, dense
 from pyverify.data.arguments import is_sparse, require_some_weight
+from pyverify.data.rows import merge_present, summarise_weighed
 from pyverify.errors import InputError
 
 T = TypeVar("T")
@@ -18,6 +19,7 @@ MAX_COLUMNS = 2_000_000
 _BLOCK_VALUES = 2**17
 _MAX_BLOCK_ROWS = 2**13
 _SPARSE_BLOCK_ROWS = 2**15
+_ROWS_AS_ONE = 32
 
 
 class Survey(NamedTuple):
@@ -27,6 +29,34 @@ class Survey(NamedTuple):
     high: Array
     sums: Array
     """Weighted, and rounded."""
+    n_rows: int
+
+    @staticmethod
+    def of(block: Block) -> "Survey":
+        X, y, w, _ = block
+        w = np.ones(len(y)) if w is None else w
+        low, high = (
+            np.concatenate([_extremes(pick, X), [1], pick.reduce(y)])
+            for pick in (np.minimum, np.maximum)
+        )
+        return Survey(low, high, np.concatenate([w @ X, [w.sum()], w @ y]), len(y))
+
+    def merge(self, other: "Survey") -> "Survey":
+        low, high = np.minimum(self.low, other.low), np.maximum(self.high, other.high)
+        return Survey(low, high, self.sums + other.sums, self.n_rows + other.n_rows)
+
+
+def _extremes(pick: np.ufunc, X: Any) -> Any:
+    """The least or the greatest value of each column; NaN if it has one."""
+    m, p = X.shape
+    if is_sparse(X):
+        return dense(X.min(axis=0) if pick is np.minimum else X.max(axis=0)).ravel()
+    if X.flags.c_contiguous and m > 4 * _ROWS_AS_ONE:
+        # NumPy is slow on short rows, so many are taken as one.
+        whole = m - m % _ROWS_AS_ONE
+        folded = pick.reduce(X[:whole].reshape(-1, _ROWS_AS_ONE * p)).reshape(-1, p)
+        X = np.concatenate([folded, X[whole:]])
+    return pick.reduce(X)
 
 
 class Problem:
@@ -71,17 +101,14 @@ class Problem:
         finite: bool = True,
     ) -> T:
         """Merge `summarise(Z, weights)` over blocks Z of [X, 1, y], less the rows of weight 0."""
+        return self._weighed_total(lambda block: summarise(*augmented(block)[:2]), merge, finite)
 
-        def summarise_block(block: Block) -> T | None:
-            Z, weights, _ = augmented(block)
-            return summarise(Z, weights) if Z.shape[0] else None
-
-        def merge_blocks(earlier: T | None, later: T | None) -> T | None:
-            if earlier is None or later is None:
-                return later if earlier is None else earlier
-            return merge(earlier, later)
-
-        result = self.reduce(summarise_block, merge_blocks, finite=finite)
+    def _weighed_total(
+        self, summarise: Callable[[Block], T], merge: Callable[[T, T], T], finite: bool
+    ) -> T:
+        result: T | None = self.reduce(
+            partial(summarise_weighed, summarise), partial(merge_present, merge), finite=finite
+        )
         require_some_weight(result is not None)
         assert result is not None
         return result
@@ -106,21 +133,15 @@ class Problem:
 
     @cached_property
     def survey(self) -> Survey:
-        return self.total(
-            lambda Z, w: Survey(
-                dense(Z.min(axis=0)).ravel(),
-                dense(Z.max(axis=0)).ravel(),
-                (np.ones(Z.shape[0]) if w is None else w) @ Z,
-            ),
-            lambda a, b: Survey(
-                np.minimum(a.low, b.low), np.maximum(a.high, b.high), a.sums + b.sums
-            ),
-        )
+        survey = self._weighed_total(Survey.of, Survey.merge, finite=False)
+        if not np.isfinite([survey.low, survey.high]).all():
+            self._weighed_total(Survey.of, Survey.merge, finite=True)  # which names the value
+        return survey
 
     @cached_property
     def idle(self) -> NDArray[np.bool_]:
         """Which columns of [X, 1, y] are zero, or are constants that the intercept absorbs."""
-        low, high, _ = self.survey
+        low, high = self.survey.low, self.survey.high
         return np.asarray((low == high) & (self.intercept | (low == 0)))
 
     def pinned(self) -> tuple[NDArray[np.bool_], Array]:

@@ -1,4 +1,4 @@
-"""Matrix-vector products to twice float64's precision, from products that BLAS does not round.
+"""Matrix-vector products to well past float64's precision, from products that BLAS does not round.
 
 The matrix and the vector are cut into pieces so short that every partial sum of their products is
 a float. Such sums are exact in any order. docs/trust.md bounds what is left.
@@ -14,7 +14,9 @@ from pyverify.data.arguments import is_sparse
 from .balls import Ball, power_of_two_above
 from .problem import entries, with_entries
 
-_SLICE_BITS = 26
+_FINE_CUTS = (26, 52)
+_COARSE_CUT = 32
+_LEAST_PIECE_BITS = 6
 
 
 def _take(values: Array, bits: int, out: Array | None = None) -> Array:
@@ -27,40 +29,47 @@ def _take(values: Array, bits: int, out: Array | None = None) -> Array:
 
 
 class Sliced:
-    """A matrix Z, dense or CSR, as three slices.
+    """A matrix Z, dense or CSR, as two slices and a rest, or as one and a rest if `coarse`.
 
     `scales` are powers of two, and no entry of a column is larger in size than its scale.
     """
 
-    def __init__(self, Z: Any, scales: Array) -> None:
+    def __init__(self, Z: Any, scales: Array, *, coarse: bool = False) -> None:
         self.scales = scales
-        rest = entries(Z) * ((1 / scales)[Z.indices] if is_sparse(Z) else 1 / scales)
-        first, second = _take(rest, _SLICE_BITS), _take(rest, 2 * _SLICE_BITS)
-        self.slices = [with_entries(Z, part) for part in (first, second, rest)]
         self.row_length = int(np.diff(Z.indptr).max()) if is_sparse(Z) else Z.shape[1]
+        room = 53 - _LEAST_PIECE_BITS - _bits_of_length(max(self.row_length, Z.shape[0]))
+        self.cuts = (min(_COARSE_CUT, room),) if coarse else _FINE_CUTS
+        rest = entries(Z) * ((1 / scales)[Z.indices] if is_sparse(Z) else 1 / scales)
+        parts = [*(_take(rest, cut) for cut in self.cuts), rest]
+        self.slices = [with_entries(Z, part) for part in parts]
 
     def times(self, vector: Ball) -> Ball:
         """Z·vector, for the vector's midpoint; the radius is the same in every row."""
         scaled = Ball(vector.hi * self.scales, vector.lo * self.scales, vector.radius)
-        return _product(scaled, [Z.T for Z in self.slices], self.row_length)
+        return self._product(self.slices, scaled, self.row_length)
 
     def transposed_times(self, vector: Ball) -> Ball:
         """Zᵀ·vector, for the vector's midpoint."""
-        return _product(vector, self.slices, len(vector.hi)).scaled(self.scales)
+        return self._product([Z.T for Z in self.slices], vector, len(vector.hi)).scaled(self.scales)
+
+    def _product(self, slices: list[Any], vector: Ball, terms_per_sum: int) -> Ball:
+        length_bits, depth = _bits_of_length(terms_per_sum), self.cuts[-1]
+        piece_bits = 53 - self.cuts[0] - length_bits
+        top = power_of_two_above(abs(vector.hi).max())
+        whole = vector.hi / top
+        pieces = np.empty((-(-depth // piece_bits) + 1, len(whole)))
+        pieces[-1] = whole
+        for k, piece in enumerate(pieces[:-1], 1):
+            _take(pieces[-1], k * piece_bits, out=piece)
+        pieces[-1] += vector.lo / top
+        columns = np.ascontiguousarray(pieces.T)
+        terms = np.vstack([*((Z @ columns).T for Z in slices[:-1]), slices[-1] @ whole])
+        terms = np.ascontiguousarray(terms)
+        heads = _take(terms, 49 - length_bits)
+        length = 2.0**length_bits
+        radius = np.full(terms.shape[1], length * (2.0 ** (-51 - depth) * (length + 3) + 2.0**-93))
+        return Ball(heads.sum(axis=0), terms.sum(axis=0), radius).scaled(top)
 
 
-def _product(vector: Ball, slices: list[Any], terms_per_sum: int) -> Ball:
-    length_bits = (terms_per_sum - 1).bit_length()
-    piece_bits = 53 - _SLICE_BITS - length_bits
-    top = power_of_two_above(abs(vector.hi).max())
-    whole = vector.hi / top
-    pieces = np.empty((-(-52 // piece_bits) + 1, len(whole)))
-    pieces[-1] = whole
-    for k, piece in enumerate(pieces[:-1], 1):
-        _take(pieces[-1], k * piece_bits, out=piece)
-    pieces[-1] += vector.lo / top
-    terms = np.vstack([pieces @ slices[0], pieces @ slices[1], whole @ slices[2]])
-    heads = _take(terms, 49 - length_bits)
-    length = 2.0**length_bits
-    radius = np.full(terms.shape[1], 2.0**-102 * length * (length + 512))
-    return Ball(heads.sum(axis=0), terms.sum(axis=0), radius).scaled(top)
+def _bits_of_length(terms_per_sum: int) -> int:
+    return (terms_per_sum - 1).bit_length()

@@ -59,7 +59,7 @@ class Reflection:
     def remove(self, A: Array) -> Array:
         """The columns of A in a basis of the vector's orthogonal complement."""
         along = np.multiply(self._v[1:, None], self._v @ A, out=np.empty_like(A[1:]))
-        return np.subtract(A[1:], along, out=along)
+        return np.subtract(A[1:], along, out=along)  # type: ignore[no-any-return]
 
     def restore(self, A: Array) -> Array:
         """The transpose of `remove`."""

@@ -139,9 +139,9 @@ def _diagonalise(
     factor = Cholesky.of(xx, limit)
     if factor is None:
         return None
-    U, d, V = singular_vectors(factor.R * (factor.S.T / scales), EPS)
+    U, d, right = singular_vectors(factor.R * (factor.S.T / scales), EPS)
     c = U.T @ scipy.linalg.solve_triangular(factor.R, xy / factor.S, trans="T")
-    return d, c, V.rotate(np.eye(len(d))), factor.condition
+    return d, c, right.rotate(np.eye(len(d))), factor.condition
 
 
 def _eigenvectors(gram: Array, limit: float) -> tuple[Array, Array]:

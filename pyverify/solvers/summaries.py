@@ -51,7 +51,10 @@ class Moments(NamedTuple):
             return _dense_moments(block, np.zeros(X.shape[1] + y.shape[1]), step)
         if w is None and len(y) > 2 * _SAMPLE_ROWS:
             sample = take(block, slice(None, None, len(y) // _SAMPLE_ROWS))
-            moments = _dense_moments(block, _near_means(sample), step)
+            shift = _near_means(sample)
+            if X.shape[1] > _SYMMETRY_PAYS and _is_nearly_centred(sample.X, shift[: X.shape[1]]):
+                shift[: X.shape[1]] = 0
+            moments = _dense_moments(block, shift, step)
             offset = moments.centre.offset[: X.shape[1]]
             if (offset * offset <= moments.variances()).all():  # the sample was a fair one
                 return moments
@@ -93,7 +96,18 @@ def _near_means(block: Block) -> Array:
     return np.concatenate([near_means(A, block.weights) for A in (block.X, block.y)])
 
 
-def _dense_moments(block: Block, shift: Array, step: int) -> Moments:
+def _is_nearly_centred(X: Array, means: Array) -> bool:
+    return bool((4 * means * means < column_squares(X) / len(X)).all())
+
+
+def _sums_in_place(X: Array, y: Array) -> Array:
+    """The rows of [1, X]ᵀ[1, X, y], with no copy of X."""
+    sides = np.vstack([np.ones(len(y)), y.T])
+    across, totals = sides @ X, sides.sum(axis=1)
+    return np.block([[totals[:1], across[0], totals[1:]], [across[:1].T, X.T @ X, across[1:].T]])
+
+
+def _sums_of_copies(block: Block, shift: Array, step: int) -> Array:
     """One product of √w·[1, X − shift, y − shift] with itself gives all the sums."""
     X, y, w, _ = block
     (n, p), k = X.shape, y.shape[1]
@@ -111,6 +125,16 @@ def _dense_moments(block: Block, shift: Array, step: int) -> Moments:
             Z[:, 0] = 1
             Z *= np.sqrt(w[rows])[:, None]
         sums += Z[:, :leading].T @ Z
+    return sums
+
+
+def _dense_moments(block: Block, shift: Array, step: int) -> Moments:
+    X, y, w, _ = block
+    (n, p), k = X.shape, y.shape[1]
+    if w is None and p > _SYMMETRY_PAYS * k and X.flags.forc and not shift[:p].any():
+        sums = _sums_in_place(X, y - shift[p:])
+    else:
+        sums = _sums_of_copies(block, shift, step)
     count, weight = (n, n) if w is None else (np.count_nonzero(w), w.sum())
     centre = Centre(int(count), float(weight), shift, sums[0, 1:] / weight)
     xx, xy = sums[1 : 1 + p, 1 : 1 + p], sums[1 : 1 + p, 1 + p :]

@@ -53,7 +53,8 @@ def test_reciprocal_is_sound_and_narrow():
 @pytest.mark.parametrize("layout", LAYOUTS)
 @pytest.mark.parametrize("shape", [(1, 1), (5, 3), (2, 4096), (1025, 2)])
 @pytest.mark.parametrize("largest", [False, True])
-def test_sliced_products_are_sound_and_narrow(layout, shape, largest):
+@pytest.mark.parametrize("coarse", [False, True])
+def test_sliced_products_are_sound_and_narrow(layout, shape, largest, coarse):
     """With entries of one sign just below a power of two, partial sums are as long as can be."""
     rng = np.random.default_rng(3)
 
@@ -62,7 +63,7 @@ def test_sliced_products_are_sound_and_narrow(layout, shape, largest):
 
     Z = draw(shape) * np.ldexp(1.0, rng.integers(-40, 40, shape[1]))
     scales = power_of_two_above(abs(Z).max(axis=0))
-    sliced = Sliced(layout(Z), scales)
+    sliced = Sliced(layout(Z), scales, coarse=coarse)
     for product, matrix, hi in [
         (sliced.times, Z, draw(shape[1]) / scales),
         (sliced.transposed_times, Z.T, draw(shape[0])),
@@ -70,7 +71,7 @@ def test_sliced_products_are_sound_and_narrow(layout, shape, largest):
         vector = Ball(*two_sum(hi, hi * rng.random(len(hi)) * 2.0**-53), 0 * hi)
         result = product(vector)
         assert contains(result, matmul(rational(matrix), midpoint(vector)))
-        assert (result.radius <= 1e-20 * (abs(matrix) @ abs(hi)).max()).all()
+        assert (result.radius <= (1e-16 if coarse else 1e-20) * (abs(matrix) @ abs(hi)).max()).all()
 
 
 @given(st.floats(-1e300, 1e300), st.floats(-1e300, 1e300))

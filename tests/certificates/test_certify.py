@@ -191,3 +191,56 @@ def test_bad_arguments_are_named(data, change, message):
     arguments = {"X": data[0], "y": data[1], "lam": 1, "coef": np.ones(3), "intercept": 0}
     with pytest.raises(InputError, match=message):
         pyverify.certify(**arguments | change)
+
+
+@pytest.mark.parametrize("form", [np.ascontiguousarray, np.asfortranarray, csr_array])
+@pytest.mark.parametrize("value", [np.nan, np.inf, -np.inf])
+@pytest.mark.parametrize(("row", "weight"), [(70, 1), (299, 1), (70, 0)])
+def test_one_bad_value_is_found_wherever_it_is(form, value, row, weight):
+    X, weights = np.random.default_rng(5).random((300, 3)), np.ones(300)
+    X[row, 1], weights[row] = value, weight
+    with pytest.raises(InputError, match=rf"X\[{row}, 1\] is"):
+        pyverify.certify(form(X), np.ones(300), 1, np.ones(3), intercept=0, weights=weights)
+
+
+@pytest.mark.parametrize("row", [0, 31, 32, 287, 288, 299])
+def test_the_survey_finds_the_extremes_in_any_row(row):
+    X = np.random.default_rng(6).random((300, 3))
+    X[row] = -5, 7, 0.5
+    low, high, *_ = Problem(X, X[:, 0], 1, intercept=True, weights=None, standardize=False).survey
+    assert list(low) == [*X.min(axis=0), 1, -5]
+    assert list(high) == [*X.max(axis=0), 1, X[:, 0].max()]
+
+
+def test_a_certified_fit_is_accurate_and_its_bounds_are_true(campaign):
+    outcomes = []
+    for seed in range(3000, 3080):
+        _, case, _ = campaign.trial(seed)
+        fit, certificate = pyverify.certified_fit(**vars(dataclasses.replace(case)))
+        unknowns = np.append(fit.coef, [fit.intercept] * case.intercept)
+        outcomes.append(campaign.audit(case, unknowns, certificate))
+        apart = pyverify.fit(**vars(dataclasses.replace(case)))
+        unknowns = np.append(apart.coef, [apart.intercept] * case.intercept)
+        assert certificate.digits >= min(12, certify(**case.arguments(unknowns)).digits - 2)
+    assert set(outcomes) <= {"tight", "not unique"}
+
+
+@pytest.mark.parametrize("standardize", [False, True])
+def test_a_certified_fit_sums_one_gram_matrix(monkeypatch, standardize):
+    monkeypatch.setattr("pyverify.solvers.summaries.Moments.of", None)
+    rng = np.random.default_rng(7)
+    X, y = rng.normal(1e9, 1, (9000, 40)), rng.normal(1e6, 1, 9000)
+    X[:, 3] = 0.1
+    options = {"weights": rng.integers(0, 3, 9000), "standardize": standardize}
+    fit, certificate = pyverify.certified_fit(X, y, 2, **options)
+    assert certificate.digits >= 13
+    assert certificate.upper == pytest.approx(
+        certify(X, y, 2, fit.coef, intercept=fit.intercept, **options).upper
+    )
+
+
+def test_a_certified_fit_keeps_its_digits_beside_one_very_heavy_row():
+    rng = np.random.default_rng(8)
+    X, y = rng.normal(100, 1, (3000, 30)), rng.standard_normal(3000)
+    weights = np.append(3e26, np.ones(2999))
+    assert pyverify.certified_fit(X, y, 2, weights=weights).certificate.digits >= 12

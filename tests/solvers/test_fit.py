@@ -79,6 +79,18 @@ def test_wide_data_in_bands_of_very_different_units(lam, assert_close):
     assert_close(pyverify.path(X * units, y, [lam]).coefs[0] * units, right * units, 1e-9)
 
 
+@pytest.mark.parametrize("intercept", [True, False])
+@pytest.mark.parametrize("order", "CF")
+def test_nearly_centred_columns_are_summed_in_place(intercept, order, monkeypatch, assert_close):
+    monkeypatch.setattr("pyverify.solvers.summaries._sums_of_copies", None)
+    rng = np.random.default_rng(0)
+    X, y = rng.integers(-80, 100, (700, 66)) / 16, 1e9 + rng.integers(-99, 100, (700, 2))
+    fit = pyverify.fit(np.asarray(X, order=order), y, 3, intercept=intercept)
+    right = exact.Ridge(X, y, intercept=intercept).fit(3)
+    assert_close(fit.coef, right.coef, 1e-13)
+    assert_close(fit.intercept, right.intercept, 1e-15)
+
+
 def test_a_pattern_that_misleads_the_sampled_mean(assert_close):
     X, y = noisy(256 * 100, 2)
     X[::100, 0] += 1e6

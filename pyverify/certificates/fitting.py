@@ -1,0 +1,58 @@
+"""A fit and its certificate together, for less work than the two take apart."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pyverify.data import as_flag
+from pyverify.solvers.centring import Centre, products_are_safe
+from pyverify.solvers.problem import Problem as SolverProblem
+from pyverify.solvers.results import Fit
+from pyverify.solvers.ridge import fit_problem
+from pyverify.solvers.summaries import Moments
+
+from .certificate import Certificate, certificate_of
+from .fast import FastBound
+from .problem import Problem
+
+
+class CertifiedFit(NamedTuple):
+    fit: Fit
+    certificate: Certificate
+
+
+@np.errstate(all="ignore")
+def certified_fit(
+    X: Any,
+    y: Any,
+    lam: Any,
+    *,
+    intercept: bool = True,
+    weights: Any = None,
+    standardize: bool = False,
+) -> CertifiedFit:
+    """`fit` for one target, and `certify` of its result. On tall data they share a Gram matrix."""
+    intercept = as_flag(intercept, "intercept")
+    problem = Problem(X, y, lam, intercept=intercept, weights=weights, standardize=standardize)
+    fast, solver = FastBound(problem), SolverProblem(problem.rows, intercept, problem.standardize)
+    # The solver needs sums about the means whenever it centres.
+    shareable = fast.tall and solver.tall and not problem.sparse and solver.centred == intercept
+    if shareable and (moments := _moments(fast)).safe:
+        solver.moments = moments
+    fit = fit_problem(solver, lam)
+    unknowns = problem.unknowns(fit.coef, fit.intercept if intercept else None)
+    return CertifiedFit(fit, certificate_of(fast, unknowns))
+
+
+def _moments(fast: FastBound) -> Moments:
+    """The certificate's sums over [X, 1, y], as the solver takes them."""
+    problem, sums = fast.problem, fast.gram().matrix
+    p, varies = problem.p, ~problem.idle
+    shift, offset, squares = (
+        np.delete(row, p) for row in (fast.centre, sums[p] / fast.weight, sums.diagonal())
+    )
+    # Under very uneven weights, a mean's rounding error can outweigh its column's spread.
+    near = not problem.intercept or bool((2 * fast.weight * offset * offset <= squares).all())
+    safe = near and products_are_safe(sums.diagonal(), lambda faint: varies[faint].any())
+    centre = Centre(problem.survey.n_rows, float(fast.weight), shift, offset)
+    return Moments(centre, sums[:p, :p], sums[:p, p + 1 :], safe)
