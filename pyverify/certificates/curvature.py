@@ -12,10 +12,11 @@ from flint import nmod_mat
 from numpy.typing import NDArray
 
 from pyverify.data import Array, Block, dense
+from pyverify.data.rows import take
 
 from .dyadic import DigitMatrix, Dyadic
 from .precise import precisions, solve
-from .problem import augmented
+from .problem import joined
 from .system import System
 
 # Rows that are independent modulo a prime are independent. The converse fails about once in 2**62.
@@ -80,10 +81,10 @@ def _anchors(system: System) -> _Anchors:
         return _Anchors(*(part[np.array(pivots, int)] for part in rows))
 
     def summarise(block: Block) -> _Anchors:
-        Z, w, numbers = augmented(block)
-        weights = np.ones(len(numbers)) if w is None else w
-        found = independent(_Anchors(np.arange(len(numbers)), weights, Z))
-        return _Anchors(numbers[found.numbers], found.weights, dense(found.Z))
+        weights = np.ones(len(block.y)) if block.weights is None else block.weights
+        rows = np.flatnonzero(weights)
+        found = independent(_Anchors(block.start + rows, weights[rows], joined(take(block, rows))))
+        return found._replace(Z=dense(found.Z))
 
     def merge(a: _Anchors, b: _Anchors) -> _Anchors:
         if len(a.Z) == len(free):

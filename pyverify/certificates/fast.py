@@ -11,13 +11,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pyverify.data import Array, dense
+from pyverify.data import Array, Block, dense
 from pyverify.data.rows import merge_present
 from pyverify.errors import PyverifyError
 
 from .balls import Ball, U, down, gamma, power_of_two_above, two_product, two_sum, up
 from .enclosure import Enclosure
-from .problem import Problem, entries, with_entries
+from .problem import Problem, entries, joined, with_entries
 from .slices import Sliced
 
 MAX_GRAM_COLUMNS = 5_000
@@ -39,12 +39,11 @@ class Gram(NamedTuple):
     """The most roundings that lie between an entry and any one of its terms."""
 
     @staticmethod
-    def of(Z: Any, w: Array | None, centre: Array) -> "Gram":
-        """Z may be overwritten."""
-        if centre.any():
-            Z -= centre
-        if w is not None:
-            Z = Z * np.sqrt(w)[:, None]
+    def of(block: Block, centre: Array) -> "Gram":
+        """For sparse X, `centre` must be zero."""
+        Z = joined(block, np.subtract, centre)
+        if block.weights is not None:
+            Z = Z * np.sqrt(block.weights)[:, None]
         return Gram(dense(Z.T @ Z), Z.shape[0])
 
     def merge(self, other: "Gram") -> "Gram":
@@ -82,7 +81,7 @@ class FastBound:
         """The shifted Gram matrix of [X, 1, y]. If not asked for, a gradient's pass sums it."""
         if self._gram is None:
             summarise = partial(Gram.of, centre=self.centre)
-            self._gram = self.problem.total(summarise, Gram.merge, finite=False)
+            self._gram = self.problem.sum(summarise, Gram.merge, finite=False)
         return self._gram
 
     def _penalty(self) -> Ball:
@@ -111,12 +110,12 @@ class FastBound:
         hi[: problem.size], lo[: problem.size], hi[-1] = -point.hi, -point.lo, 1
         vector = Ball(hi, lo, radius)
 
-        def summarise(Z: Any, w: Array | None) -> tuple[Gradient, Gram | None]:
-            sliced = Sliced(Z, scales, coarse=coarse)
-            matrix = Gram.of(Z, w, centre) if gram else None
-            return _gradient(sliced, w, vector), matrix
+        def summarise(block: Block) -> tuple[Gradient, Gram | None]:
+            matrix = Gram.of(block, centre) if gram else None
+            sliced = Sliced(joined(block, np.multiply, 1 / scales), scales, coarse=coarse)
+            return _gradient(sliced, block.weights, vector), matrix
 
-        (value, noise), matrix = problem.total(summarise, _merge, finite=False)
+        (value, noise), matrix = problem.sum(summarise, _merge, finite=False)
         value = value + self.penalty * vector
         if centre.any():
             value = value - Ball.exact(centre) * value[problem.p]
@@ -238,5 +237,5 @@ def _moments(Z: Any, w: Array | None, scales: Array) -> tuple[Ball, Ball]:
     limits = scales * scales
     rounding = up(up(gamma(Z.shape[0]) * U * limits) * up(weights.hi.sum()))
     rest = Ball(weights.hi @ lost, 0 * scales, rounding)
-    second = Sliced(squares, limits).transposed_times(weights) + rest
-    return Sliced(Z, scales).transposed_times(weights), second
+    second = Sliced.of(squares, limits).transposed_times(weights) + rest
+    return Sliced.of(Z, scales).transposed_times(weights), second

@@ -8,8 +8,10 @@ from collections.abc import Iterator
 import numpy as np
 from flint import arb_mat, ctx, fmpz_mat
 
+from pyverify.data.rows import weighed_rows
+
 from .dyadic import DigitMatrix, Dyadic, gram
-from .problem import augmented
+from .problem import joined
 from .system import System, exact_weights
 
 _MAX_BITS = 2**14
@@ -59,7 +61,8 @@ def _dual_step(system: System, gradient: Dyadic, bits: int) -> Dyadic:
     With d = top/penalty and F the free columns, ZdZᵀα + top·W⁻¹α − F·top·δ_F = Zdg and Fᵀα = g_F.
     """
     size, free, penalty = system.problem.size, system.free, system.penalty
-    Z, w, _ = augmented(system.problem.rows.load(sparse=True))
+    block = weighed_rows(system.problem.rows.load(sparse=True))
+    Z, w = joined(block), block.weights
     Z, n = Z[:, :size], Z.shape[0]
     digits, total = DigitMatrix.of(Z), n + len(free)
     top, penalised = penalty[penalty.integers.argmax()], penalty.integers != 0

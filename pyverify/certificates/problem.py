@@ -17,6 +17,7 @@ T = TypeVar("T")
 # Products are exact in float64 only while their sums have at most 2**21 terms.
 MAX_COLUMNS = 2_000_000
 _BLOCK_VALUES = 2**17
+_VIEWED_VALUES = 2**20
 _MAX_BLOCK_ROWS = 2**13
 _SPARSE_BLOCK_ROWS = 2**15
 _ROWS_AS_ONE = 32
@@ -101,27 +102,34 @@ class Problem:
         finite: bool = True,
     ) -> T:
         """Merge `summarise(Z, weights)` over blocks Z of [X, 1, y], less the rows of weight 0."""
-        return self._weighed_total(lambda block: summarise(*augmented(block)[:2]), merge, finite)
+        return self.sum(lambda block: summarise(joined(block), block.weights), merge, finite=finite)
 
-    def _weighed_total(
-        self, summarise: Callable[[Block], T], merge: Callable[[T, T], T], finite: bool
-    ) -> T:
+    def sum(self, summarise: Callable[[Block], T], merge: Callable[[T, T], T], **how: Any) -> T:
+        """One pass over the rows of positive weight."""
         result: T | None = self.reduce(
-            partial(summarise_weighed, summarise), partial(merge_present, merge), finite=finite
+            partial(summarise_weighed, summarise), partial(merge_present, merge), **how
         )
         require_some_weight(result is not None)
         assert result is not None
         return result
 
     def reduce(
-        self, summarise: Callable[[Block], T], merge: Callable[[T, T], T], *, finite: bool = True
+        self,
+        summarise: Callable[[Block], T],
+        merge: Callable[[T, T], T],
+        *,
+        finite: bool = True,
+        copies: bool = True,
     ) -> T:
+        """Unless `summarise` makes `copies` of them, blocks need not fit in cache."""
         # Once glibc has freed a block this large, it keeps smaller ones for reuse. Otherwise every
         # temporary array is fetched from the system anew, which triples the time of a pass.
         np.empty(_BLOCK_VALUES * 16)
         # A block should outweigh its summary, which is a Gram matrix or a few rows' worth.
         least = min(self.p if self.p <= self.n else 64, 2**22 // self.p)
         block_rows = min(_MAX_BLOCK_ROWS, max(_BLOCK_VALUES // self.p, least))
+        if not copies:
+            block_rows = max(block_rows, _VIEWED_VALUES // (self.p + 2))
         return self.rows.reduce(
             summarise,
             merge,
@@ -133,9 +141,9 @@ class Problem:
 
     @cached_property
     def survey(self) -> Survey:
-        survey = self._weighed_total(Survey.of, Survey.merge, finite=False)
+        survey = self.sum(Survey.of, Survey.merge, finite=False, copies=False)
         if not np.isfinite([survey.low, survey.high]).all():
-            self._weighed_total(Survey.of, Survey.merge, finite=True)  # which names the value
+            self.sum(Survey.of, Survey.merge, finite=True)  # which names the value
         return survey
 
     @cached_property
@@ -151,23 +159,26 @@ class Problem:
         return known[: self.size], values[: self.size]
 
 
-def augmented(block: Block) -> tuple[Any, Array | None, NDArray[np.intp]]:
-    """The block's rows of positive weight: [X, 1, y], the weights and the rows' numbers."""
-    X, y, weights, start = block
-    numbers = np.arange(len(y))
-    if weights is not None and not weights.all():
-        numbers = np.flatnonzero(weights)
-        X, y, weights = X[numbers], y[numbers], weights[numbers]
+def joined(block: Block, operation: np.ufunc | None = None, operands: Any = None) -> Any:
+    """A new [X, 1, y], or `operation` of its stored entries and their columns' `operands`."""
+    X, y, _, _ = block
+    (m, p), sides = X.shape, np.hstack([np.ones_like(y), y])
     if is_sparse(X):
         from scipy.sparse import csr_array, hstack
 
-        Z = hstack([X, csr_array(np.hstack([np.ones_like(y), y]))], format="csr")
-    else:
-        m, p = X.shape
-        # NumPy is slow along a short last axis, so few columns are stored column by column.
-        Z = np.empty((m, p + 2), order="F" if p < 32 else "C")
-        Z[:, :p], Z[:, p], Z[:, p + 1 :] = X, 1, y
-    return Z, weights, start + numbers
+        Z = hstack([X, csr_array(sides)], format="csr")
+        if operation:
+            operation(Z.data, operands[Z.indices], out=Z.data)
+        return Z
+    # NumPy is slow along a short last axis, so few columns are stored column by column.
+    order: Any = "F" if p < 32 else "C"
+    Z = np.empty((m, p + 2), order=order)
+    for part, columns in ((X, slice(p)), (sides, slice(p, None))):
+        if operation:
+            operation(part, operands[columns], out=Z[:, columns], order=order)
+        else:
+            Z[:, columns] = part
+    return Z
 
 
 def entries(Z: Any) -> Array:

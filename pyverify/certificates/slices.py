@@ -32,6 +32,7 @@ class Sliced:
     """A matrix Z, dense or CSR, as two slices and a rest, or as one and a rest if `coarse`.
 
     `scales` are powers of two, and no entry of a column is larger in size than its scale.
+    Z is given with each column divided by its scale, and is overwritten.
     """
 
     def __init__(self, Z: Any, scales: Array, *, coarse: bool = False) -> None:
@@ -39,9 +40,15 @@ class Sliced:
         self.row_length = int(np.diff(Z.indptr).max()) if is_sparse(Z) else Z.shape[1]
         room = 53 - _LEAST_PIECE_BITS - _bits_of_length(max(self.row_length, Z.shape[0]))
         self.cuts = (min(_COARSE_CUT, room),) if coarse else _FINE_CUTS
-        rest = entries(Z) * ((1 / scales)[Z.indices] if is_sparse(Z) else 1 / scales)
+        rest = entries(Z)
         parts = [*(_take(rest, cut) for cut in self.cuts), rest]
         self.slices = [with_entries(Z, part) for part in parts]
+
+    @staticmethod
+    def of(Z: Any, scales: Array) -> "Sliced":
+        """From Z itself, which is left as it is."""
+        unit = entries(Z) * ((1 / scales)[Z.indices] if is_sparse(Z) else 1 / scales)
+        return Sliced(with_entries(Z, unit), scales)
 
     def times(self, vector: Ball) -> Ball:
         """Z·vector, for the vector's midpoint; the radius is the same in every row."""

@@ -63,7 +63,7 @@ def test_sliced_products_are_sound_and_narrow(layout, shape, largest, coarse):
 
     Z = draw(shape) * np.ldexp(1.0, rng.integers(-40, 40, shape[1]))
     scales = power_of_two_above(abs(Z).max(axis=0))
-    sliced = Sliced(layout(Z), scales, coarse=coarse)
+    sliced = Sliced(layout(Z / scales), scales, coarse=coarse)
     for product, matrix, hi in [
         (sliced.times, Z, draw(shape[1]) / scales),
         (sliced.transposed_times, Z.T, draw(shape[0])),
