@@ -5,6 +5,7 @@ Authors: The pyverify authors
 -/
 module
 
+public import Ridge.Intercept
 public import Ridge.SampleWeights
 
 /-!

@@ -5,8 +5,8 @@ Authors: The pyverify authors
 -/
 module
 
+public import Ridge.Basic
 public import Ridge.ForMathlib.Euclidean
-public import Ridge.Intercept
 
 /-!
 # How far a candidate is from the estimator

@@ -18,8 +18,9 @@ The singular value decomposition splits ridge regression into scalar problems. T
 formulas and inequalities. Here `d` is a singular value, `α` is the true coefficient along its
 direction, `σ` is the standard deviation of the noise and `l` is the penalty.
 
-These are statements about formulas. The library does not prove that the formulas for the error
-equal an expectation.
+`Ridge.Generated` proves that these are the formulas that SymPy derives. The theorems on risk are
+stated with them: `Ridge.mse_eq_sum` and `Ridge.mse_of_orthonormal` prove that they give the mean
+squared error, as an integral, and `Ridge.hasDerivAt_mse` that they give its derivative.
 
 ## Main results
 
@@ -40,7 +41,8 @@ def shrinkage (d l : K) : K := d ^ 2 / (d ^ 2 + l)
 /-- The share `(λ²α² + σ²d²)/(d² + λ)²` of one principal direction in the mean squared error. -/
 def mseTerm (d α σ l : K) : K := (l ^ 2 * α ^ 2 + σ ^ 2 * d ^ 2) / (d ^ 2 + l) ^ 2
 
-/-- The formula `2d²(λα² - σ²)/(d² + λ)³` for the derivative of `Ridge.mseTerm` in the penalty. -/
+/-- The derivative `2d²(λα² - σ²)/(d² + λ)³` of `Ridge.mseTerm` in the penalty; see
+`Ridge.hasDerivAt_mseTerm`. -/
 def mseTermDeriv (d α σ l : K) : K := 2 * d ^ 2 * (l * α ^ 2 - σ ^ 2) / (d ^ 2 + l) ^ 3
 
 /-- The mean squared error at an orthonormal design with `p` columns, where `b = ‖β‖²`. -/
@@ -97,6 +99,10 @@ theorem mseTerm_optimum_le (hσ : σ ≠ 0) (hα : α ≠ 0) (hl : d ^ 2 + l ≠
     field_simp
     ring
   rw [← sub_nonneg, excess]
+  positivity
+
+theorem optimalPenalty_nonneg (hb : 0 ≤ b) (hp : 0 ≤ p) : 0 ≤ optimalPenalty b p σ := by
+  unfold optimalPenalty
   positivity
 
 theorem orthonormalMSE_eq (hb : 0 < b) (hp : 0 ≤ p) (hl : 0 ≤ l) :

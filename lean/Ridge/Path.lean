@@ -8,7 +8,6 @@ module
 public import Mathlib.Analysis.Calculus.ContDiff.Operations
 public import Ridge.ForMathlib.Euclidean
 public import Ridge.ForMathlib.ThinSVDExists
-public import Ridge.Intercept
 public import Ridge.SampleWeights
 public import Ridge.Shrinkage
 

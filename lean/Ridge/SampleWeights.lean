@@ -6,7 +6,7 @@ Authors: The pyverify authors
 module
 
 public import Mathlib.Analysis.Real.Sqrt
-public import Ridge.Intercept
+public import Ridge.Basic
 
 /-!
 # What weights mean

@@ -86,14 +86,6 @@ theorem inv_normalMatrix_mul_gram :
 
 end Invertible
 
-/-- With full column rank, `XᵀX + λI` is singular only at the points `λ = -dⱼ²`. -/
-theorem isUnit_det_normalMatrix_of_sq_add_ne_zero (hX : X.rank = Fintype.card p)
-    (hl : ∀ j, s.d j ^ 2 + l ≠ 0) : IsUnit (normalMatrix X l).det := by
-  refine isUnit_det_of_right_inverse (B := s.V * diagonal (fun j ↦ (s.d j ^ 2 + l)⁻¹) * s.Vᵀ) ?_
-  simp only [← Matrix.mul_assoc, normalMatrix_mul_V]
-  simp only [Matrix.mul_assoc s.V (diagonal _) (diagonal _), diagonal_mul_diagonal,
-    mul_inv_cancel₀ (hl _), diagonal_one, Matrix.mul_one, s.V_mul_transpose_V hX]
-
 variable [IsStrictOrderedRing K]
 
 theorem isUnit_det_normalMatrix_of_rank (hX : X.rank = Fintype.card p) (hl : 0 ≤ l) :

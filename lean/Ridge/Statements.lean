@@ -3,17 +3,22 @@ Copyright (c) 2027 The pyverify authors. All rights reserved.
 Released under Apache 2.0 license as described in the file LICENSE.
 Authors: The pyverify authors
 -/
+import Ridge.Bayes.MAP
+import Ridge.Bayes.Posterior
 import Ridge.ErrorBounds
-import Ridge.Lasso
 import Ridge.LeastSquares
 import Ridge.LeaveOneOut
 import Ridge.Representer
+import Ridge.Risk.Comparison
+import Ridge.Risk.HoerlKennard
+import Ridge.Risk.Orthonormal
 
 /-!
 # The headline results, in Mathlib's terms alone
 
-No statement in this file uses a definition of this library. To trust them, read the statements and
-skip the proofs: Lean checks those, and the end of the file pins the axioms that they use.
+No theorem in this file mentions a definition of this library. To trust them, read the statements
+and skip the proofs: Lean checks those, and the end of the file pins the axioms that they use. Where
+a theorem assumes more than `λ > 0`, an `example` applies it to data that meet its hypotheses.
 
 ## How to read it
 
@@ -25,10 +30,12 @@ skip the proofs: Lean checks those, and the end of the file pins the axioms that
 | `l • 1` | `λI` |
 | `‖toLp 2 v‖` | the Euclidean norm (a bare `‖v‖` would be the sup norm) |
 | `IsMinOn f univ a` | `f a ≤ f x` for all `x` |
-| `β̂[X, y, l]` | short for `(XᵀX + λI)⁻¹Xᵀy` |
+| `β̂[X, y, l]` | short for `(XᵀX + λI)⁻¹Xᵀy`: at `λ = 0` and full column rank, least squares |
+| `∫ ω, Z ω ∂P`, `cov[Z, Z'; P]` | an expectation; a covariance |
+| `∀ᵐ y ∂μ` | for almost every `y` drawn from `μ` |
 -/
 
-open Filter Matrix Set Topology WithLp
+open Filter Matrix MeasureTheory ProbabilityTheory Set Topology WithLp
 
 namespace Ridge.Statements
 
@@ -70,6 +77,8 @@ theorem centering (hn : 0 < n) (hl : 0 < l) (b : ℝ) (β : Fin p → ℝ) :
   unfold Function.uncurry affineLoss centerCols center colMeans at h
   simp only [mean_one, Fintype.card_fin, Pi.one_apply, one_mul, ← norm_toLp_sq] at h
   exact h
+
+example := centering !![2; 1] ![4, 1] two_pos one_pos
 
 /-- `X` has a thin SVD `UDVᵀ`, and ridge shrinks its principal component `j` by `dⱼ²/(dⱼ² + λ)`. -/
 theorem svd_shrinkage :
@@ -126,6 +135,119 @@ example : IsMinOn (fun b ↦ ‖toLp 2 (![2] - !![1, 1] *ᵥ b)‖ ^ 2 + 2 * ∑
   simp only [dotProduct, Pi.sub_apply, mulVec_apply_eq_sum]
   norm_num
 
+/-! ## Risk
+
+The response is `y = Xβ + ε` on a probability space `(Ω, P)`. The noise is square integrable, with
+mean `0` and covariance `σ²I`; nothing else is assumed of it. -/
+
+section Risk
+
+variable {Ω : Type*} [MeasurableSpace Ω] {P : Measure Ω} [IsProbabilityMeasure P]
+  {ε : Ω → Fin n → ℝ} {σ : ℝ} (β : Fin p → ℝ)
+  (hε : (∀ i, MemLp (fun ω ↦ ε ω i) 2 P) ∧ (∀ i, ∫ ω, ε ω i ∂P = 0) ∧
+    ∀ i j, cov[fun ω ↦ ε ω i, fun ω ↦ ε ω j; P] = if i = j then σ ^ 2 else 0)
+include hε
+
+/-- With `A = XᵀX + λI`, the estimator has mean `A⁻¹XᵀXβ` and covariance `σ²A⁻¹XᵀXA⁻¹`. -/
+theorem mean_and_covariance (l : ℝ) (j k : Fin p) :
+    let A := Xᵀ * X + l • 1
+    let fit (ω : Ω) := β̂[X, X *ᵥ β + ε ω, l]
+    ∫ ω, fit ω j ∂P = ((A⁻¹ * (Xᵀ * X)) *ᵥ β) j ∧
+      cov[fun ω ↦ fit ω j, fun ω ↦ fit ω k; P] = σ ^ 2 * (A⁻¹ * (Xᵀ * X) * A⁻¹) j k :=
+  ⟨congrFun (integral_ridgeHat X β (isWhiteNoise_iff.2 hε) l) j,
+    congrFun₂ (covMatrix_ridgeHat X β (isWhiteNoise_iff.2 hε) l) j k⟩
+
+/-- With an SVD of full column rank and `α = Vᵀβ`, the mean squared error and its derivative in `λ`
+are sums over the singular values. -/
+theorem mse_formula {U : Matrix (Fin n) (Fin p) ℝ} {d : Fin p → ℝ} {V : Matrix (Fin p) (Fin p) ℝ}
+    (hU : Uᵀ * U = 1) (hV : Vᵀ * V = 1) (hd : ∀ j, 0 < d j) (hX : U * diagonal d * Vᵀ = X)
+    (hl : 0 ≤ l) :
+    let MSE (l : ℝ) := ∫ ω, ‖toLp 2 (β̂[X, X *ᵥ β + ε ω, l] - β)‖ ^ 2 ∂P
+    let α := Vᵀ *ᵥ β
+    MSE l = ∑ j, (l ^ 2 * α j ^ 2 + σ ^ 2 * d j ^ 2) / (d j ^ 2 + l) ^ 2 ∧
+      HasDerivAt MSE (∑ j, 2 * d j ^ 2 * (l * α j ^ 2 - σ ^ 2) / (d j ^ 2 + l) ^ 3) l := by
+  let s : X.ThinSVD (Fin p) := ⟨U, d, V, hd, hU, hV, hX⟩
+  rw [← isWhiteNoise_iff] at hε
+  simp only [norm_toLp_sq]
+  exact ⟨mse_eq_sum β hε s s.rank_eq hl,
+    hasDerivAt_mse_of_isUnit β hε s (isUnit_det_normalMatrix_of_rank s.rank_eq hl)⟩
+
+/-- Whatever `β` is, some `λ > 0` has a smaller mean squared error than least squares. -/
+theorem hoerl_kennard (hp : 0 < p) (hX : X.rank = p) (hσ : σ ≠ 0) :
+    let MSE (l : ℝ) := ∫ ω, ‖toLp 2 (β̂[X, X *ᵥ β + ε ω, l] - β)‖ ^ 2 ∂P
+    ∃ l > 0, MSE l < MSE 0 := by
+  have := Fin.pos_iff_nonempty.1 hp
+  simp only [norm_toLp_sq]
+  exact exists_mse_lt_mse_zero β (isWhiteNoise_iff.2 hε) (by simpa using hX) hσ
+
+/-- If `λ‖β‖² ≤ 2σ²`, ridge is at least as good as least squares in every direction at once. -/
+theorem theobald (hX : X.rank = p) (hl : 0 < l) (h : l * ‖toLp 2 β‖ ^ 2 ≤ 2 * σ ^ 2) :
+    let error (l : ℝ) (ω : Ω) : Fin p → ℝ := β̂[X, X *ᵥ β + ε ω, l] - β
+    let M (l : ℝ) := of fun j k ↦ ∫ ω, error l ω j * error l ω k ∂P
+    (M 0 - M l).PosSemidef :=
+  Ridge.theobald β (isWhiteNoise_iff.2 hε) (by simpa using hX) hl (norm_toLp_sq β ▸ h)
+
+/-- At an orthonormal design, the one best penalty is `pσ²/‖β‖²`. -/
+theorem orthonormal_optimum (hX : Xᵀ * X = 1) (hβ : β ≠ 0) (hl : 0 ≤ l) :
+    let MSE (l : ℝ) := ∫ ω, ‖toLp 2 (β̂[X, X *ᵥ β + ε ω, l] - β)‖ ^ 2 ∂P
+    IsMinOn MSE (Ici 0) l ↔ l = p * σ ^ 2 / ‖toLp 2 β‖ ^ 2 := by
+  have h := isMinOn_mse_iff_of_orthonormal (isWhiteNoise_iff.2 hε) hX hβ hl
+  rw [Fintype.card_fin] at h
+  simp only [norm_toLp_sq]
+  exact h
+
+end Risk
+
+/-! The model `X = I`, `β = (1, 1)`, with standard Gaussian noise, meets all those hypotheses. -/
+
+local notation "I₂" => (1 : Matrix (Fin 2) (Fin 2) ℝ)
+local notation "gaussianNoise" => Iff.mp isWhiteNoise_iff (isWhiteNoise_multivariateGaussian 1)
+
+example := mean_and_covariance I₂ 1 gaussianNoise 1
+example := mse_formula I₂ 1 gaussianNoise (U := 1) (d := 1) (V := 1) (by simp) (by simp) (by simp)
+  (by simp) zero_le_one
+example := hoerl_kennard I₂ 1 gaussianNoise two_pos rank_one one_ne_zero
+example := theobald I₂ 1 gaussianNoise rank_one one_pos (by simp [norm_toLp_sq, sqNorm])
+example := orthonormal_optimum I₂ 1 gaussianNoise (by simp) one_ne_zero zero_le_one
+
+/-! ## The Bayesian view
+
+The prior is `β ∼ N(0, τ²I)`, and `model β` is the law `N(Xβ, σ²I)` of `y` given `β`. -/
+
+section Bayes
+
+variable {σ τ : ℝ} (hσ : σ ≠ 0) (hτ : τ ≠ 0)
+  (model : Kernel (EuclideanSpace ℝ (Fin p)) (EuclideanSpace ℝ (Fin n))) [IsMarkovKernel model]
+  (h : ∀ β, model β = multivariateGaussian (toLp 2 (X *ᵥ ofLp β)) (σ ^ 2 • 1))
+include hσ hτ h
+
+/-- The posterior is `N(β̂, σ²(XᵀX + λI)⁻¹)`, with `λ = σ²/τ²`. -/
+theorem gaussian_posterior :
+    let prior := multivariateGaussian 0 (τ ^ 2 • 1)
+    let l := σ ^ 2 / τ ^ 2
+    ∀ᵐ y ∂(model ∘ₘ prior), posterior model prior y =
+      multivariateGaussian (toLp 2 β̂[X, ofLp y, l]) (σ ^ 2 • (Xᵀ * X + l • 1)⁻¹) := by
+  obtain rfl : model = gaussianKernel X (σ ^ 2 • 1) := Kernel.ext h
+  exact posterior_eq X hσ hτ
+
+/-- The posterior has a continuous density, which is largest at `β̂` and nowhere else. -/
+theorem map_estimate :
+    let prior := multivariateGaussian 0 (τ ^ 2 • 1)
+    ∀ᵐ y ∂(model ∘ₘ prior), ∃ f : (Fin p → ℝ) → ℝ, Continuous f ∧
+      posterior model prior y = volume.withDensity (fun β ↦ .ofReal (f (ofLp β))) ∧
+      ∀ β, IsMaxOn f univ β ↔ β = β̂[X, ofLp y, σ ^ 2 / τ ^ 2] := by
+  obtain rfl : model = gaussianKernel X (σ ^ 2 • 1) := Kernel.ext h
+  exact (posterior_eq_withDensity_gaussian X hσ hτ).mono fun y hy ↦
+    ⟨_, continuous_posteriorDensity X y σ (by unfold gaussianPDFReal; fun_prop), hy,
+      fun _ ↦ isMaxOn_posteriorDensity_gaussian_iff X y hσ hτ⟩
+
+end Bayes
+
+/-! Such a model exists at every design. -/
+
+example := gaussian_posterior X one_ne_zero two_ne_zero (gaussianKernel X _) fun _ ↦ rfl
+example := map_estimate X one_ne_zero two_ne_zero (gaussianKernel X _) fun _ ↦ rfl
+
 /-! ## Axioms
 
 Each theorem rests on Lean's three standard axioms and no other. An unfinished proof would add one,
@@ -165,5 +287,26 @@ set_option linter.hashCommand false
 
 /-- depends on axioms: [propext, Classical.choice, Quot.sound] -/
 #guard_msgs (substring := true) in #print axioms elastic_net_kkt
+
+/-- depends on axioms: [propext, Classical.choice, Quot.sound] -/
+#guard_msgs (substring := true) in #print axioms mean_and_covariance
+
+/-- depends on axioms: [propext, Classical.choice, Quot.sound] -/
+#guard_msgs (substring := true) in #print axioms mse_formula
+
+/-- depends on axioms: [propext, Classical.choice, Quot.sound] -/
+#guard_msgs (substring := true) in #print axioms hoerl_kennard
+
+/-- depends on axioms: [propext, Classical.choice, Quot.sound] -/
+#guard_msgs (substring := true) in #print axioms theobald
+
+/-- depends on axioms: [propext, Classical.choice, Quot.sound] -/
+#guard_msgs (substring := true) in #print axioms orthonormal_optimum
+
+/-- depends on axioms: [propext, Classical.choice, Quot.sound] -/
+#guard_msgs (substring := true) in #print axioms gaussian_posterior
+
+/-- depends on axioms: [propext, Classical.choice, Quot.sound] -/
+#guard_msgs (substring := true) in #print axioms map_estimate
 
 end Ridge.Statements

@@ -19,6 +19,8 @@ run_meta do
       let isTheorem := (← Lean.getConstInfo name) matches .thmInfo _
       let statement ← if isTheorem && wantedStatements.contains name.toString then
         pure (some ((← Lean.PrettyPrinter.ppSignature name).fmt.pretty 92)) else pure none
+      -- `ProbabilityTheory` prints every `volume` as ℙ, even Lebesgue measure.
+      let statement := statement.map (·.replace "ℙ" "volume")
       let axioms := (← Lean.collectAxioms name).map toString
       IO.println <| Lean.Json.compress <| Lean.Json.mkObj [
         ("name", Lean.toJson name.toString), ("module", Lean.toJson moduleName.toString),

@@ -19,18 +19,18 @@ def test_an_id_that_does_not_exist_is_an_error(parts):
         registry.join(STATEMENTS, *parts)
 
 
-def test_the_docs_name_each_claim_that_has_no_proof(root):
-    page = (root / "docs" / "theory.md").read_text(encoding="utf-8")
-    assert [c.id for c in all_claims() if not c.lean and f"`{c.id}`" not in page] == []
+def test_every_claim_has_theorems_but_the_one_about_the_solvers():
+    assert [claim.id for claim in all_claims() if not claim.lean] == ["k-fold"]
 
 
-def test_every_claim_has_the_derivation_and_law_that_were_asked_for(shared):
+def test_every_claim_has_the_evidence_that_was_asked_for(shared):
     text = (shared / "claims.md").read_text(encoding="utf-8")
-    rows = re.findall(r"^\| ([a-z-]+) \|.*\| ?x? \| ?(x?) \| ?(x?) \|$", text, re.M)
-    rows += [(id, "x", "") for id in re.findall(r"^\| (pitfall-\S+)", text, re.M)]
+    rows = re.findall(r"^\| ([a-z-]+) \|.*\| ?(x?) \| ?(x?) \| ?(x?) \|$", text, re.M)
+    rows += [(id, "x", "x", "") for id in re.findall(r"^\| (pitfall-\S+)", text, re.M)]
     tested = {law.claim for law in properties.LAWS}
     assert [(id, *map(bool, marks)) for id, *marks in rows] == [
-        (claim.id, bool(claim.derivation), claim.id in tested) for claim in all_claims()
+        (claim.id, bool(claim.lean), bool(claim.derivation), claim.id in tested)
+        for claim in all_claims()
     ]
 
 

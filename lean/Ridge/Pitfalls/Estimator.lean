@@ -7,7 +7,6 @@ module
 
 public import Mathlib.Analysis.Normed.Group.Constructions
 public import Mathlib.Analysis.Normed.Group.Real
-public import Ridge.Leverage
 public import Ridge.OnePredictor
 
 /-!

@@ -19,13 +19,13 @@ values of the centred design. Leaving out the `1` is a common slip.
 ## Main results
 
 * `Ridge.Pitfall.intercept_df`: the two counts differ.
-* `Ridge.Pitfall.gcv_without_intercept_le`: on data that can be interpolated, as wide data can, GCV
-  with the slip tends to its least possible value, `0`, as `λ` does.
+* `Ridge.Pitfall.gcv_without_intercept`: on wide data of full rank, GCV with the slip is positive at
+  every `λ > 0` and tends to `0` as `λ` does, so it chooses `λ = 0`.
 -/
 
-public section
+@[expose] public section
 
-open Matrix
+open Filter Matrix Topology
 
 namespace Ridge.Pitfall
 
@@ -48,30 +48,77 @@ theorem intercept_df :
   rw [intercept_df_witness.1, intercept_df_witness.2] at this
   norm_num at this
 
-/-- If some `b + Xβ` interpolates `y`, then GCV with the slip is at most a constant times `λ`: the
-residuals vanish with `λ`, while the denominator stays above `1 / n²`. -/
-theorem gcv_without_intercept_le {n p : Type*} [Fintype n] [Nonempty n] [Fintype p] [DecidableEq p]
-    {X : Matrix n p ℝ} {y : n → ℝ} {b l : ℝ} {β : p → ℝ} (hy : ∀ i, y i = b + X i ⬝ᵥ β)
-    (hl : 0 < l) :
-    (Fintype.card n : ℝ)⁻¹ * sqNorm (y - affineHatMatrix X 1 l *ᵥ y) /
-      (1 - (hatMatrix (centerCols 1 X) l).trace / Fintype.card n) ^ 2 ≤
-        Fintype.card n * sqNorm β * l := by
+/-! ### The effect on generalised cross-validation -/
+
+variable {n p : Type*} [Fintype n] [Fintype p] [DecidableEq p] {X : Matrix n p ℝ} {y : n → ℝ}
+  {l : ℝ}
+
+/-- GCV for a fit with an intercept, with the intercept left out of the degrees of freedom. -/
+noncomputable def gcvWithoutIntercept (X : Matrix n p ℝ) (y : n → ℝ) (l : ℝ) : ℝ :=
+  (Fintype.card n : ℝ)⁻¹ * sqNorm (y - affineHatMatrix X 1 l *ᵥ y) /
+    (1 - (hatMatrix (centerCols 1 X) l).trace / Fintype.card n) ^ 2
+
+/-- The slip keeps the denominator away from `0`. -/
+private theorem one_div_card_le [Nonempty n] (X : Matrix n p ℝ) (hl : 0 < l) :
+    1 / Fintype.card n ≤ 1 - (hatMatrix (centerCols 1 X) l).trace / Fintype.card n := by
   have hn : (0 : ℝ) < Fintype.card n := by positivity
-  have hs : 0 < ∑ i, (1 : n → ℝ) i := by simpa using hn
+  rw [le_sub_iff_add_le, ← add_div, div_le_one hn, ← trace_affineHatMatrix_one]
+  simpa [trace] using Finset.sum_le_sum fun i (_ : i ∈ Finset.univ) ↦
+    affineHatMatrix_diag_le_one X zero_le_one (by simpa using hn) hl i
+
+/-- If some `b + Xβ` interpolates `y`, then GCV with the slip is at most a constant times `λ`. -/
+theorem gcvWithoutIntercept_le [Nonempty n] {b : ℝ} {β : p → ℝ} (hy : ∀ i, y i = b + X i ⬝ᵥ β)
+    (hl : 0 < l) : gcvWithoutIntercept X y l ≤ Fintype.card n * sqNorm β * l := by
+  have hs : 0 < ∑ i, (1 : n → ℝ) i := by simp [Fintype.card_pos]
   have hres : sqNorm (y - affineHatMatrix X 1 l *ᵥ y) ≤ l * sqNorm β := by
     have h := affineLoss_slopes_le X y zero_le_one hs hl b β
     simp only [affineLoss, sub_sub, ← hy, sub_self, Pi.one_apply, one_mul, zero_pow two_ne_zero,
       Finset.sum_const_zero, zero_add] at h
     simp only [sqNorm_eq_sum (y - _), Pi.sub_apply, affineHatMatrix_mulVec X y hs.ne', predict]
     linarith [mul_nonneg hl.le (sqNorm_nonneg (slopes X y 1 l))]
-  have hdf : 1 + (hatMatrix (centerCols 1 X) l).trace ≤ Fintype.card n := by
-    rw [← trace_affineHatMatrix_one]
-    simpa [trace] using Finset.sum_le_sum fun i (_ : i ∈ Finset.univ) ↦
-      affineHatMatrix_diag_le_one X zero_le_one hs hl i
-  have hden : 1 / Fintype.card n ≤ 1 - (hatMatrix (centerCols 1 X) l).trace / Fintype.card n := by
-    rwa [le_sub_iff_add_le, ← add_div, div_le_one hn]
+  have hden := one_div_card_le X hl
   have := sqNorm_nonneg β
+  rw [gcvWithoutIntercept]
   calc _ ≤ (Fintype.card n : ℝ)⁻¹ * (l * sqNorm β) / (1 / Fintype.card n) ^ 2 := by gcongr
     _ = _ := by field_simp
+
+/-- A positive penalty fits no response exactly, unless it is constant. -/
+theorem gcvWithoutIntercept_pos {i k : n} (hy : y i ≠ y k) (hl : 0 < l) :
+    0 < gcvWithoutIntercept X y l := by
+  have : Nonempty n := ⟨i⟩
+  have hs : 0 < ∑ i, (1 : n → ℝ) i := by simp [Fintype.card_pos]
+  have hres : 0 < sqNorm (y - affineHatMatrix X 1 l *ᵥ y) := sqNorm_pos fun h ↦ hy <| by
+    have hfit (i : n) : predict X y 1 l (X i) = y i := by
+      rw [← affineHatMatrix_mulVec X y hs.ne', ← sub_eq_zero.1 h]
+    have hβ : slopes X y 1 l = 0 := by
+      simpa [hfit, hl.ne'] using sum_mul_residual_mul_predict X y zero_le_one hs hl
+    simp [← hfit i, ← hfit k, predict, hβ]
+  have hden := lt_of_lt_of_le (by positivity) (one_div_card_le X hl)
+  rw [gcvWithoutIntercept]
+  positivity
+
+/-- If the rows are independent, which needs `p ≥ n`, and the response is not constant, then GCV
+with the slip approaches its infimum as `λ → 0⁺`, and no positive penalty attains it. -/
+theorem gcv_without_intercept (hX : X.rank = Fintype.card n) {i k : n} (hy : y i ≠ y k) :
+    (∀ l > 0, 0 < gcvWithoutIntercept X y l) ∧
+      Tendsto (gcvWithoutIntercept X y) (𝓝[>] 0) (𝓝 0) := by
+  have : Nonempty n := ⟨i⟩
+  have hrange : LinearMap.range X.mulVecLin = ⊤ :=
+    Submodule.eq_top_of_finrank_eq (by simpa [rank] using hX)
+  obtain ⟨β, hβ⟩ := LinearMap.range_eq_top.1 hrange y
+  refine ⟨fun _ ↦ gcvWithoutIntercept_pos hy, squeeze_zero'
+    (eventually_nhdsWithin_of_forall fun _ hl ↦ (gcvWithoutIntercept_pos hy hl).le)
+    (eventually_nhdsWithin_of_forall fun _ ↦ gcvWithoutIntercept_le (b := 0) (β := β) fun i ↦ ?_)
+    (((continuous_const_mul _).tendsto' 0 0 (mul_zero _)).mono_left nhdsWithin_le_nhds)⟩
+  rw [zero_add, ← hβ]
+  rfl
+
+/-- Width alone is not enough: at the zero design, of any shape, the penalty changes nothing. -/
+theorem gcvWithoutIntercept_zero_design (y : n → ℝ) (l m : ℝ) :
+    gcvWithoutIntercept (0 : Matrix n p ℝ) y l = gcvWithoutIntercept (0 : Matrix n p ℝ) y m := by
+  have : centerCols 1 (0 : Matrix n p ℝ) = 0 := by
+    ext
+    simp [centerCols, colMeans, mean]
+  simp [gcvWithoutIntercept, affineHatMatrix, this, hatMatrix]
 
 end Ridge.Pitfall
