@@ -76,6 +76,7 @@ def _pages(verification: "Verification") -> Iterator[tuple[str, str]]:
     shared = {
         "generator": _GENERATOR,
         "proofs": verification.proofs,
+        "summary": verification.summary,
         "verdicts": verdicts,
         "outcomes": {verdict.claim.id: _outcome_of_laws(verdict) for verdict in verdicts},
         "notation": notation(),

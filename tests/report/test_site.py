@@ -1,5 +1,6 @@
 import html
 import re
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
@@ -56,12 +57,18 @@ def test_a_recorded_proof_is_nowhere_shown_as_proved(site):
     assert "Lean did not check the proofs" in read(site, "index")
 
 
-@pytest.mark.parametrize(("proof", "held"), [("proved", "All 1"), ("stale", "0 of 1")])
+def test_the_index_counts_the_claims_that_have_no_proof(recorded, tmp_path):
+    unproved = replace(recorded.verdicts[0], proof=None, theorems=())
+    write_site(replace(recorded, verdicts=(unproved,)), tmp_path)
+    assert "Without a Lean proof: 1." in read(tmp_path, "index")
+
+
+@pytest.mark.parametrize(("proof", "held"), [("proved", "1 of 1"), ("stale", "0 of 1")])
 def test_a_proof_is_shown_with_its_own_status(one_claim, tmp_path, proof, held):
     write_site(one_claim(proof), tmp_path)
     index, page = read(tmp_path, "index"), read(tmp_path, "gram-posdef")
     assert statuses(index) == statuses(page) == {proof, "derived", "held"}
-    assert f"{held} claims hold" in index
+    assert f"{held} claims pass their checks" in index
     assert ("Lean checked this" in page) == (proof == "proved")
 
 
