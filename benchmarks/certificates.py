@@ -2,6 +2,7 @@
 
 import tempfile
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 import harness
@@ -16,10 +17,14 @@ LAM = 1.0
 
 
 def certified_fit(X, y, lam=LAM, **options):
-    fit = pyverify.fit(X, y, lam, **options)
-    certificate = pyverify.certify(X, y, lam, fit.coef, intercept=fit.intercept, **options)
+    certificate = pyverify.certified_fit(X, y, lam, **options).certificate
     assert certificate.reason is None
     return certificate
+
+
+def fit_then_certify(X, y):
+    fit = pyverify.fit(X, y, LAM)
+    assert pyverify.certify(X, y, LAM, fit.coef, intercept=fit.intercept).reason is None
 
 
 def ball_solve(X, y):
@@ -40,6 +45,7 @@ def lean_rows(folder):
         ("λ = 1", (10_000, 100), {}),
         ("λ = 1", (40_000, 100), {}),
         ("λ = 1", (100, 10_000), {}),
+        ("λ = 1", (1_000_000, 1), {}),
         ("λ = 0", (10_000, 100), {"lam": 0}),
         ("λ = 1, standardised", (10_000, 100), {"standardize": True}),
     ]:
@@ -54,19 +60,28 @@ def lean_rows(folder):
         )
 
 
+def rows_beside(peer, problems):
+    """The peer's time, and ours in one call and in two, each with its speed-up."""
+    ratios = []
+    for name, X, y in problems:
+        jobs = (peer, certified_fit, fit_then_certify)
+        theirs, *ours = (harness.seconds(partial(job, X, y)) for job in jobs)
+        ratios.append(theirs / np.array(ours))
+        cells = (f"{harness.duration(time)}, {theirs / time:.2g}×" for time in ours)
+        yield name, harness.duration(theirs), *cells
+    yield (
+        "geometric mean",
+        "",
+        *(f"**{mean:.2g}×**" for mean in np.exp(np.log(ratios).mean(axis=0))),
+    )
+
+
 def main():
-    cases = (
-        (name, partial(certified_fit, X, y), partial(Ridge(LAM).fit, X, y))
-        for name, X, y in harness.problems()
-    )
-    harness.compare("fit and certificate", "scikit-learn Ridge, uncertified", cases)
-    shapes = [(5_000, 50), (20_000, 100)]
-    cases = (
-        ("{:,} × {:,}".format(*shape), partial(certified_fit, *data), partial(ball_solve, *data))
-        for shape in shapes
-        for data in [harness.synthetic(*shape)]
-    )
-    harness.compare("fit and certificate", "python-flint arb_mat", cases)
+    ours = ["`certified_fit`", "`fit`, then `certify`"]
+    rows = rows_beside(Ridge(LAM).fit, harness.problems())
+    harness.print_table(["data", "scikit-learn Ridge, uncertified", *ours], rows)
+    problems = islice(harness.problems([(5_000, 50), (20_000, 100)]), 2)
+    harness.print_table(["data", "python-flint arb_mat", *ours], rows_beside(ball_solve, problems))
     if lean.is_available():
         with tempfile.TemporaryDirectory() as folder:
             harness.print_table(["certificate", "file", "save", "recheck"], lean_rows(folder))

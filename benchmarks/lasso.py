@@ -11,8 +11,6 @@ from sklearn.linear_model import lasso_path
 
 import pyverify
 
-# The wide shape is narrower than the other benchmarks', as scikit-learn is slow on it.
-SHAPES = [*harness.SHAPES[:-1], (500, 5_000)]
 TOL = 1e-4  # scikit-learn's default: it stops at a gap of tol·‖y‖² on half of our objective
 
 
@@ -26,7 +24,7 @@ def worst_gap(X, y, lams, coefs):
 
 def problems():
     """Centred, as scikit-learn's path has no intercept."""
-    for name, X, y in harness.problems(SHAPES):
+    for name, X, y in harness.problems():
         yield name, X - X.mean(axis=0), y - y.mean()
     rng = np.random.default_rng(0)
     X = rng.standard_normal((2_000, 300)).cumsum(axis=1)

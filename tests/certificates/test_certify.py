@@ -51,6 +51,15 @@ def test_even_the_fast_bounds_that_are_set_aside_are_true(campaign):
     assert loose > 10
 
 
+def test_a_coarse_gradient_that_would_cost_digits_is_followed_by_a_fine_one(monkeypatch):
+    monkeypatch.setattr(refinement, "witnesses", None)
+    rng = np.random.default_rng(9)
+    X = rng.standard_normal((500, 4))
+    y = X @ [1, 2, 3, 1e-9]
+    best = exact.Ridge(X, y, intercept=False).fit(0)
+    assert certify(X, y, 0, best.coef, intercept=None).coef_digits.min() >= 15
+
+
 def test_hard_problems_cut_into_blocks_of_two_rows(campaign, monkeypatch):
     monkeypatch.setattr(problem, "_MAX_BLOCK_ROWS", 2)
     monkeypatch.setattr(problem, "_SPARSE_BLOCK_ROWS", 2)
