@@ -12,8 +12,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pyverify.data import Array, Block, dense
+from pyverify.data.arguments import is_sparse
 from pyverify.data.rows import merge_present
 from pyverify.errors import PyverifyError
+from pyverify.solvers.sums import shifted_sums
 
 from .balls import Ball, U, down, gamma, power_of_two_above, two_product, two_sum, up
 from .enclosure import Enclosure
@@ -23,7 +25,7 @@ from .slices import Sliced
 MAX_GRAM_COLUMNS = 5_000
 _MAX_SPARSE_GRAM_COLUMNS = 1_000
 _CORRECTIONS = 2
-_AS_GOOD_AS_FINE = 2.0**-50
+_AS_GOOD_AS_FINE = 2.0**-44
 
 
 class Gradient(NamedTuple):
@@ -34,6 +36,8 @@ class Gradient(NamedTuple):
 
 
 class Gram(NamedTuple):
+    """[1, X]ᵀW[1, X, y], for the shifted X and y."""
+
     matrix: Array
     depth: int
     """The most roundings that lie between an entry and any one of its terms."""
@@ -41,10 +45,13 @@ class Gram(NamedTuple):
     @staticmethod
     def of(block: Block, centre: Array) -> "Gram":
         """For sparse X, `centre` must be zero."""
-        Z = joined(block, np.subtract, centre)
-        if block.weights is not None:
-            Z = Z * np.sqrt(block.weights)[:, None]
-        return Gram(dense(Z.T @ Z), Z.shape[0])
+        X, _, w, _ = block
+        if not is_sparse(X):
+            return Gram(shifted_sums(block, np.delete(centre, -2), len(X)), len(X))
+        p = X.shape[1]
+        Z = joined(block) if w is None else joined(block) * np.sqrt(w)[:, None]
+        order = np.r_[p, :p, p + 1]
+        return Gram(dense(Z.T @ Z)[np.ix_(order[:-1], order)], X.shape[0])
 
     def merge(self, other: "Gram") -> "Gram":
         return Gram(self.matrix + other.matrix, max(self.depth, other.depth) + 1)
@@ -78,7 +85,7 @@ class FastBound:
         yield from filter(None, attempts)
 
     def gram(self) -> Gram:
-        """The shifted Gram matrix of [X, 1, y]. If not asked for, a gradient's pass sums it."""
+        """In a pass of its own. If it is not asked for, the first gradient's pass sums it."""
         if self._gram is None:
             summarise = partial(Gram.of, centre=self.centre)
             self._gram = self.problem.sum(summarise, Gram.merge, finite=False)
@@ -112,7 +119,7 @@ class FastBound:
 
         def summarise(block: Block) -> tuple[Gradient, Gram | None]:
             matrix = Gram.of(block, centre) if gram else None
-            sliced = Sliced(joined(block, np.multiply, 1 / scales), scales, coarse=coarse)
+            sliced = Sliced(joined(block, 1 / scales), scales, coarse=coarse)
             return _gradient(sliced, block.weights, vector), matrix
 
         (value, noise), matrix = problem.sum(summarise, _merge, finite=False)
@@ -125,8 +132,8 @@ class FastBound:
         """For tall data: R is nearly the inverse of the scaled Hessian M, so I − RM is small."""
         size = self.problem.size
         coarse, summed = self._pass(Ball.exact(fit), gram=self._gram is None, coarse=True)
-        gram = summed or self.gram()
-        M, penalty = gram.matrix[:size, :size].copy(), self.penalty[:size]
+        gram, order = summed or self.gram(), np.r_[1 : self.problem.p + 1, 0][:size]
+        M, penalty = gram.matrix[np.ix_(order, order)], self.penalty[:size]
         diagonal = np.diag_indices(size)
         M[diagonal] += penalty.hi
         scales = 1 / power_of_two_above(np.sqrt(up(M[diagonal] + penalty.error())))

@@ -45,14 +45,13 @@ def certified_fit(
 
 
 def _moments(fast: FastBound) -> Moments:
-    """The certificate's sums over [X, 1, y], as the solver takes them."""
+    """The certificate's sums, as the solver takes them."""
     problem, sums = fast.problem, fast.gram().matrix
     p, varies = problem.p, ~problem.idle
-    shift, offset, squares = (
-        np.delete(row, p) for row in (fast.centre, sums[p] / fast.weight, sums.diagonal())
-    )
+    xx, xy, offset = sums[1:, 1:-1], sums[1:, -1:], sums[0, 1:] / fast.weight
     # Under very uneven weights, a mean's rounding error can outweigh its column's spread.
-    near = not problem.intercept or bool((2 * fast.weight * offset * offset <= squares).all())
-    safe = near and products_are_safe(sums.diagonal(), lambda faint: varies[faint].any())
-    centre = Centre(problem.survey.n_rows, float(fast.weight), shift, offset)
-    return Moments(centre, sums[:p, :p], sums[:p, p + 1 :], safe)
+    near = not problem.intercept or bool((2 * fast.weight * offset[:p] ** 2 <= xx.diagonal()).all())
+    sizes = np.append(xx.diagonal(), abs(xy).max())
+    safe = near and products_are_safe(sizes, lambda faint: np.delete(varies, p)[faint].any())
+    centre = Centre(problem.survey.n_rows, float(fast.weight), np.delete(fast.centre, p), offset)
+    return Moments(centre, xx, xy, safe)

@@ -17,7 +17,7 @@ T = TypeVar("T")
 # Products are exact in float64 only while their sums have at most 2**21 terms.
 MAX_COLUMNS = 2_000_000
 _BLOCK_VALUES = 2**17
-_VIEWED_VALUES = 2**20
+_VIEWED_VALUES = 2**18
 _MAX_BLOCK_ROWS = 2**13
 _SPARSE_BLOCK_ROWS = 2**15
 _ROWS_AS_ONE = 32
@@ -159,25 +159,24 @@ class Problem:
         return known[: self.size], values[: self.size]
 
 
-def joined(block: Block, operation: np.ufunc | None = None, operands: Any = None) -> Any:
-    """A new [X, 1, y], or `operation` of its stored entries and their columns' `operands`."""
+def joined(block: Block, factors: Array | None = None) -> Any:
+    """A new matrix [X, 1, y], with each column times its factor."""
     X, y, _, _ = block
-    (m, p), sides = X.shape, np.hstack([np.ones_like(y), y])
+    m, p = X.shape
+    factors = np.ones(p + 2) if factors is None else factors
     if is_sparse(X):
         from scipy.sparse import csr_array, hstack
 
-        Z = hstack([X, csr_array(sides)], format="csr")
-        if operation:
-            operation(Z.data, operands[Z.indices], out=Z.data)
+        Z = hstack([X, csr_array(np.hstack([np.ones_like(y), y]))], format="csr")
+        Z.data *= factors[Z.indices]
         return Z
     # NumPy is slow along a short last axis, so few columns are stored column by column.
-    order: Any = "F" if p < 32 else "C"
+    order: Any = "F" if p < 32 or X.strides[0] < X.strides[1] else "C"
     Z = np.empty((m, p + 2), order=order)
-    for part, columns in ((X, slice(p)), (sides, slice(p, None))):
-        if operation:
-            operation(part, operands[columns], out=Z[:, columns], order=order)
-        else:
-            Z[:, columns] = part
+    with np.errstate():  # which restores the buffer's size
+        np.setbufsize(16)  # or NumPy would copy each row into its buffer, and out again
+        np.multiply(X, factors[:p], out=Z[:, :p], order=order)
+    Z[:, p], Z[:, p + 1] = factors[p], y[:, 0] * factors[p + 1]
     return Z
 
 

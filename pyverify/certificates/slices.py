@@ -39,7 +39,9 @@ class Sliced:
         self.scales = scales
         self.row_length = int(np.diff(Z.indptr).max()) if is_sparse(Z) else Z.shape[1]
         room = 53 - _LEAST_PIECE_BITS - _bits_of_length(max(self.row_length, Z.shape[0]))
-        self.cuts = (min(_COARSE_CUT, room),) if coarse else _FINE_CUTS
+        # The rounding of the rest grows with the square of a row's length.
+        wanted = max(_COARSE_CUT, 18 + 2 * _bits_of_length(self.row_length))
+        self.cuts = (min(wanted, room),) if coarse else _FINE_CUTS
         rest = entries(Z)
         parts = [*(_take(rest, cut) for cut in self.cuts), rest]
         self.slices = [with_entries(Z, part) for part in parts]
@@ -69,9 +71,11 @@ class Sliced:
         for k, piece in enumerate(pieces[:-1], 1):
             _take(pieces[-1], k * piece_bits, out=piece)
         pieces[-1] += vector.lo / top
+        terms = np.empty((len(pieces) * len(self.cuts) + 1, slices[0].shape[0]))
         columns = np.ascontiguousarray(pieces.T)
-        terms = np.vstack([*((Z @ columns).T for Z in slices[:-1]), slices[-1] @ whole])
-        terms = np.ascontiguousarray(terms)
+        for k, Z in enumerate(slices[:-1]):
+            terms[k * len(pieces) : (k + 1) * len(pieces)] = (Z @ columns).T
+        terms[-1] = slices[-1] @ whole
         heads = _take(terms, 49 - length_bits)
         length = 2.0**length_bits
         radius = np.full(terms.shape[1], length * (2.0 ** (-51 - depth) * (length + 3) + 2.0**-93))

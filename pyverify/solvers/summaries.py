@@ -14,16 +14,15 @@ from .centring import (
     RowWeights,
     column_norms,
     column_squares,
-    layout,
     near_means,
     products_are_safe,
     squares_are_safe,
 )
 from .linalg import Reflection, householder
+from .sums import MANY_COLUMNS, shifted_sums
 
 _DENSE_IS_FASTER = 0.04
 _SAMPLE_ROWS = 256
-_SYMMETRY_PAYS = 32
 
 
 class Moments(NamedTuple):
@@ -52,7 +51,7 @@ class Moments(NamedTuple):
         if w is None and len(y) > 2 * _SAMPLE_ROWS:
             sample = take(block, slice(None, None, len(y) // _SAMPLE_ROWS))
             shift = _near_means(sample)
-            if X.shape[1] > _SYMMETRY_PAYS and _is_nearly_centred(sample.X, shift[: X.shape[1]]):
+            if X.shape[1] > MANY_COLUMNS and _is_nearly_centred(sample.X, shift[: X.shape[1]]):
                 shift[: X.shape[1]] = 0
             moments = _dense_moments(block, shift, step)
             offset = moments.centre.offset[: X.shape[1]]
@@ -100,41 +99,9 @@ def _is_nearly_centred(X: Array, means: Array) -> bool:
     return bool((4 * means * means < column_squares(X) / len(X)).all())
 
 
-def _sums_in_place(X: Array, y: Array) -> Array:
-    """The rows of [1, X]ᵀ[1, X, y], with no copy of X."""
-    sides = np.vstack([np.ones(len(y)), y.T])
-    across, totals = sides @ X, sides.sum(axis=1)
-    return np.block([[totals[:1], across[0], totals[1:]], [across[:1].T, X.T @ X, across[1:].T]])
-
-
-def _sums_of_copies(block: Block, shift: Array, step: int) -> Array:
-    """One product of √w·[1, X − shift, y − shift] with itself gives all the sums."""
-    X, y, w, _ = block
-    (n, p), k = X.shape, y.shape[1]
-    order = "F" if layout(X) == "F" or X.strides[0] < X.strides[1] else "C"
-    buffer = np.empty((min(n, step), 1 + p + k), order=order)  # type: ignore[call-overload]
-    buffer[:, 0] = 1
-    # NumPy halves the work for ZᵀZ, but that only pays when Z has many columns.
-    leading = 1 + p + k if p > max(k, _SYMMETRY_PAYS) else 1 + p
-    sums = np.zeros((leading, 1 + p + k))
-    for start in range(0, n, step):
-        rows, Z = slice(start, start + step), buffer[: n - start]
-        np.subtract(X[rows], shift[:p], out=Z[:, 1 : 1 + p], order=order)  # type: ignore[call-overload]
-        np.subtract(y[rows], shift[p:], out=Z[:, 1 + p :])
-        if w is not None:
-            Z[:, 0] = 1
-            Z *= np.sqrt(w[rows])[:, None]
-        sums += Z[:, :leading].T @ Z
-    return sums
-
-
 def _dense_moments(block: Block, shift: Array, step: int) -> Moments:
     X, y, w, _ = block
-    (n, p), k = X.shape, y.shape[1]
-    if w is None and p > _SYMMETRY_PAYS * k and X.flags.forc and not shift[:p].any():
-        sums = _sums_in_place(X, y - shift[p:])
-    else:
-        sums = _sums_of_copies(block, shift, step)
+    (n, p), sums = X.shape, shifted_sums(block, shift, step)
     count, weight = (n, n) if w is None else (np.count_nonzero(w), w.sum())
     centre = Centre(int(count), float(weight), shift, sums[0, 1:] / weight)
     xx, xy = sums[1 : 1 + p, 1 : 1 + p], sums[1 : 1 + p, 1 + p :]

@@ -81,8 +81,7 @@ def test_wide_data_in_bands_of_very_different_units(lam, assert_close):
 
 @pytest.mark.parametrize("intercept", [True, False])
 @pytest.mark.parametrize("order", "CF")
-def test_nearly_centred_columns_are_summed_in_place(intercept, order, monkeypatch, assert_close):
-    monkeypatch.setattr("pyverify.solvers.summaries._sums_of_copies", None)
+def test_nearly_centred_columns_are_summed_in_place(intercept, order, assert_close):
     rng = np.random.default_rng(0)
     X, y = rng.integers(-80, 100, (700, 66)) / 16, 1e9 + rng.integers(-99, 100, (700, 2))
     fit = pyverify.fit(np.asarray(X, order=order), y, 3, intercept=intercept)

@@ -1,0 +1,64 @@
+"""The sums of products behind a Gram matrix, for dense rows.
+
+Certificates count the roundings here: each value is shifted and multiplied by the root of its
+weight, and then there are only products of two values and sums of them, in any order.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from pyverify.data import Array, Block
+
+from .centring import layout
+
+MANY_COLUMNS = 32
+"""Past this, it pays to give BLAS X by itself, and to let it halve the work by symmetry."""
+
+
+def shifted_sums(block: Block, shift: Array, step: int) -> Array:
+    """The rows for 1 and X of ZᵀWZ, where Z = [1, [X, y] − shift]. Copies `step` rows at a time."""
+    p = block.X.shape[1]
+    return (_by_parts if p > MANY_COLUMNS else _in_one_product)(block, shift[:p], shift[p:], step)
+
+
+def _in_one_product(block: Block, x_shift: Array, y_shift: Array, step: int) -> Array:
+    X, y, w, _ = block
+    (n, p), k = X.shape, y.shape[1]
+    order: Any = "F" if layout(X) == "F" or X.strides[0] < X.strides[1] else "C"
+    buffer = np.empty((min(n, step), 1 + p + k), order=order)
+    buffer[:, 0] = 1
+    sums = np.zeros((1 + p, 1 + p + k))
+    for start in range(0, n, step):
+        rows, Z = slice(start, start + step), buffer[: n - start]
+        np.subtract(X[rows], x_shift, out=Z[:, 1 : 1 + p], order=order)
+        np.subtract(y[rows], y_shift, out=Z[:, 1 + p :])
+        if w is not None:
+            Z[:, 0] = 1
+            Z *= np.sqrt(w[rows])[:, None]
+        sums += Z[:, : 1 + p].T @ Z
+    return sums
+
+
+def _by_parts(block: Block, x_shift: Array, y_shift: Array, step: int) -> Array:
+    X, y, w, _ = block
+    (n, p), k = X.shape, y.shape[1]
+    in_place = w is None and X.flags.forc and not x_shift.any()
+    if in_place:
+        step *= max(1, p // (1 + k))  # since only 1 and y are copied
+    buffer = None if in_place else np.empty_like(X[:step])
+    sums = np.zeros((1 + p, 1 + p + k))
+    for start in range(0, n, step):
+        rows = slice(start, start + step)
+        Z = X[rows] if buffer is None else np.subtract(X[rows], x_shift, out=buffer[: n - start])
+        sides = np.ones((1 + k, len(Z)))
+        np.subtract(y[rows].T, y_shift[:, None], out=sides[1:])
+        if w is not None:
+            sides *= np.sqrt(w[rows])
+            Z *= sides[0][:, None]
+        across, totals = sides @ Z, sides @ sides[0]
+        sums[0] += np.concatenate([totals[:1], across[0], totals[1:]])
+        sums[1:, 1 : 1 + p] += Z.T @ Z
+        sums[1:, 1 + p :] += across[1:].T
+    sums[1:, 0] = sums[0, 1 : 1 + p]
+    return sums
