@@ -88,7 +88,7 @@ class FastBound:
         """In a pass of its own. If it is not asked for, the first gradient's pass sums it."""
         if self._gram is None:
             summarise = partial(Gram.of, centre=self.centre)
-            self._gram = self.problem.sum(summarise, Gram.merge, finite=False)
+            self._gram = self.problem.sum(summarise, Gram.merge, finite=False, large=True)
         return self._gram
 
     def _penalty(self) -> Ball:

@@ -17,7 +17,7 @@ T = TypeVar("T")
 # Products are exact in float64 only while their sums have at most 2**21 terms.
 MAX_COLUMNS = 2_000_000
 _BLOCK_VALUES = 2**17
-_VIEWED_VALUES = 2**18
+_LARGE_BLOCK_VALUES = 2**18
 _MAX_BLOCK_ROWS = 2**13
 _SPARSE_BLOCK_ROWS = 2**15
 _ROWS_AS_ONE = 32
@@ -119,17 +119,17 @@ class Problem:
         merge: Callable[[T, T], T],
         *,
         finite: bool = True,
-        copies: bool = True,
+        large: bool = False,
     ) -> T:
-        """Unless `summarise` makes `copies` of them, blocks need not fit in cache."""
+        """`large` blocks suit a `summarise` that holds at most one copy of each."""
         # Once glibc has freed a block this large, it keeps smaller ones for reuse. Otherwise every
         # temporary array is fetched from the system anew, which triples the time of a pass.
         np.empty(_BLOCK_VALUES * 16)
         # A block should outweigh its summary, which is a Gram matrix or a few rows' worth.
         least = min(self.p if self.p <= self.n else 64, 2**22 // self.p)
         block_rows = min(_MAX_BLOCK_ROWS, max(_BLOCK_VALUES // self.p, least))
-        if not copies:
-            block_rows = max(block_rows, _VIEWED_VALUES // (self.p + 2))
+        if large:
+            block_rows = max(block_rows, _LARGE_BLOCK_VALUES // (self.p + 2))
         return self.rows.reduce(
             summarise,
             merge,
@@ -141,7 +141,7 @@ class Problem:
 
     @cached_property
     def survey(self) -> Survey:
-        survey = self.sum(Survey.of, Survey.merge, finite=False, copies=False)
+        survey = self.sum(Survey.of, Survey.merge, finite=False, large=True)
         if not np.isfinite([survey.low, survey.high]).all():
             self.sum(Survey.of, Survey.merge, finite=True)  # which names the value
         return survey
