@@ -60,19 +60,20 @@ def lean_rows(folder):
         )
 
 
-def rows_beside(peer, problems):
+def rows_beside(peer, problems, rounds=1):
     """The peer's time, and ours in one call and in two, each with its speed-up."""
     ratios = []
     for name, X, y in problems:
         jobs = (peer, certified_fit, fit_then_certify)
-        theirs, *ours = (harness.seconds(partial(job, X, y)) for job in jobs)
+        times = [[harness.seconds(partial(job, X, y)) for job in jobs] for _ in range(rounds)]
+        theirs, *ours = np.median(times, axis=0)
         ratios.append(theirs / np.array(ours))
-        cells = (f"{harness.duration(time)}, {theirs / time:.2g}×" for time in ours)
+        cells = (f"{harness.duration(time)}, {theirs / time:.1f}×" for time in ours)
         yield name, harness.duration(theirs), *cells
     yield (
         "geometric mean",
         "",
-        *(f"**{mean:.2g}×**" for mean in np.exp(np.log(ratios).mean(axis=0))),
+        *(f"**{mean:.1f}×**" for mean in np.exp(np.log(ratios).mean(axis=0))),
     )
 
 
@@ -81,7 +82,8 @@ def main():
     rows = rows_beside(Ridge(LAM).fit, harness.problems())
     harness.print_table(["data", "scikit-learn Ridge, uncertified", *ours], rows)
     problems = islice(harness.problems([(5_000, 50), (20_000, 100)]), 2)
-    harness.print_table(["data", "python-flint arb_mat", *ours], rows_beside(ball_solve, problems))
+    rows = rows_beside(ball_solve, problems, rounds=9)
+    harness.print_table(["data", "python-flint arb_mat", *ours], rows)
     if lean.is_available():
         with tempfile.TemporaryDirectory() as folder:
             harness.print_table(["certificate", "file", "save", "recheck"], lean_rows(folder))

@@ -22,7 +22,7 @@ OPTIONS = {
 
 def speed_up(name, peers, X, y, **options):
     ours, theirs = (
-        harness.seconds(partial(getattr(module, name)(**options).fit, X, y), budget=0.1)
+        harness.seconds(partial(getattr(module, name)(**options).fit, X, y), budget=0.6)
         for module in (estimators, peers)
     )
     return f"{harness.duration(ours)}, {theirs / ours:.1f}×"

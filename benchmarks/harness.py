@@ -11,7 +11,7 @@ from statistics import geometric_mean, median
 import numpy as np
 from threadpoolctl import threadpool_info
 
-SHAPES = [(442, 10), (20_000, 8), (100_000, 100), (20_000, 1_000), (500, 20_000)]
+SHAPES = [(442, 10), (20_000, 8), (100_000, 100), (20_000, 1_000), (1_000, 1_000), (500, 20_000)]
 DATA = Path(__file__).parents[2] / "shared" / "data"
 TARGETS = {"diabetes": -1, "california_housing": -1}
 

@@ -4,11 +4,13 @@ python benchmarks/ridge.py [fit] [hard] [sparse] [memory]
 """
 
 import sys
+import warnings
 from functools import partial
 
 import harness
 import numpy as np
 import scipy.sparse
+from scipy.linalg import LinAlgWarning
 from sklearn.linear_model import Ridge
 
 import pyverify
@@ -33,6 +35,8 @@ def hard():
         yield "100,000 × 100, float32", X.astype(np.float32), y.astype(np.float32)
         yield "100,000 × 100, 20 targets", X, X[:, :20] + y[:, None]
         yield "2,000 × 2,000", *harness.synthetic(2_000, 2_000)
+        X, y = harness.synthetic(500, 20_000)
+        yield "500 × 20,000, nearly of rank 50", 30 * X[:, :50] @ X[:50] + 1e-6 * X, y
 
     harness.compare("one fit, harder data", "Ridge", one_fit(problems()))
 
@@ -70,6 +74,7 @@ def memory():
 
 
 if __name__ == "__main__":
+    warnings.simplefilter("ignore", LinAlgWarning)  # scikit-learn's, on the harder data
     jobs = {job.__name__: job for job in (fit, hard, sparse, memory)}
     print(harness.machine(), end="\n\n")
     for name in sys.argv[1:] or jobs:

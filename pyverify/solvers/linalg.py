@@ -14,6 +14,7 @@ from .centring import column_norms
 _JACOBI_IS_CHEAP = 32
 _BALANCED = 100
 _REFLECTORS_AT_ONCE = 32
+_CALL_COST, _WORTH_THREADS = 5_000, 30_000_000
 
 
 class Cholesky(NamedTuple):
@@ -42,7 +43,13 @@ class Cholesky(NamedTuple):
         return Cholesky(R, S, 1 / reciprocal) if reciprocal * limit >= 1 else None
 
     def solve(self, rhs: Array) -> Array:
-        return lapack.dpotrs(self.R, rhs / self.S)[0] / self.S  # type: ignore[no-any-return]
+        # Several columns at once wake SciPy's BLAS threads, which then compete with NumPy's.
+        p, k = rhs.shape
+        width = 1 if k * (p * p + _CALL_COST) < _WORTH_THREADS else k
+        scaled = rhs / self.S
+        for j in range(0, k, width):
+            scaled[:, j : j + width] = lapack.dpotrs(self.R, scaled[:, j : j + width])[0]
+        return scaled / self.S
 
 
 class Reflection:

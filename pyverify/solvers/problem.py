@@ -60,7 +60,7 @@ class Problem:
             values = min(values, max(_SMALLEST_BLOCK_VALUES, self.n * self.p // 8))
         # A summary of a tall block also costs about p², which its rows must outweigh.
         fewest = min(4 * self.p, max(self.p + 1, self.n // 10)) if self.tall else 16
-        return max(values // width, fewest)
+        return max(values // width, fewest, self.n if self.small and not self.tall else 1)
 
     def sum(
         self, summarise: Callable[[Block], T], merge: Callable[[T, T], T], task: str, **how: Any

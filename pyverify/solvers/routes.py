@@ -20,6 +20,7 @@ Solution = tuple[Array, Array]
 """Coefficients (p, k) and intercepts (k,)."""
 
 _REFINABLE_CONDITION = 1e10
+_NEARLY_SQUARE = 1.25
 _DUAL_STEPS = 4
 _DUAL_CANCELLATION = 1e5
 _SPARSE_TOLERANCE = 1e-10
@@ -53,7 +54,10 @@ def solve(problem: Problem, penalty: Penalty, spectrum: Spectrum | None = None) 
         return solution
     if len(penalty.lams) > 1:
         return _by_spectrum(problem, penalty, spectrum_of(problem, penalty.roots))
-    solution = (_by_primal if problem.tall else _by_dual)(problem, penalty)
+    if problem.tall or (problem.small and problem.p <= _NEARLY_SQUARE * problem.n):
+        solution = _by_primal(problem, penalty)
+    if not (solution or problem.tall):
+        solution = _by_dual(problem, penalty)
     return solution or _by_spectrum(
         problem, penalty, from_condensed(problem, problem.condensed, penalty.roots)
     )

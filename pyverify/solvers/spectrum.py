@@ -8,7 +8,7 @@ import numpy as np
 import scipy.linalg
 
 from pyverify.data import Array, Indices
-from pyverify.data.rows import require_loadable
+from pyverify.data.rows import MAX_LOADED_VALUES, require_loadable
 
 from .centring import EPS, Centre, column_norms, column_squares
 from .design import Design
@@ -20,6 +20,7 @@ UNIFORM = np.ones(1)
 """The roots of the columns' relative penalties, when these are all the same."""
 
 _NEXT_TO_NOTHING = 2.0**-100
+_NARROWEST_TIER, _WIDEST_TIER = 3, 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,10 +156,18 @@ def _wide(problem: Problem, roots: Array) -> Spectrum | None:
     design = Design(problem, roots, kernel=True)
     if not design.safe:
         return None
-    d, left = _eigenvectors(design.kernel, problem.gram_limit)
+    limit = problem.gram_limit
+    sharpens = problem.n * problem.p <= MAX_LOADED_VALUES
+    d, left = _eigenvectors(design.kernel, limit**2 / _NARROWEST_TIER if sharpens else limit)
     if not len(d):
         return None
-    U, beyond, condition = left[:, : len(d)], left[:, len(d) :], float(d[0] / d[-1]) ** 2
+    if len(d) == len(left) and d[0] > np.sqrt(limit) * d[-1]:
+        _sharpen(design, d, left, limit)
+        condition = limit
+    else:
+        d = d[d >= d[0] / np.sqrt(limit)]
+        condition = float(d[0] / d[-1]) ** 2
+    U, beyond = left[:, : len(d)], left[:, len(d) :]
     # Repeated rows leave ZZᵀ singular. That is harmless if Z has nothing in those directions.
     noise = _noise(problem.n, problem.p) * np.sqrt(condition)
     if beyond.size and (problem.small or not design.is_orthogonal_to(beyond, noise)):
@@ -176,6 +185,20 @@ def _wide(problem: Problem, roots: Array) -> Spectrum | None:
         left=design.to_rows(left),
         left_y=c,
     )
+
+
+def _sharpen(design: Design, d: Array, left: Array, limit: float) -> None:
+    """Finds the small singular values and their vectors again, from Z's part in their span.
+
+    A Gram matrix errs by ε·d₁², which swamps them. Eigenvalues within a factor `tier` of the first
+    are kept. The error that stays between those and the rest grows to ε·√(κ·tier), not ε·κ.
+    """
+    top, tier = 0, min(_WIDEST_TIER, (limit * d[-1] / d[0]) ** 2)
+    while d[top] > np.sqrt(limit) * d[-1]:
+        top = int(np.count_nonzero(d > d[top] / np.sqrt(tier)))
+        part = design.transposed(left[:, top:])
+        d[top:], rotation = _eigenvectors(part.T @ part, np.inf)
+        left[:, top:] = left[:, top:] @ rotation
 
 
 def _noise(n: int, p: int) -> float:

@@ -4,6 +4,7 @@ import scipy.stats
 
 import pyverify
 from pyverify import InputError, exact
+from pyverify.solvers import spectrum
 
 RNG = np.random.default_rng(2)
 X, Y, W = RNG.normal(size=(12, 4)) + 3, RNG.normal(size=12), RNG.uniform(0.5, 2, 12)
@@ -106,3 +107,21 @@ def test_sigma_is_estimated_from_the_least_objective(assert_close):
 def test_errors_name_the_argument(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+@pytest.mark.parametrize("spread", [1e3, 8e3, 5e4])
+@pytest.mark.parametrize("weighted", [False, True])
+def test_ill_conditioned_wide_data_need_no_orthogonal_factors(spread, weighted, monkeypatch):
+    rng = np.random.default_rng(0)
+    U, _, Vt = np.linalg.svd(rng.standard_normal((200, 400)), full_matrices=False)
+    X, y = U * np.geomspace(1, 1 / spread, 200) @ Vt, rng.standard_normal(200)
+    model = {"weights": rng.uniform(1, 1.1, 200) if weighted else None}
+    with monkeypatch.context() as patch:
+        patch.setattr(spectrum, "_wide", lambda *_: None)
+        stable = pyverify.decompose(X, y, **model)
+    monkeypatch.setattr(spectrum, "from_condensed", None)
+    fast, lams = pyverify.decompose(X, y, **model), [0, 1e-8, 1e-4, 1]
+    np.testing.assert_allclose(fast.singular_values, stable.singular_values, rtol=3e-11)
+    np.testing.assert_allclose(fast.select(lams).scores, stable.select(lams).scores, rtol=3e-11)
+    for ours, right in zip(fast.path(lams).coefs, stable.path(lams).coefs, strict=True):
+        assert np.linalg.norm(ours - right) < 3e-11 * np.linalg.norm(right)
