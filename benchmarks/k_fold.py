@@ -30,7 +30,7 @@ def rows():
         peers = {"scikit-learn": 10 * harness.seconds(partial(search.fit, X, y))}
         if X.size * len(X) <= 10**8:
             peers["himalaya"] = harness.seconds(partial(by_svd.fit, X, y))
-        elif len(X) < X.shape[1]:
+        elif len(X) <= X.shape[1]:
             peers["himalaya"] = harness.seconds(partial(by_kernel.fit, X, y))
         peer = min(peers, key=peers.get)
         ratios.append(peers[peer] / ours)

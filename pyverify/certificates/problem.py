@@ -20,7 +20,7 @@ _BLOCK_VALUES = 2**17
 _LARGE_BLOCK_VALUES = 2**18
 _MAX_BLOCK_ROWS = 2**13
 _SPARSE_BLOCK_ROWS = 2**15
-_ROWS_AS_ONE = 32
+_ROWS_AS_ONE = 16
 
 
 class Survey(NamedTuple):
@@ -37,8 +37,7 @@ class Survey(NamedTuple):
         X, y, w, _ = block
         w = np.ones(len(y)) if w is None else w
         low, high = (
-            np.concatenate([_extremes(pick, X), [1], pick.reduce(y)])
-            for pick in (np.minimum, np.maximum)
+            np.concatenate([_extremes(pick, X), [1], pick.reduce(y)]) for pick in (np.fmin, np.fmax)
         )
         return Survey(low, high, np.concatenate([w @ X, [w.sum()], w @ y]), len(y))
 
@@ -48,10 +47,10 @@ class Survey(NamedTuple):
 
 
 def _extremes(pick: np.ufunc, X: Any) -> Any:
-    """The least or the greatest value of each column; NaN if it has one."""
+    """The least or the greatest value of each column."""
     m, p = X.shape
     if is_sparse(X):
-        return dense(X.min(axis=0) if pick is np.minimum else X.max(axis=0)).ravel()
+        return dense(X.min(axis=0) if pick is np.fmin else X.max(axis=0)).ravel()
     if X.flags.c_contiguous and m > 4 * _ROWS_AS_ONE:
         # NumPy is slow on short rows, so many are taken as one.
         whole = m - m % _ROWS_AS_ONE
@@ -142,8 +141,8 @@ class Problem:
     @cached_property
     def survey(self) -> Survey:
         survey = self.sum(Survey.of, Survey.merge, finite=False, large=True)
-        if not np.isfinite([survey.low, survey.high]).all():
-            self.sum(Survey.of, Survey.merge, finite=True)  # which names the value
+        if not np.isfinite(survey.sums).all():
+            self.sum(Survey.of, Survey.merge, finite=True)  # names the value, unless it is overflow
         return survey
 
     @cached_property

@@ -212,7 +212,7 @@ def test_one_bad_value_is_found_wherever_it_is(form, value, row, weight):
         pyverify.certify(form(X), np.ones(300), 1, np.ones(3), intercept=0, weights=weights)
 
 
-@pytest.mark.parametrize("row", [0, 31, 32, 287, 288, 299])
+@pytest.mark.parametrize("row", [0, 15, 16, 287, 288, 299])
 def test_the_survey_finds_the_extremes_in_any_row(row):
     X = np.random.default_rng(6).random((300, 3))
     X[row] = -5, 7, 0.5
