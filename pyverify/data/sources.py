@@ -45,6 +45,11 @@ class ArrayRows(Rows):
             require_weights(self.weights.shape, self.n_rows)
             require_some_weight(float(self.weights[0] or self.weights.any()))
 
+    @property
+    def mapped(self) -> bool:
+        """Whether X is in a file, and may be larger than memory."""
+        return _shared_map(self.X) is not None
+
     def chunks(self, task: str) -> Iterator[Chunk]:
         X, y, weights = self.X, self.y, self.weights
         maps = [found for array in (X, y, weights) if (found := _shared_map(array))]

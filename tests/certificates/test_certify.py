@@ -63,6 +63,8 @@ def test_a_coarse_gradient_that_would_cost_digits_is_followed_by_a_fine_one(monk
 def test_hard_problems_cut_into_blocks_of_two_rows(campaign, monkeypatch):
     monkeypatch.setattr(problem, "_MAX_BLOCK_ROWS", 2)
     monkeypatch.setattr(problem, "_SPARSE_BLOCK_ROWS", 2)
+    monkeypatch.setattr(problem, "_LARGE_BLOCK_VALUES", 0)
+    monkeypatch.setattr("pyverify.solvers.sums.MANY_COLUMNS", 0)
     outcomes = [outcome(campaign, *campaign.trial(seed)[1:]) for seed in range(2000, 2050)]
     assert set(outcomes) <= {"tight", "not unique"}
 

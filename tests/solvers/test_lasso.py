@@ -87,6 +87,15 @@ def test_screening_misses_no_column(form, shape, offset, intercept):
     np.testing.assert_allclose(fit.intercept, whole.intercepts[0], rtol=1e-10)
 
 
+def test_a_memory_map_is_streamed_and_not_screened(tmp_path, monkeypatch):
+    X, y = noisy(600, 250)
+    np.save(tmp_path / "X.npy", X)
+    screened = pyverify.fit_lasso(X, y, 8000)
+    monkeypatch.setattr("pyverify.data.ArrayRows.load", None)
+    streamed = pyverify.fit_lasso(np.load(tmp_path / "X.npy", mmap_mode="r"), y, 8000)
+    np.testing.assert_allclose(streamed.coef, screened.coef, atol=1e-13)
+
+
 def test_screening_keeps_few_columns_and_names_a_bad_value_in_the_others(monkeypatch):
     X, y = noisy(600, 250)
     widths, reduce = [], fits.reduce

@@ -25,7 +25,7 @@ def screened(problem: Problem, lam: float, solve: Callable[[Problem], Solution])
     duality gap of the smaller problem is then that of the whole.
     """
     rows, (n, p, k) = problem.rows, (problem.n, problem.p, problem.k)
-    in_place = isinstance(rows, ArrayRows) and rows.X.dtype == np.float64
+    in_place = isinstance(rows, ArrayRows) and rows.X.dtype == np.float64 and not rows.mapped
     if not in_place or p < _FEWEST_COLUMNS or problem.standardize:
         return None
     X, y, given, _ = rows.load(sparse=True, finite=False)
