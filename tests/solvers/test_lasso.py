@@ -168,6 +168,21 @@ def test_stopping_short_gives_a_warning(monkeypatch):
         pyverify.fit_lasso(*noisy(20, 5), 1)
 
 
+def test_a_screened_fit_warns_once_and_at_the_callers_line(monkeypatch):
+    monkeypatch.setattr(descent, "_MAX_ROUNDS", 0)
+    with pytest.warns(AccuracyWarning) as caught:
+        pyverify.fit_lasso(*noisy(600, 250), 8000)
+    assert [warning.filename for warning in caught] == [__file__]
+
+
+def test_sweeps_get_their_full_number_where_no_newton_step_can_help(monkeypatch):
+    monkeypatch.setattr(descent, "_MAX_FACE", 0)
+    monkeypatch.setattr(descent, "_MAX_ROUNDS", 5)
+    X, y = noisy(200, 150)
+    X = X + 0.2 * X.cumsum(axis=1)
+    assert breach(X, y, pyverify.fit_lasso(X, y, 1.0)) < 1e-7
+
+
 @pytest.mark.parametrize("shape", [(20, 5), (4, 9)])
 @pytest.mark.parametrize(
     ("name", "spoil"),

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from pyverify.data import Array
+from pyverify.data import Array, Indices
 
 from . import loops
-from .design import Design, Indices
+from .design import Design
 from .face import minimise_on_face
 
 _MAX_FACE = 5_000
@@ -53,6 +53,8 @@ def descend(
         elif 0 < np.count_nonzero(state.coef) <= _MAX_FACE:
             _newton_step(design, state, stops, stop, newton_steps[stop] > _FAST_FACTORISATIONS)
             patience = 1 / 8
+        else:
+            patience = np.inf  # no Newton step is coming, so the sweeps get their full number
     unfinished = gaps[asked][newton_steps[asked] > _MAX_ROUNDS]
     return coefs[asked], gaps[asked], unfinished.max(initial=0.0)
 

@@ -7,9 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pyverify.data import Array
-
-Indices = NDArray[np.int64]
+from pyverify.data import Array, Indices
 
 
 class Columns(NamedTuple):

@@ -103,7 +103,13 @@ def _follow(problem: Problem, lams: Array | None, lam2s: Array, tol: float) -> L
         lams = _default_grid(reduction)
     solve = partial(_solve, lams=lams, lam2s=lam2s, tol=tol)
     solution = screened(problem, lams[0], solve) if len(lams) == 1 and lams[0] else None
-    coefs, intercepts, gaps = solution or solve(problem, reduction)
+    coefs, intercepts, gaps, worst = solution or solve(problem, reduction)
+    if worst > _NEGLIGIBLE_GAP:
+        warnings.warn(
+            f"the lasso did not converge: its duality gap is {worst:.1e} of the objective at 0",
+            AccuracyWarning,
+            stacklevel=3,
+        )
     if not np.isfinite(intercepts).all():
         raise InputError("the coefficients are too large for float64; rescale X or y")
     shaped = map(problem.like_y, (coefs, intercepts, gaps))
@@ -115,17 +121,17 @@ def _solve(
 ) -> Solution:
     coefs = np.zeros((len(lams), problem.p, problem.k))
     intercepts, gaps = np.zeros((2, len(lams), problem.k))
+    worst = 0.0
     if lams.any():
         reduction = reduction or reduce(problem, tol)
         for target in range(problem.k):
-            _follow_target(
-                reduction, target, lams, lam2s, tol, coefs[:, :, target], gaps[:, target]
-            )
+            outputs = coefs[:, :, target], gaps[:, target]
+            worst = max(worst, _follow_target(reduction, target, lams, lam2s, tol, *outputs))
         intercepts = reduction.origin.intercept(coefs)
     for i in np.flatnonzero(lams == 0):
         ridge = fit_problem(problem, lam2s[i])
         coefs[i], intercepts[i] = ridge.coef.reshape(problem.p, -1), ridge.intercept
-    return coefs, intercepts, gaps
+    return coefs, intercepts, gaps, worst
 
 
 def _default_grid(reduction: Reduction) -> Array:
@@ -147,14 +153,17 @@ def _follow_target(
     tol: float,
     coefs: Array,
     gaps: Array,
-) -> None:
-    """Fills `coefs` and `gaps` from the largest λ₁ down, working in units where ‖y‖ = 1."""
+) -> float:
+    """Fills `coefs` and `gaps` from the largest λ₁ down, working in units where ‖y‖ = 1.
+
+    Returns the worst gap at which descent gave up, in those units.
+    """
     from .descent import descend  # imports numba
 
     y, outside = reduction.targets[:, target], np.sqrt(reduction.unreachable[target])
     size = float(np.hypot(column_norms(y[:, None])[0], outside))
     if size == 0:
-        return
+        return 0.0
     rates = reduction.scales / reduction.norms
     order = np.argsort(-lams, kind="stable")[: np.count_nonzero(lams)]
     coefs[order], gaps[order], worst = descend(
@@ -165,9 +174,4 @@ def _follow_target(
     gaps *= size
     coefs *= size
     coefs /= reduction.norms
-    if worst > _NEGLIGIBLE_GAP:
-        warnings.warn(
-            f"the lasso did not converge: its duality gap is {worst:.1e} of the objective at 0",
-            AccuracyWarning,
-            stacklevel=6,
-        )
+    return worst

@@ -12,10 +12,10 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from pyverify.data import Array
+from pyverify.data import Array, Indices
 
 from ..centring import EPS
-from .design import Columns, Indices
+from .design import Columns
 
 Loop = TypeVar("Loop", bound=Callable[..., object])
 
@@ -254,7 +254,7 @@ def _working_set(state: State, l1: Array) -> Indices:
             nearness[j] = abs(correlations[j]) - l1[j]
             low, high = min(low, nearness[j]), max(high, nearness[j])
     wanted, cut = used + max(ALL_COLUMNS, used), low
-    chosen, count = np.empty(p, np.int64), 0
+    chosen, count = np.empty(p, np.intp), 0
     for _ in range(50):
         count = 0
         for j in range(p):

@@ -9,8 +9,8 @@ from pyverify.data import Array, ArrayRows
 from ..centring import EPS, column_squares, squares_are_safe
 from ..problem import Problem
 
-Solution = tuple[Array, Array, Array]
-"""Coefficients (1, p, k), intercepts (1, k) and duality gaps (1, k)."""
+Solution = tuple[Array, Array, Array, float]
+"""By λ: coefficients, intercepts and duality gaps. Then the worst gap at which descent gave up."""
 
 _FEWEST_COLUMNS = 200
 _LARGEST_SHARE = 0.4
@@ -29,25 +29,26 @@ def screened(problem: Problem, lam: float, solve: Callable[[Problem], Solution])
     if not in_place or p < _FEWEST_COLUMNS or problem.standardize:
         return None
     X, y, given, _ = rows.load(sparse=True, finite=False)
-    weights, squares = np.ones(n) if given is None else given, column_squares(X)
-    if not (squares_are_safe(X, squares) and squares_are_safe(y, column_squares(y))):
+    weights = np.ones(n) if given is None else given
+    squares, y_squares = column_squares(X), column_squares(y)
+    if not (squares_are_safe(X, squares) and squares_are_safe(y, y_squares)):
         return None
-    norms, chosen = np.sqrt(squares), np.zeros(p, bool)
-    coefs, gaps = np.zeros((1, p, k)), np.zeros((1, k))
+    norms, y_norms, chosen = np.sqrt(squares), np.sqrt(y_squares), np.zeros(p, bool)
+    coefs, gaps, worst = np.zeros((1, p, k)), np.zeros((1, k)), 0.0
     intercepts = problem.intercept * (weights @ y / weights.sum())[None]
     residuals = y - intercepts
     while True:
         pulls = 2 * np.abs(X.T @ (weights[:, None] * residuals))
-        terms = np.sqrt(column_squares(y)) + np.sqrt(n) * abs(intercepts) + norms @ abs(coefs[0])
+        terms = y_norms + np.sqrt(n) * abs(intercepts) + norms @ abs(coefs[0])
         pulls += 4 * (n + p) * EPS * weights.max() * norms[:, None] * terms
         pull = np.where(chosen, 0, pulls.max(axis=1))
         if chosen.any() and pull.max() <= lam:
-            return coefs, intercepts, gaps
+            return coefs, intercepts, gaps, worst
         chosen |= ~(pull <= _NEARLY_ENTERS * lam)
         chosen[pull.argmax()] = True
         if chosen.mean() > _LARGEST_SHARE:
             return None
         columns = X[:, chosen] if problem.sparse else X.compress(chosen, axis=1)
         part = Problem(ArrayRows(columns, y, given), problem.intercept, standardize=False)
-        coefs[:, chosen], intercepts, gaps = solve(part)
+        coefs[:, chosen], intercepts, gaps, worst = solve(part)
         residuals = (y - intercepts) - columns @ coefs[0, chosen]
