@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyverify.data import Array, Block, as_flag, as_floats, as_penalty, as_rows, dense
-from pyverify.data.arguments import is_sparse, require_some_weight
-from pyverify.data.rows import merge_present, summarise_weighed
+from pyverify.data.arguments import is_sparse
+from pyverify.data.rows import sum_present, summarise_weighed
 from pyverify.errors import InputError
 
 T = TypeVar("T")
@@ -105,22 +105,15 @@ class Problem:
 
     def sum(self, summarise: Callable[[Block], T], merge: Callable[[T, T], T], **how: Any) -> T:
         """One pass over the rows of positive weight."""
-        result: T | None = self.reduce(
-            partial(summarise_weighed, summarise), partial(merge_present, merge), **how
+        return sum_present(
+            self.rows, partial(summarise_weighed, summarise), merge, **self._reading(**how)
         )
-        require_some_weight(result is not None)
-        assert result is not None
-        return result
 
-    def reduce(
-        self,
-        summarise: Callable[[Block], T],
-        merge: Callable[[T, T], T],
-        *,
-        finite: bool = True,
-        large: bool = False,
-    ) -> T:
-        """`large` blocks suit a `summarise` that holds at most one copy of each."""
+    def reduce(self, summarise: Callable[[Block], T], merge: Callable[[T, T], T]) -> T:
+        return self.rows.reduce(summarise, merge, **self._reading())
+
+    def _reading(self, *, finite: bool = True, large: bool = False) -> dict[str, Any]:
+        """`large` blocks suit a pass that holds at most one copy of each."""
         # Once glibc has freed a block this large, it keeps smaller ones for reuse. Otherwise every
         # temporary array is fetched from the system anew, which triples the time of a pass.
         np.empty(_BLOCK_VALUES * 16)
@@ -129,14 +122,12 @@ class Problem:
         block_rows = min(_MAX_BLOCK_ROWS, max(_BLOCK_VALUES // self.p, least))
         if large:
             block_rows = max(block_rows, _LARGE_BLOCK_VALUES // (self.p + 2))
-        return self.rows.reduce(
-            summarise,
-            merge,
-            task="Certifying",
-            block_rows=_SPARSE_BLOCK_ROWS if self.sparse else block_rows,
-            sparse=self.sparse,
-            finite=finite,
-        )
+        return {
+            "task": "Certifying",
+            "block_rows": _SPARSE_BLOCK_ROWS if self.sparse else block_rows,
+            "sparse": self.sparse,
+            "finite": finite,
+        }
 
     @cached_property
     def survey(self) -> Survey:

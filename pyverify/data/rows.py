@@ -4,13 +4,20 @@ import functools
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 
 from pyverify.errors import InputError
 
-from .arguments import Array, dense, require_finite, require_non_negative, to_float64
+from .arguments import (
+    Array,
+    dense,
+    require_finite,
+    require_non_negative,
+    require_some_weight,
+    to_float64,
+)
 
 T = TypeVar("T")
 
@@ -130,13 +137,18 @@ def take(block: Block, rows: Any) -> Block:
     return Block(block.X[rows], block.y[rows], weights, block.start)
 
 
-def weighed_rows(block: Block) -> Block:
-    """The block without its rows of zero weight, which must still be finite."""
+def check_weightless(block: Block) -> bool:
+    """Whether some rows have zero weight. No sum will see them, so they are checked here."""
     if block.weights is None or block.weights.all():
-        return block
+        return False
     require_finite(block.X, "X", block.start)
     require_finite(block.y[:, 0] if block.y.shape[1] == 1 else block.y, "y", block.start)
-    return take(block, block.weights > 0)
+    return True
+
+
+def weighed_rows(block: Block) -> Block:
+    """The block without its rows of zero weight, which must still be finite."""
+    return take(block, block.weights != 0) if check_weightless(block) else block
 
 
 def summarise_weighed(summarise: Callable[[Block], T], block: Block) -> T | None:
@@ -148,6 +160,15 @@ def merge_present(merge: Callable[[T, T], T], first: T | None, second: T | None)
     if first is None or second is None:
         return second if first is None else first
     return merge(first, second)
+
+
+def sum_present(
+    rows: Rows, summarise: Callable[[Block], T | None], merge: Callable[[T, T], T], **how: Any
+) -> T:
+    """`rows.reduce`, for a `summarise` that gives None where a block has no weight."""
+    total: T | None = rows.reduce(summarise, functools.partial(merge_present, merge), **how)
+    require_some_weight(total is not None)
+    return cast(T, total)
 
 
 def require_loadable(n_rows: int, n_columns: int) -> None:

@@ -9,6 +9,7 @@ import numpy as np
 from pyverify.certificates.certificate import Certificate, certify
 from pyverify.checker import conventions
 from pyverify.data import Block, Chunk, Rows, as_number
+from pyverify.data.rows import sum_present
 from pyverify.errors import InputError
 from pyverify.files.coefficients import Coefficients
 from pyverify.solvers.summaries import Moments
@@ -51,12 +52,7 @@ def _weight_and_deviation(data: Rows, *, centred: bool) -> tuple[float, float]:
     def summarise(block: Block) -> Moments | None:
         return Moments.of(block._replace(X=block.y), centred, len(block.y))
 
-    def merge(earlier: Moments | None, later: Moments | None) -> Moments | None:
-        return earlier.merge(later) if earlier and later else earlier or later
-
-    moments = data.reduce(summarise, merge, task="Converting λ")
-    if moments is None:
-        raise InputError("the weights are all zero")
+    moments = sum_present(data, summarise, Moments.merge, task="Converting λ")
     weight = moments.centre.weight
     return weight, float(np.sqrt(moments.products(centred)[0].item() / weight))
 

@@ -8,7 +8,13 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from pyverify.data import Array, ArrayRows, Block
-from pyverify.data.rows import merge_present, summarise_weighed, take, weighed_rows
+from pyverify.data.rows import (
+    check_weightless,
+    merge_present,
+    summarise_weighed,
+    take,
+    weighed_rows,
+)
 from pyverify.errors import InputError
 
 from .centring import Centre
@@ -61,7 +67,7 @@ class Folds(NamedTuple):
     def split(self, block: Block) -> Iterator[tuple[int, Block]]:
         start, stop = block.start, block.start + len(block.y)
         if self.labels is not None:
-            weighed_rows(block)  # which names a bad value while the rows have their numbers
+            check_weightless(block)  # while the rows have their numbers
             labels = self.labels[start:stop]
             for fold in np.unique(labels):
                 yield int(fold), take(block, labels == fold)

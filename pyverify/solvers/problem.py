@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from functools import cached_property, partial
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 import numpy as np
 
 from pyverify.data import Array, ArrayRows, Block, Rows, as_flag, as_rows
-from pyverify.data.arguments import is_sparse, require_some_weight
-from pyverify.data.rows import BLOCK_VALUES, merge_present, require_loadable, summarise_weighed
+from pyverify.data.arguments import is_sparse
+from pyverify.data.rows import BLOCK_VALUES, require_loadable, sum_present, summarise_weighed
 from pyverify.errors import InputError
 
 from .centring import Centre
@@ -67,18 +67,9 @@ class Problem:
     ) -> T:
         """One pass over the rows of positive weight."""
         how.setdefault("block_rows", self.block_rows())
-        return self._sum(partial(summarise_weighed, summarise), merge, task, how)
-
-    def _sum(
-        self,
-        summarise: Callable[[Block], T | None],
-        merge: Callable[[T, T], T],
-        task: str,
-        how: Any,
-    ) -> T:
-        total = self.rows.reduce(summarise, partial(merge_present, merge), task=task, **how)
-        require_some_weight(total is not None)
-        return cast(T, total)
+        return sum_present(
+            self.rows, partial(summarise_weighed, summarise), merge, task=task, **how
+        )
 
     def moment_pass(self) -> tuple[Callable[[Block], Moments | None], dict[str, Any]]:
         """How to summarise a block by its moments, and how to read the blocks for that."""
@@ -96,7 +87,7 @@ class Problem:
     def moments(self) -> Moments:
         self.require_direct()
         summarise, how = self.moment_pass()
-        return self._sum(summarise, Moments.merge, "Summing", how)
+        return sum_present(self.rows, summarise, Moments.merge, task="Summing", **how)
 
     @cached_property
     def condensed(self) -> Condensed:

@@ -222,8 +222,8 @@ def from_condensed(
         unexplained = condensed.lost + column_squares(c[len(d) :])
     by_row = None
     if left or centre.count <= p + 1:
-        by_row = Reflection(condensed.x[:, 0]).restore(U) if problem.intercept else U
-        by_row = by_row[np.argsort(order)]
+        by_row = np.empty((len(condensed.x), U.shape[1]))
+        by_row[order] = Reflection(condensed.x[:, 0]).restore(U) if problem.intercept else U
     return Spectrum(
         problem.origin(centre),
         scales,

@@ -7,7 +7,7 @@ from scipy.linalg import lapack
 
 from pyverify.data import Array, Block, Indices
 from pyverify.data.arguments import is_sparse
-from pyverify.data.rows import take, weighed_rows
+from pyverify.data.rows import check_weightless, take, weighed_rows
 
 from .centring import (
     Centre,
@@ -40,7 +40,7 @@ class Moments(NamedTuple):
         """The moments of a block of any size, copying `step` rows at a time; None if weightless."""
         X, y, w, _ = block
         if w is not None and not w.any():
-            weighed_rows(block)  # which checks that the rows are finite
+            check_weightless(block)
             return None
         if is_sparse(X):
             if X.nnz <= _DENSE_IS_FASTER * X.shape[0] * X.shape[1]:
@@ -171,16 +171,16 @@ class Condensed(NamedTuple):
         x, y, width = self.x, self.y, self.x.shape[1]
         if len(x) <= width:
             return self
-        roots = np.abs(x[:, 0])
-        if (np.diff(roots) > 0).any():
-            order = heavy_first(roots)
-            x, y = x[order], y[order]
+        order = heavy_first(x[:, 0])
+        x, y = x[order], y[order]
         reflectors, factors = householder(x)
         y, _ = lapack.dgemqrt(reflectors, factors, y, trans="T")
         lost = self.lost + column_squares(y[width:])
         return Condensed(self.centre, np.triu(reflectors[:width]), y[:width].copy(), lost)
 
 
-def heavy_first(roots: Array) -> Indices:
+def heavy_first(roots: Array) -> Indices | slice:
     """The order of rows in which Householder reflections do not swamp the light ones."""
-    return np.argsort(-np.abs(roots), kind="stable")
+    sizes = np.abs(roots)
+    # A slice spares the copy where the rows are in that order already.
+    return np.argsort(-sizes, kind="stable") if (np.diff(sizes) > 0).any() else slice(None)

@@ -30,7 +30,7 @@ class Contrasts:
 
     def __init__(self, weights: Array, intercept: bool) -> None:
         self.shares = weights / weights.sum() * intercept
-        self._order = heavy_first(weights) if (np.diff(weights) > 0).any() else slice(None)
+        self._order = heavy_first(weights)
         self._roots = np.sqrt(weights[self._order])[:, None]
         self._reflection = Reflection(self._roots[:, 0]) if intercept else None
         self.free_weights = weights[self._order][int(intercept) :]
