@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from . import conventions
+from pyverify.models import conventions
+from pyverify.models.conventions import Convention
+
 from .attempts import Attempt
-from .conventions import Convention
 from .judge import Judge
 from .problem import Problem
 

@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from . import conventions, kernels
+from pyverify.models.conventions import Convention
+
+from . import kernels
 from .budget import Standard
 from .comparison import Answer, Comparison, Expected, Verdict, compare
-from .conventions import Convention
 from .elastic_net import judge_elastic_net
 from .laws import QUANTITIES
 from .problem import Problem
@@ -43,7 +44,7 @@ class Judge:
 
     def ridge(self, problem: Problem, answer: Answer, lam: Any) -> RidgeReference | None:
         """None where the objective has no single minimiser that the solver owes."""
-        penalty = conventions.penalties(problem, lam, self.convention)
+        penalty = problem.penalties(lam, self.convention)
         if not (np.isfinite(penalty) & (penalty >= 0)).all():
             return None
         key = (penalty.tobytes(), self._standard(answer))
@@ -68,7 +69,7 @@ class Judge:
         kernel, found = answer.get("kernel", {"name": "linear"}), list[Any]()
         if kernel["name"] == "linear" and "coef" in answer:
             found.append(self.ridge(problem, answer, lam))
-        penalty = conventions.penalties(problem, lam, self.convention)
+        penalty = problem.penalties(lam, self.convention)
         if 0 < penalty.min() == penalty.max() < np.inf and len(problem.X) <= kernels.MAX_ROWS:
             accuracy = self._standard(answer).accuracy
             found.append(kernels.KernelReference(problem, penalty[0], kernel, accuracy))
@@ -96,7 +97,7 @@ class Judge:
 
     def _elastic_net(self, problem: Problem, answer: Answer) -> Verdict:
         """A convention rescales both penalties, and must do so for all columns alike."""
-        factors = conventions.penalties(problem, 1.0, self.convention)
+        factors = problem.penalties(1.0, self.convention)
         l1, l2 = factors[0] * answer["l1"], factors[0] * answer.get("lam", 0)
         if not (np.ptp(factors) == 0 and np.ndim(l2) == 0 and 0 <= min(l1, l2) <= l1 + l2 < np.inf):
             return Verdict()

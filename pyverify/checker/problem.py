@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyverify.errors import InputError
+from pyverify.models.conventions import Convention, column_penalties
 
 from .driver.adapters import SPARSE
 from .driver.calls import CONTAINERS
@@ -78,6 +79,9 @@ class Problem:
         n, p = self.X.shape
         mixed = self.X[np.arange(p) % n, np.arange(p)]
         return np.vstack([self.X[self.predicted_rows], mixed, np.zeros_like(mixed)])
+
+    def penalties(self, lam: Any, convention: Convention) -> Floats:
+        return column_penalties(convention, lam, self.X, self.Y, self.w, intercept=self.intercept)
 
     @property
     def eps(self) -> float:

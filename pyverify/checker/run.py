@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from pyverify.errors import InputError
+from pyverify.models import conventions
 
-from . import conventions
 from .attempts import FATAL, Attempt
 from .causes import find_causes
 from .connection import Child, Connection, InProcess

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from pyverify.errors import InputError, PyverifyError
+from pyverify.models import conventions
 
-from . import capabilities, conventions, kernels
+from . import capabilities, kernels
 from .attempts import FATAL, Attempt, assess, read_answer
 from .comparison import Answer
 from .connection import START_SECONDS, Connection, Message

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from . import conventions
 from .attempts import Attempt
 from .causes import Cause
 from .comparison import Comparison, digits
@@ -28,7 +27,7 @@ def _values(subject: Subject, example: Attempt, comparison: Comparison) -> dict[
     if "l1" in example.answer or "penalized-intercept" in convention or np.ndim(lam) == 2:
         lam = None
     elif convention:
-        lam = conventions.penalties(problem, lam, convention)
+        lam = problem.penalties(lam, convention)
     one_target = problem.y.ndim == 1 or comparison.target is not None
     pick: Any = (..., 0) if one_target and comparison.exact.shape[-1] == 1 else ...
     return {

@@ -40,9 +40,9 @@ def command(
 
     FILE is the data, as for `fit`. The coefficients are matched with its columns by name.
     """
-    from pyverify.checker import conventions
     from pyverify.files import Coefficients, read_coefficients
     from pyverify.files.foreign_fit import certify_foreign, convert_penalty, has_digits
+    from pyverify.models import conventions
 
     terms = conventions.parse(convention)
     with options.dataset(coef) as data:

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from pyverify.certificates.certificate import Certificate, certify
-from pyverify.checker import conventions
 from pyverify.data import Block, Chunk, Rows, as_number
 from pyverify.data.rows import sum_present
 from pyverify.errors import InputError
 from pyverify.files.coefficients import Coefficients
+from pyverify.models import conventions
 from pyverify.solvers.summaries import Moments
 
 

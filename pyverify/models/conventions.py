@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pyverify.errors import InputError
 
-from .problem import Floats, Problem
-
+Floats = NDArray[np.float64]
 Convention = tuple[str, ...]
 
 
@@ -97,14 +97,24 @@ def _mean_squares(values: Any, weights: Floats, *, centre: bool) -> Floats:
     return np.asarray(np.average(np.square(values, dtype=float), axis=0, weights=weights))
 
 
-def penalties(problem: Problem, lam: Any, convention: Convention) -> Floats:
-    """The plain λ of each column; not finite where the convention does not define one."""
+def column_penalties(
+    convention: Convention,
+    lam: float | Floats,
+    X: Floats,
+    Y: Floats,
+    weights: Floats,
+    *,
+    intercept: bool,
+) -> Floats:
+    """The plain λ of each column; not finite where the convention does not define one.
+
+    Y has a column for each target.
+    """
     if convention:
-        w, intercept = problem.w, problem.intercept
-        columns = (_mean_squares(problem.X, w, centre=centre) for centre in (True, intercept))
+        columns = (_mean_squares(X, weights, centre=centre) for centre in (True, intercept))
         # Beside an intercept a constant column gets coefficient 0, at any positive penalty.
         scales = (np.where(s > 0, s, 1.0 if intercept else np.nan) for s in columns)
-        deviations = np.sqrt(_mean_squares(problem.Y, w, centre=intercept))
+        deviations = np.sqrt(_mean_squares(Y, weights, centre=intercept))
         deviation = deviations[0] if len(deviations) == 1 else np.nan
-        lam = plain_penalty(convention, Facts(lam, len(w), w.sum(), deviation, *scales))
-    return np.asarray(np.ones(problem.X.shape[1]) * lam)
+        lam = plain_penalty(convention, Facts(lam, len(X), weights.sum(), deviation, *scales))
+    return np.asarray(np.ones(X.shape[1]) * lam)
