@@ -26,7 +26,7 @@ by_kernel = himalaya.kernel_ridge.KernelRidgeCV(alphas=LAMS, cv=KFold(5), fit_in
 def rows():
     ratios = []
     for name, X, y in harness.problems():
-        ours = harness.seconds(partial(pyverify.select, X, y, LAMS, method="kfold"))
+        ours = harness.seconds(partial(pyverify.select, X, y, LAMS, method="kfold", seed=None))
         peers = {"scikit-learn": 10 * harness.seconds(partial(search.fit, X, y))}
         if X.size * len(X) <= 10**8:
             peers["himalaya"] = harness.seconds(partial(by_svd.fit, X, y))

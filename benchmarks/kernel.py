@@ -17,7 +17,7 @@ def rows():
     theirs = harness.seconds(partial(peer.fit, X, y))
     yield "himalaya, 5-fold", harness.duration(theirs), "", f"{peer.best_alphas_[0]:.3g}"
     for name, method in (("leave-one-out", "loo"), ("the same 5 folds", "kfold")):
-        job = partial(pyverify.select_kernel, X, y, LAMS, gamma=0.05, method=method)
+        job = partial(pyverify.select_kernel, X, y, LAMS, gamma=0.05, method=method, seed=None)
         lam, ours = job().lam, harness.seconds(job)
         yield f"pyverify, {name}", harness.duration(ours), f"{theirs / ours:.1f}×", f"{lam:.3g}"
 

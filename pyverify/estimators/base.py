@@ -67,6 +67,7 @@ def validation(cv: Any, one_standard_error: bool, X: Any, y: Any) -> dict[str, A
     return {
         "method": "loo" if cv is None else "kfold",
         "folds": cv if cv is None or isinstance(cv, int | np.integer) else _fold_labels(cv, X, y),
+        "seed": None,  # scikit-learn's KFold keeps the order of the rows
         "one_standard_error": one_standard_error,
     }
 

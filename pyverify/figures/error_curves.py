@@ -100,7 +100,9 @@ def cross_validation(
 
     ax = canvas.prepare(ax, "λ", "mean squared error", log_x=True)
     ax.plot(lams, scores, color=BLUE, label="cross-validation")
-    marks = {"least": (choice.lams[best], "o")}
+    marks = {
+        f"least, at the grid's {choice.edge}" if choice.edge else "least": (choice.lams[best], "o")
+    }
     if (errors := choice.standard_errors) is not None:
         low, high, limit = scores - errors[shown], scores + errors[shown], choice.scores + errors
         ax.fill_between(lams, low, high, color=BLUE, alpha=0.15, lw=0, label="± 1 standard error")

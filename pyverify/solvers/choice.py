@@ -1,14 +1,21 @@
 """Choosing λ on a grid, whatever the model that was scored."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from pyverify.data import Array, as_flag
 from pyverify.errors import InputError
 
+DEFAULT_SEED = 0
+"""K-fold shuffles by default, since files are often sorted, and always in the same way."""
+
 _LOG_LIMIT = 300.0
+_EDGE_MEANINGS = {
+    "smallest": "these data need little or no shrinkage, and a smaller λ may score better still",
+    "largest": "the columns may say little about y, and a larger λ may score better still",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,13 +23,25 @@ class Choice:
     lam: float
     score: float
     """The score at `lam`."""
-    at_edge: bool
-    """Whether the best score is at an end of the grid, so that a better λ may lie beyond it."""
+    edge: Literal["smallest", "largest"] | None
+    """The end of the grid that has the best score, if one has: a better λ may lie beyond it."""
     lams: Array = field(repr=False)
     scores: Array = field(repr=False)
     """The weighted mean squared error at each of `lams`, averaged over targets."""
     standard_errors: Array | None = field(repr=False)
     """For K-fold, the standard errors of the scores over the folds."""
+
+    @property
+    def at_edge(self) -> bool:
+        return self.edge is not None
+
+    @property
+    def edge_note(self) -> str | None:
+        """A sentence that says which edge of the grid has the best score, and what that means."""
+        if self.edge is None:
+            return None
+        best, meaning = self.lams[self.scores.argmin()], _EDGE_MEANINGS[self.edge]
+        return f"The best score is at the {self.edge} λ of the grid, {best:.3g}: {meaning}."
 
 
 def require_method(
@@ -31,8 +50,13 @@ def require_method(
     one_standard_error = as_flag(one_standard_error, "one_standard_error")
     if not isinstance(method, str) or method not in known:
         raise InputError(f"method must be one of {', '.join(known)}, not {method!r}")
-    if method != "kfold" and (folds is not None or seed is not None or one_standard_error):
+    if method != "kfold" and (folds is not None or is_own_seed(seed) or one_standard_error):
         raise InputError('folds, seed and one_standard_error need method="kfold"')
+
+
+def is_own_seed(seed: Any) -> bool:
+    """Whether the caller asked for a shuffle other than the default one."""
+    return seed is not None and not np.array_equal(seed, DEFAULT_SEED)
 
 
 def choose(lams: Array, scores: Array, *, one_standard_error: bool = False) -> dict[str, Any]:
@@ -47,11 +71,11 @@ def choose(lams: Array, scores: Array, *, one_standard_error: bool = False) -> d
     best = chosen = int(scores.argmin())
     if one_standard_error and errors is not None:
         chosen = int(np.where(scores <= scores[best] + errors[best], lams, -1).argmax())
-    ends = lams.min(), lams.max()
+    edges = {lams.min(): "smallest", lams.max(): "largest"}
     return {
         "lam": float(lams[chosen]),
         "score": float(scores[chosen]),
-        "at_edge": bool(ends[0] < ends[1] and lams[best] in ends),
+        "edge": edges.get(lams[best]) if len(edges) == 2 else None,
         "lams": lams,
         "scores": scores,
         "standard_errors": errors,

@@ -10,7 +10,7 @@ from pyverify.errors import InputError
 
 from .bayes import Posterior
 from .centring import column_squares
-from .choice import default_grid
+from .choice import DEFAULT_SEED, default_grid
 from .leave_one_out import leverages, loo_residuals
 from .problem import Problem
 from .results import Fit, Path, Risk
@@ -109,7 +109,7 @@ class Decomposition:
         *,
         method: str = "loo",
         folds: Any = None,
-        seed: int | None = None,
+        seed: int | None = DEFAULT_SEED,
         one_standard_error: bool = False,
     ) -> Selection:
         """As `pyverify.select`."""
@@ -170,7 +170,7 @@ def select(
     weights: Any = None,
     standardize: bool = False,
     folds: Any = None,
-    seed: int | None = None,
+    seed: int | None = DEFAULT_SEED,
     one_standard_error: bool = False,
 ) -> Selection:
     """Choose λ. The arguments that are not listed here are those of `fit`.
@@ -179,8 +179,9 @@ def select(
         lams: The candidates. By default 100 that cover the spectrum.
         method: "loo" (exact leave-one-out), "gcv" or "kfold". Or the estimate "hkb" (Hoerl, Kennard
             and Baldwin) or "lawless-wang", which takes the place of `lams` and is scored by "loo".
-        folds: For "kfold", how many runs of consecutive rows (5 by default), or each row's label.
-        seed: For "kfold", shuffles the rows among the folds.
+        folds: For "kfold", how many (5 by default), or each row's label.
+        seed: For "kfold", fixes how the rows are shuffled among the folds. None keeps their order,
+            so that each fold is a run of consecutive rows.
         one_standard_error: For "kfold", take the largest λ within a standard error of the best.
     """
     problem = Problem.of(X, y, weights, intercept, standardize)

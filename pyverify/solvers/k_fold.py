@@ -18,6 +18,7 @@ from pyverify.data.rows import (
 from pyverify.errors import InputError
 
 from .centring import Centre
+from .choice import is_own_seed
 from .problem import Problem
 from .spectrum import Spectrum, from_condensed, from_moments, spectrum_of
 from .summaries import Condensed, Moments
@@ -44,7 +45,7 @@ class Folds(NamedTuple):
             if seed is None:
                 return runs
             return runs._replace(labels=np.random.default_rng(seed).permutation(runs.by_row()))
-        if seed is not None:
+        if is_own_seed(seed):
             raise InputError("seed shuffles a number of folds; it cannot be used with labels")
         if np.shape(folds) != (n_rows,):
             raise InputError(f"folds must be a whole number, or one label per row of X ({n_rows})")
@@ -62,15 +63,16 @@ class Folds(NamedTuple):
         """Each row's fold, from 0."""
         if self.labels is not None:
             return self.labels
-        return np.repeat(np.arange(self.size), np.diff(self._edges()))
+        folds = np.arange(self.size, dtype=np.min_scalar_type(self.size))
+        return np.repeat(folds, np.diff(self._edges()))
 
     def split(self, block: Block) -> Iterator[tuple[int, Block]]:
         start, stop = block.start, block.start + len(block.y)
         if self.labels is not None:
             check_weightless(block)  # while the rows have their numbers
             labels = self.labels[start:stop]
-            for fold in np.unique(labels):
-                yield int(fold), take(block, labels == fold)
+            for fold in np.flatnonzero(np.bincount(labels)):
+                yield int(fold), take(block, np.flatnonzero(labels == fold))
             return
         edges = np.clip(self._edges(), start, stop) - start
         for fold in np.flatnonzero(np.diff(edges)):

@@ -126,7 +126,7 @@ def test_penalty_below_rounding_gives_a_warning():
 def test_scores_are_those_of_refitting(kernel, count, method, model):
     lams, labels = np.geomspace(1e-2, 1e2, count), np.arange(15) // (1 if method == "loo" else 5)
     w = np.ones(15) if model["weights"] is None else model["weights"]
-    folds = {"folds": 3} if method == "kfold" else {}
+    folds = {"folds": 3, "seed": None} if method == "kfold" else {}
     found = pyverify.select_kernel(X, Y, lams, method=method, kernel=kernel, **folds, **model)
     for i in (0, -1):
         squares = np.empty(15)
@@ -190,7 +190,7 @@ def test_bad_arguments_are_named(change, message):
         ({"method": "gcv"}, "method must be"),
         ({"folds": 3}, "kfold"),
         ({"weights": np.eye(15)[0]}, "two rows"),
-        ({"method": "kfold", "weights": np.arange(15) > 4}, "one of the folds"),
+        ({"method": "kfold", "weights": np.arange(15) > 11}, "one of the folds"),
     ],
 )
 def test_bad_selections_are_refused(options, message):

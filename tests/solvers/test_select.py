@@ -52,7 +52,7 @@ def test_k_fold_is_refitting(case, size, form, assert_close):
     for folds, labels in (3, rows * 3 // len(rows)), (rows % 2, rows % 2):
         tests = [labels == fold for fold in np.unique(labels)]
         right = [mean_square(refitted(case, ~t, t, case.lam), weights_of(case)[t]) for t in tests]
-        options = {"method": "kfold", "folds": folds, **case.model}
+        options = {"method": "kfold", "folds": folds, "seed": None, **case.model}
         got = pyverify.select(form(case.X), case.y, [case.lam], **options)
         assert_close(got.scores, [np.mean(right)], 1e-9)
         assert_close(got.standard_errors, [np.std(right, ddof=1) / np.sqrt(len(tests))], 1e-7)
@@ -78,6 +78,15 @@ def test_a_seed_shuffles_the_folds():
     assert len(set(scores)) == 3
 
 
+@pytest.mark.parametrize("select", [pyverify.select, pyverify.select_kernel])
+def test_k_fold_shuffles_unless_told_to_keep_the_order(select):
+    def score(**options):
+        return select(X, Y, [1], method="kfold", **options).score
+
+    assert score() == score(seed=0) != score(seed=None)
+    assert score(seed=None) == pytest.approx(score(folds=np.arange(40) // 8))
+
+
 def test_one_standard_error_takes_the_largest_lam_that_is_nearly_best():
     lams = RNG.permutation(np.logspace(-2, 4, 30))
     best = pyverify.select(X, Y, lams, method="kfold")
@@ -87,10 +96,14 @@ def test_one_standard_error_takes_the_largest_lam_that_is_nearly_best():
     assert chosen.fit.lam == chosen.lam
 
 
-def test_the_edge_of_the_grid_is_reported():
-    assert not pyverify.select(X, Y).at_edge
-    assert pyverify.select(X, Y, [1e5, 1e4, 1e6]).at_edge
-    assert pyverify.select(X, Y, [1e-5, 1e-4]).at_edge
+@pytest.mark.parametrize("select", [pyverify.select, pyverify.select_kernel])
+def test_the_edge_of_the_grid_is_named(select):
+    for inside in select(X, Y), select(X, Y, [1]):
+        assert (inside.edge, inside.at_edge, inside.edge_note) == (None, False, None)
+    for edge, lams in ("smallest", [1e5, 1e4, 1e6]), ("largest", [1e-2, 1e-3]):
+        found = select(X, Y, lams)
+        assert (found.edge, found.at_edge) == (edge, True)
+        assert f"{edge} λ of the grid" in found.edge_note
 
 
 def test_the_default_grid_follows_the_units(assert_close):
@@ -102,12 +115,13 @@ def test_the_default_grid_follows_the_units(assert_close):
     [
         ({"method": "aic"}, "method must be one of"),
         ({"lams": [1, -1]}, "lams must not be negative"),
+        ({"seed": 3}, 'need method="kfold"'),
         ({"folds": 3}, 'need method="kfold"'),
         ({"method": "kfold", "folds": 41}, "folds must be from 2"),
         ({"method": "kfold", "folds": 2.5}, "folds must be a whole number"),
         ({"method": "kfold", "folds": np.zeros(40)}, "two different labels"),
         ({"method": "kfold", "seed": -1}, "seed must be"),
-        ({"method": "kfold", "weights": np.arange(40) > 9}, "all zero in one of the folds"),
+        ({"method": "kfold", "weights": np.arange(40) > 36}, "all zero in one of the folds"),
         ({"method": "kfold", "y": np.r_[Y[1:], np.nan]}, r"y\[39\] is NaN"),
         (
             {

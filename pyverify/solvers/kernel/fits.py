@@ -8,7 +8,7 @@ import numpy as np
 from pyverify.data import Array, as_grid
 from pyverify.errors import InputError
 
-from ..choice import Choice, choose, default_grid, require_method
+from ..choice import DEFAULT_SEED, Choice, choose, default_grid, require_method
 from ..decomposition import select
 from ..k_fold import Folds
 from .models import DualFit, FeatureFit, KernelFit
@@ -72,7 +72,7 @@ def select_kernel(
     intercept: bool = True,
     weights: Any = None,
     folds: Any = None,
-    seed: int | None = None,
+    seed: int | None = DEFAULT_SEED,
     one_standard_error: bool = False,
 ) -> KernelSelection:
     """Choose λ by "loo" or "kfold". The arguments are those of `select` and `fit_kernel`."""
