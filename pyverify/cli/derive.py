@@ -7,9 +7,22 @@ import click
 
 from pyverify.derivations import DERIVATIONS, StepError, derive
 from pyverify.derivations.catalogue import NUMBERS
+from pyverify.errors import InputError
 from pyverify.output import write_text
 
 FORMATS = {".txt": "text", ".tex": "latex", ".md": "markdown", ".ipynb": "ipynb"}
+
+
+def chosen_format(form: str | None, out: Path | None) -> str:
+    """The format that was asked for, or else the one that the output's name promises."""
+    suffix = out.suffix.lower() if out else ""
+    if suffix == ".pdf":
+        raise InputError(f"cannot write a PDF: write {out and out.stem}.tex and run pdflatex on it")
+    if form is None and suffix and suffix not in FORMATS:
+        raise InputError(
+            f"no format has the suffix {suffix}; use one of {', '.join(FORMATS)}, or give --format"
+        )
+    return form or FORMATS.get(suffix, "text")
 
 
 def number_options(function: Callable[..., None]) -> Callable[..., None]:
@@ -47,11 +60,12 @@ def command(
         return
     if claim_id is None:
         raise click.UsageError("name a claim, or see them all with --list")
+    form = chosen_format(form, out)
     try:
         derivation = derive(claim_id, **{name: numbers[name.lower()] for name in NUMBERS})
     except StepError as error:
         raise click.ClickException(str(error)) from error
-    document = getattr(derivation, form or FORMATS.get(out.suffix if out else "", "text"))()
+    document = getattr(derivation, form)()
     if out:
         write_text(out, document)
     else:

@@ -14,6 +14,14 @@ def test_each_format_is_printed_or_written(cli, tmp_path, form, suffix):
     assert out.read_text(encoding="utf-8") == expected
 
 
+@pytest.mark.parametrize("name", ["x.pdf", "x.PDF", "x.docx", "x.html"])
+def test_a_suffix_that_promises_another_format_is_refused(cli, tmp_path, name):
+    result = cli("derive", "push-through", "--out", tmp_path / name)
+    assert result.exit_code == 2
+    assert ".tex" in result.stderr
+    assert not list(tmp_path.iterdir())
+
+
 def test_numbers_add_a_worked_example(cli):
     result = cli("derive", "closed-form", "--X", "1,0; 1,1; 1,2", "--y", "1,2,2", "--lam", "1/2")
     assert result.exit_code == 0
