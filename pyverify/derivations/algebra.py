@@ -78,17 +78,24 @@ class Algebra:
         """From now on, use this equation to remove the longest word on its left."""
         words = self._expand if left.shape == (1, 1) else self.matrix
         sides = [words(side) for side in (left, right, sp.Transpose(left), sp.Transpose(right))]
+        if sides[0] and not sides[0][_longest(sides[0])].is_nonzero:
+            raise StepError("a hypothesis cannot remove a product whose coefficient may be 0")
         self._add_rule(*sides[:2])
         self._add_rule(*sides[2:])
 
     def matrix(self, value: sp.MatrixExpr) -> Words:
         return self.reduce(self._expand(value))
 
+    def multiplied_out(self, value: sp.MatrixExpr) -> sp.MatrixExpr:
+        return self.restore(_assemble(self.matrix(value), value.shape))
+
     def scalar(self, value: sp.Expr) -> sp.Expr:
         def normal(node: sp.Expr) -> sp.Expr:
             inside = node.trace.arg if isinstance(node, SquaredNorm) else node.arg
             return self._trace(self._expand(inside), inside.rows)
 
+        if isinstance(value, sp.Determinant):
+            return value
         if isinstance(value, sp.Trace | SquaredNorm):
             return normal(value)
         if value.has(sp.Trace, SquaredNorm):

@@ -1,6 +1,6 @@
 """Terms that SymPy computes: simplified forms, derivatives, limits, roots and expectations."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from decimal import Context
 
@@ -10,11 +10,13 @@ from pyverify.derivations import notation
 from pyverify.derivations.algebra import Algebra
 from pyverify.derivations.errors import StepError
 from pyverify.derivations.facts import Fact, context, holds
-from pyverify.derivations.letters import termwise
-from pyverify.derivations.terms import Operand, Term, built, term
+from pyverify.derivations.letters import Diagonal, termwise
+from pyverify.derivations.terms import Condition, Operand, Term, built, term
 from pyverify.derivations.typeset import typeset
 
 INFINITY = term(sp.oo)
+# The first letters of the names of the response and of its coordinates in the SVD.
+_RESPONSES = ("y", "z")
 
 
 def _each_term(value: sp.Expr, operation: Callable[[sp.Expr], sp.Expr]) -> sp.Expr:
@@ -30,14 +32,23 @@ def _each_term(value: sp.Expr, operation: Callable[[sp.Expr], sp.Expr]) -> sp.Ex
 
 
 def _in_variable(
-    of: Term, variable: Term, operation: Callable[[sp.Expr], sp.Expr], *, by_term: bool = True
+    of: Term,
+    variable: Term,
+    operation: Callable[[sp.Expr], sp.Expr],
+    *,
+    by_term: bool = True,
+    algebra: Algebra | None = None,
 ) -> sp.Expr:
     """Apply an operation on functions of one variable, which no matrix may hide."""
+    is_entry = isinstance(variable.value, sp.Indexed) and not of.value.has(sp.Sum, Diagonal)
+    if not (is_entry or isinstance(variable.value, sp.Symbol)) or variable.value.is_integer:
+        raise StepError(f"{variable} is not a real variable of {of}")
     if isinstance(of.value, sp.MatrixBase):
         return of.value.applyfunc(operation)
-    algebra = Algebra()
+    algebra = algebra or Algebra()
     value = of.value if of.value.is_Matrix else algebra.scalar(of.value)
-    if value.is_Matrix or algebra.hides(variable.value):
+    hidden = any(part.has(variable.value) for part in value.atoms(sp.Determinant))
+    if value.is_Matrix or hidden or algebra.hides(variable.value):
         raise StepError(f"{of} is not an explicit function of {variable}")
     return algebra.restore(_each_term(value, operation) if by_term else operation(value))
 
@@ -51,53 +62,108 @@ def simplified(of: Term, *, given: Sequence[Fact] = (), constants_first: bool = 
     if constants_first and isinstance(value, sp.Sum):
         constant, varying = value.function.as_independent(*value.variables, as_Add=False)
         value = constant * sp.Sum(varying, *value.limits)
-    return replace(term(value), fixed_size=of.fixed_size)
+    return replace(term(value), fixed_size=of.fixed_size, conditions=of.conditions)
+
+
+def _nonzero(values: Iterable[sp.Expr]) -> list[Condition]:
+    return [Condition(value, "≠", _shown(value)) for value in values if not value.is_nonzero]
+
+
+def _shown(value: sp.Expr) -> str:
+    try:
+        return typeset(value).text
+    except NotImplementedError:
+        raise StepError(f"{value} may be 0, and the result depends on it") from None
 
 
 def derivative(of: Term, variable: Term) -> Term:
-    value = _in_variable(of, variable, lambda f: f.diff(variable.value))
+    x = variable.value
+    value = _in_variable(of, variable, lambda f: f.diff(x))
     latex = rf"\frac{{d}}{{d{variable.written.latex}}}"
-    return built(value, notation.operator(f"d/d{variable}", latex, of.written), of)
+    # Neither |a| nor a root of a need have a derivative where a is 0.
+    corners = [size.args[0] for size in of.value.atoms(sp.Abs)]
+    corners += [power.base for power in of.value.atoms(sp.Pow) if not power.exp.is_integer]
+    slope = built(value, notation.operator(f"d/d{variable}", latex, of.written), of)
+    return slope.provided(*_nonzero(corner for corner in corners if corner.has(x)))
 
 
-def _value_at(formula: sp.Expr, variable: sp.Symbol, point: sp.Expr) -> sp.Expr:
-    value = formula.subs(variable, point)
-    if value.has(sp.nan, sp.zoo):  # a factor may cancel
-        value = sp.factor(formula).subs(variable, point)
-    return value
+def _refuse_outside_range(variable: Term, point: Term) -> None:
+    """SymPy has used the variable's sign already, as in |λ| = λ."""
+    x, value = variable.value, point.value
+    if (x.is_nonnegative and not value.is_extended_nonnegative) or (
+        x.is_nonpositive and not value.is_extended_negative
+    ):
+        raise StepError(f"{point} may be outside the range of {variable}")
 
 
 def at(of: Term, variable: Term, point: Operand, name: str) -> Term:
     """The value at one point, written as `name`."""
-    value = _in_variable(of, variable, lambda f: _value_at(f, variable.value, term(point).value))
-    return built(value, notation.name(name), of)
+    x, point = variable.value, term(point)
+    _refuse_outside_range(variable, point)
+    conditions = []
+    for condition in of.conditions:
+        value, kind, text = condition
+        if value.has(x):
+            value = value.xreplace({x: point.value})
+            if value == 0 and kind != "≥":
+                raise StepError(f"{of} has no value at {variable} = {point}, where {text} = 0")
+            text = text.replace(str(variable), str(point.bracketed))
+        conditions.append(Condition(value, kind, text))
+    value = _in_variable(of, variable, lambda f: f.subs(x, point.value))
+    if value.has(sp.nan, sp.zoo):
+        raise StepError(f"{of} has no value at {variable} = {point}")
+    result = built(value, notation.name(name), replace(of, conditions=()), point)
+    return result.provided(*conditions)
 
 
 def limit(of: Term, variable: Term, point: Operand) -> Term:
     """The limit from above, or at infinity."""
-    target = term(point)
-    value = _in_variable(
-        of, variable, lambda f: sp.limit(sp.factor(f), variable.value, target.value)
-    )
+    x, target = variable.value, term(point)
+    _refuse_outside_range(variable, target)
+    leading = []
+
+    def approached(formula: sp.Expr) -> sp.Expr:
+        # SymPy takes other symbols to be generic: it says that a/(a + λ) tends to 1.
+        formula, h = sp.factor(formula), sp.Dummy(positive=True)
+        near = formula.subs(x, 1 / h if target.value is sp.oo else target.value + h)
+        if (denominator := sp.denom(sp.factor(near))).has(h):
+            leading.append(denominator.as_leading_term(h).subs(h, 1))
+        return sp.limit(formula, x, target.value)
+
+    value = _in_variable(of, variable, approached)
     approach = f"{variable}→{target}" + ("" if target is INFINITY else "⁺")
     latex = rf"\lim_{{{notation.to_latex(approach)}}}"
-    return built(value, notation.operator(f"lim[{approach}]", latex, of.written), of)
+    result = built(value, notation.operator(f"lim[{approach}]", latex, of.written), of, target)
+    return result.provided(*_nonzero(leading))
 
 
 def solution(of: Term, variable: Term, *, name: str) -> Term:
     """The only value that `variable` may take at which a term is 0, written as `name`."""
+    x, leading = variable.value, []
 
     def solve(value: sp.Expr) -> sp.Expr:
         numerator = sp.numer(sp.factor(value))
-        if numerator.free_symbols == {variable.value} and variable.value.is_positive:
+        if not numerator.is_polynomial(x):
+            raise StepError(f"{of} is not a rational function of {variable}")
+        leading.append(sp.factor(sp.LC(numerator, x)))
+        if numerator.free_symbols == {x} and x.is_positive:
             roots = [r for r in set(sp.real_roots(numerator)) if r.is_positive]
         else:
-            roots = sp.solve(numerator, variable.value, simplify=False)
+            roots = sp.solve(numerator, x, simplify=False)
         if len(roots) != 1:
             raise StepError(f"{of} has {len(roots)} roots in {variable}, not one")
         return sp.factor(roots[0])
 
-    return built(_in_variable(of, variable, solve, by_term=False), notation.name(name), of)
+    algebra = Algebra()
+    root = _in_variable(of, variable, solve, by_term=False, algebra=algebra)
+    # An inner product has lost its notation by now, so the slope stands for the coefficient.
+    text = f"d/d{variable} {of.bracketed}"
+    conditions = [
+        Condition(value, "≠", text if value.has(sp.Trace) else _shown(value))
+        for value in map(algebra.restore, leading)
+        if not value.is_nonzero
+    ]
+    return built(root, notation.name(name), of).provided(*conditions)
 
 
 def approximate_root(of: Term, variable: Term, name: str) -> Fact:
@@ -107,11 +173,17 @@ def approximate_root(of: Term, variable: Term, name: str) -> Fact:
 
 def summand(total: Term) -> Term:
     """Term j of a sum."""
-    return term(total.value.function)
+    return term(total.value.function).provided(*total.conditions)
 
 
 def expectation(of: Term, variances: Mapping[Term, Term]) -> Term:
     """The mean over uncorrelated random vectors with mean 0 and covariance variance·I."""
+    random = {vector.value for vector in variances}
+    letters = of.value.atoms(sp.MatrixSymbol, sp.Symbol)
+    if any(letter.name.startswith(_RESPONSES) for letter in letters - random):
+        raise StepError(f"{of} would treat the response as fixed; write it as Xβ + ε")
+    if not letters & random:
+        raise StepError(f"nothing in {of} is one of the random vectors")
     value = Algebra().expectation(of.value, {v.value: s.value for v, s in variances.items()})
     if of.written.text.startswith("‖") and of.written.binding == notation.Binding.POWER:
         return built(value, notation.multiply(notation.name("E"), of.written), of)

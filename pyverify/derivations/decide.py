@@ -6,7 +6,7 @@ from typing import NamedTuple
 import sympy as sp
 
 from pyverify.derivations.algebra import Algebra, Word, Words, combine, times
-from pyverify.derivations.letters import Diagonal, SquaredNorm, j, termwise
+from pyverify.derivations.letters import Diagonal, Semidefinite, SquaredNorm, j, termwise
 
 _SIGNS = {">": (1, True), "≥": (1, False), "<": (-1, True), "≤": (-1, False)}
 RELATIONS = ("=", "≠", "≈", *_SIGNS)
@@ -46,11 +46,59 @@ class Context:
         if sign == "=":
             return self._is_zero(left - right)
         if sign == "≠":
-            return self._is_positive((left - right) ** 2, strictly=True)
+            sizes = (left - right) ** 2, left - right, right - left
+            return any(self._is_positive(size, strictly=True) for size in sizes)
         if sign == "≈":
             return bool((abs(left - right) - abs(right) / 2000).evalf(30).is_nonpositive)
         direction, strictly = _SIGNS[sign]
         return self._is_positive(direction * (left - right), strictly=strictly)
+
+    def is_invertible(self, matrix: sp.Expr) -> bool:
+        if not isinstance(matrix, sp.MatrixExpr) or isinstance(matrix, sp.MatrixBase):
+            determinant = matrix.det() if matrix.is_Matrix else matrix
+            return self.confirms(Relation(determinant, "≠", sp.S.Zero))
+        if matrix.rows != matrix.cols:
+            return False
+        supposed = (
+            left.arg
+            for left, sign, right in self._bounds
+            if isinstance(left, sp.Determinant) and sign in ("≠", ">", "<") and right == 0
+        )
+        if any(self.confirms(Relation(matrix, "=", other)) for other in supposed):
+            return True
+        if isinstance(matrix, Diagonal):
+            return self.is_invertible(matrix.entry)
+        if isinstance(matrix, sp.MatMul) and all(map(self.is_invertible, matrix.args)):
+            return True
+        if isinstance(matrix, sp.Inverse | sp.Transpose):
+            return self.is_invertible(matrix.arg)
+        return self._is_definite(matrix, strictly=True) or self._is_definite(
+            self.algebra.multiplied_out(matrix), strictly=True
+        )
+
+    def _is_definite(self, matrix: sp.Expr, *, strictly: bool) -> bool:
+        """Whether a matrix is positive (semi)definite by the way in which it is built."""
+        if not matrix.is_Matrix or isinstance(matrix, Diagonal):
+            return self._is_positive(getattr(matrix, "entry", matrix), strictly=strictly)
+        if isinstance(matrix, sp.MatAdd):
+            return all(self._is_definite(part, strictly=False) for part in matrix.args) and (
+                not strictly or any(self._is_definite(part, strictly=True) for part in matrix.args)
+            )
+        if isinstance(matrix, sp.Inverse):
+            return self._is_definite(matrix.arg, strictly=True)
+        if not isinstance(matrix, sp.MatMul):
+            return matrix.is_Identity or (
+                not strictly and isinstance(matrix, Semidefinite | sp.ZeroMatrix)
+            )
+        numbers = sp.Mul(*(factor for factor in _factors(matrix) if not factor.is_Matrix))
+        factors = [factor for factor in _factors(matrix) if factor.is_Matrix]
+        while len(factors) > 1 and not strictly:  # MᵀSM is semidefinite if S is
+            first, *factors, last = factors
+            if not self.confirms(Relation(sp.Transpose(first), "=", last)):
+                return False
+        return len(factors) <= 1 and all(
+            self._is_definite(part, strictly=strictly) for part in (numbers, *factors)
+        )
 
     def _substituted(self, value: sp.Expr) -> sp.Expr:
         for substitution in self._substitutions:
@@ -103,6 +151,8 @@ class Context:
             if sign == "≠" and left.is_Matrix and right == 0:
                 value = value.xreplace({SquaredNorm(left): sp.Dummy(positive=True)})
                 continue
+            if left.is_Matrix or right.is_Matrix or left.is_number:
+                continue
             if sign == "≠":
                 slack = sp.Dummy(real=True, nonzero=True)
             else:
@@ -138,6 +188,15 @@ class Context:
                 return True
         form = self._form(value)
         return _has_sign(self._bounded(form), strictly) or _has_sign(form, strictly)
+
+
+def _factors(product: sp.Expr) -> list[sp.Expr]:
+    """The factors of a product, with those of the products within it."""
+    if isinstance(product, sp.Transpose) and isinstance(product.arg, sp.MatMul):
+        return [sp.Transpose(f) if f.is_Matrix else f for f in reversed(_factors(product.arg))]
+    if isinstance(product, sp.MatMul):
+        return [factor for part in product.args for factor in _factors(part)]
+    return [product]
 
 
 def _has_sign(value: sp.Expr, strictly: bool) -> bool:

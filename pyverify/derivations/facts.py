@@ -5,12 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+import sympy as sp
+
 from pyverify.derivations.decide import RELATIONS, Context, Relation
 from pyverify.derivations.errors import StepError
 from pyverify.derivations.notation import Notation, to_latex
-from pyverify.derivations.terms import Operand, Term, term
+from pyverify.derivations.terms import Condition, Operand, Term, term
 
 LINE_WIDTH = 72
+_OPPOSITE = {"=": "≠", "≠": "=", "<": "≥", "≤": ">", ">": "≤", "≥": "<"}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -21,6 +24,8 @@ class Fact:
     signs: tuple[str, ...]
     kind: Literal["checked", "definition", "assumption"]
     given: tuple["Fact", ...] = ()
+    provisos: tuple[str, ...] = ()
+    """Conditions such as "a ≠ 0", without which a term has no value and which may fail."""
 
     @property
     def relation(self) -> Relation:
@@ -63,7 +68,35 @@ def _columns(text: str) -> int:
 
 
 def context(given: Sequence[Fact]) -> Context:
-    return Context([fact.relation for fact in given])
+    """What follows from these facts. Anything would follow from a contradiction."""
+    relations = [fact.relation for fact in given]
+    for k, (left, sign, right) in enumerate(relations):
+        if given[k].kind != "assumption":
+            continue
+        others = Context(relations[:k] + relations[k + 1 :])
+        if others.confirms(Relation(left, _OPPOSITE[sign], right)):
+            raise StepError(
+                f"{given[k]} contradicts the signs of its symbols or another hypothesis"
+            )
+    return Context(relations)
+
+
+def _provisos(conditions: Sequence[Condition], known: Context) -> tuple[str, ...]:
+    """The conditions that the board has to state. An inverse must be known to exist."""
+    provisos: dict[str, sp.Expr] = {}
+    for value, kind, text in sorted(dict.fromkeys(conditions), key=lambda c: len(c.text)):
+        if kind == "invertible":
+            if not known.is_invertible(value):
+                raise StepError(
+                    f"{text} may have no inverse; suppose that its determinant is not 0"
+                )
+        elif not known.confirms(Relation(value, kind, sp.S.Zero)):
+            if known.confirms(Relation(value, _OPPOSITE[kind], sp.S.Zero)):
+                raise StepError(f"a formula has no value here, as it needs {text} {kind} 0")
+            stated = (Relation(value**2, "=", other**2) for other in provisos.values())
+            if kind == "≥" or not any(map(known.confirms, stated)):
+                provisos[f"{text} {kind} 0"] = value if kind == "≠" else sp.S.One
+    return tuple(provisos)
 
 
 def _split(chain: Sequence[Operand | str]) -> tuple[tuple[Term, ...], tuple[str, ...]]:
@@ -77,10 +110,12 @@ def holds(*chain: Operand | str, given: Sequence[Fact] = ()) -> Fact:
     """Check a chain such as `holds(a, "=", b, ">", 0)`, using only the facts in `given`."""
     terms, signs = _split(chain)
     known = context(given)
+    provisos = _provisos([c for part in terms for c in part.conditions], known)
+    provisos += tuple(proviso for fact in given for proviso in fact.provisos)
     for left, sign, right in zip(terms, signs, terms[1:], strict=False):
         if not known.confirms(Relation(left.value, sign, right.value)):
             raise StepError(f"SymPy could not confirm that {left} {sign} {right}")
-    return Fact(terms, signs, "checked", tuple(given))
+    return Fact(terms, signs, "checked", tuple(given), provisos)
 
 
 def equal(first: Operand, *others: Operand, given: Sequence[Fact] = ()) -> Fact:
@@ -95,4 +130,11 @@ def definition(name: Term) -> Fact:
 
 def assume(left: Term, sign: str, right: Operand) -> Fact:
     """A hypothesis. Put on the left the quantity that later steps are to be rid of."""
-    return Fact(*_split((left, sign, right)), "assumption")
+    hypothesis = Fact(*_split((left, sign, right)), "assumption")
+    context([hypothesis])
+    symbol, _, bound = hypothesis.relation
+    # "Suppose λ ≥ 0" reads as if it let λ be 0, while SymPy would go on using λ > 0.
+    is_bound = sign in ("≥", ">") and isinstance(symbol, sp.Symbol | sp.Indexed) and bound.is_number
+    if is_bound and (symbol - bound).is_positive and (sign == "≥" or bound < 0):
+        raise StepError(f"{hypothesis} allows values that the symbol {left} cannot take")
+    return hypothesis

@@ -100,7 +100,7 @@ def heading_markdown(derivation: "Derivation") -> str:
 
 def step_markdown(step: "Step", note: str) -> str:
     blocks = [step.reason.markdown, *(f"$$\n{formula.latex}\n$$" for formula in step.formulas)]
-    return "\n\n".join([*blocks, f"*{note}*"] if note else blocks)
+    return "\n\n".join([*blocks, f"*{Prose(note).markdown}*"] if note else blocks)
 
 
 def markdown(derivation: "Derivation") -> str:

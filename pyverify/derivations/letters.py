@@ -16,6 +16,10 @@ class Symmetric(sp.MatrixSymbol):  # type: ignore[misc]
     """A matrix with Mᵀ = M."""
 
 
+class Semidefinite(Symmetric):
+    """A symmetric matrix with no negative eigenvalue."""
+
+
 class Orthonormal(sp.MatrixSymbol):  # type: ignore[misc]
     """A matrix with orthonormal columns: QᵀQ = I."""
 

@@ -82,7 +82,7 @@ def _section_cells(section: "Section", first_number: int) -> Iterator[Cell]:
     for code, span in pieces:
         steps = {number: step for number, (step, line) in numbered if line in span}
         for number, step in steps.items():
-            note = f" *{step.note}*" if step.note else ""
+            note = f" *{formats.Prose(step.note).markdown}*" if step.note else ""
             yield _markdown(f"**{number}.** {step.reason.markdown}{note}")
         yield _code(code, list(steps.values()))
 

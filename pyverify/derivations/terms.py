@@ -3,21 +3,33 @@ what the board shows is what SymPy checks."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TypeAlias, Union
+from typing import Literal, NamedTuple, TypeAlias, Union
 
 import sympy as sp
 from sympy.polys.matrices import DomainMatrix
 from sympy.polys.matrices.exceptions import DMNonInvertibleMatrixError
 
 from pyverify.derivations import notation
+from pyverify.derivations.errors import StepError
 from pyverify.derivations.letters import Complement, Diagonal, Orthonormal, SquaredNorm, j
 from pyverify.derivations.notation import Binding, Notation
 from pyverify.derivations.typeset import typeset
 from pyverify.errors import InputError
 
-Operand: TypeAlias = Union["Term", int]
+Operand: TypeAlias = Union["Term", int, float]
 
 _TOO_LONG = 10**250
+
+
+class Condition(NamedTuple):
+    """What must hold of a part of a term for the term to have a value.
+
+    Conditions are kept beside the value because SymPy forgets them: it turns a/a into 1.
+    """
+
+    value: sp.Expr
+    kind: Literal["invertible", "≠", "≥"]
+    text: str
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -28,6 +40,11 @@ class Term:
     written: Notation
     fixed_size: bool = False
     meaning: "Term | None" = None
+    conditions: tuple[Condition, ...] = ()
+
+    def provided(self, *conditions: Condition) -> "Term":
+        """The same term, which has a value only under these further conditions."""
+        return replace(self, conditions=tuple(dict.fromkeys((*self.conditions, *conditions))))
 
     def named(self, name: str) -> "Term":
         """The same value, written as `name`."""
@@ -58,7 +75,8 @@ class Term:
                 value = DomainMatrix.from_Matrix(as_matrix(self)).to_field().inv().to_Matrix()
             except DMNonInvertibleMatrixError:
                 raise InputError(f"{self} has no inverse with these numbers; use lam > 0") from None
-        return built(value, notation.power(self.written, typeset(sp.S.NegativeOne)), self)
+        inverse = built(value, notation.power(self.written, typeset(sp.S.NegativeOne)), self)
+        return inverse.provided(*_unless_constant(self, "invertible"))
 
     def __add__(self, other: Operand) -> "Term":
         other = term(other)
@@ -78,21 +96,34 @@ class Term:
     def __truediv__(self, other: Operand) -> "Term":
         other = term(other)
         written = notation.divide(self.written, other.written)
-        return built(_times(self.value, 1 / other.value), written, self, other)
+        quotient = built(_times(self.value, 1 / _scalar(other, "a divisor")), written, self, other)
+        return quotient.provided(*_unless_constant(other, "≠"))
 
     def __pow__(self, other: Operand) -> "Term":
         other = term(other)
-        if self.value.is_Matrix and not _explicit(self.value):
-            value = sp.MatMul(*[self.value] * other.value)
-        else:
-            value = self.value**other.value
-        return built(value, notation.power(self.written, other.written), self, other)
+        exponent, written = _scalar(other, "a power"), notation.power(self.written, other.written)
+        if not self.value.is_Matrix:
+            power = built(self.value**exponent, written, self, other)
+            if not exponent.is_integer:
+                power = power.provided(*_unless_constant(self, "≥"))
+            if not exponent.is_nonnegative:
+                power = power.provided(*_unless_constant(self, "≠"))
+            return power
+        if not exponent.is_Integer or self.value.rows != self.value.cols:
+            raise StepError(f"{written.text}: only whole powers of square matrices are defined")
+        base = self.inv if exponent < 0 else self
+        if _explicit(base.value):
+            return built(base.value ** abs(exponent), written, base)
+        factors = [base.value] * abs(exponent) or [sp.Identity(base.value.rows)]
+        return built(sp.MatMul(*factors), written, base)
 
     def __neg__(self) -> "Term":
         return built(_times(sp.S.NegativeOne, self.value), notation.negate(self.written), self)
 
     def __abs__(self) -> "Term":
-        return built(sp.Abs(self.value), self.written.within("|", "|"), self)
+        return built(
+            sp.Abs(_scalar(self, "what is between bars")), self.written.within("|", "|"), self
+        )
 
     def __radd__(self, other: int) -> "Term":
         return term(other) + self
@@ -117,6 +148,21 @@ def _explicit(value: sp.Expr) -> bool:
     return isinstance(value, sp.MatrixBase)
 
 
+def _scalar(of: Term, role: str) -> sp.Expr:
+    if of.value.is_Matrix:
+        raise StepError(f"{role} must be a number, and {of} is a matrix")
+    return of.value
+
+
+def _unless_constant(part: Term, kind: Literal["invertible", "≠", "≥"]) -> list[Condition]:
+    value = part.value
+    if value.is_Matrix:
+        needed = bool(value.free_symbols)
+    else:
+        needed = not (value.is_number and (value.is_nonnegative if kind == "≥" else value != 0))
+    return [Condition(value, kind, str(part))] if needed else []
+
+
 def _symbolic(*values: sp.Expr) -> bool:
     return any(value.is_Matrix and not _explicit(value) for value in values)
 
@@ -138,14 +184,15 @@ def built(value: sp.Expr, written: Notation, *parts: Term) -> Term:
         value = value[0] if value.shape == (1, 1) else value.as_immutable()
     elif value.is_Matrix and value.shape == (1, 1):
         value = sp.Trace(value)
-    return Term(value, written, fixed_size)
+    conditions = (condition for part in parts for condition in part.conditions)
+    return Term(value, written, fixed_size).provided(*conditions)
 
 
 def term(value: "Operand | sp.Expr") -> Term:
     """A number, an explicit matrix or a scalar formula, written as it is."""
     if isinstance(value, Term):
         return value
-    value = sp.sympify(value, strict=True)
+    value = sp.Rational(str(value)) if isinstance(value, float) else sp.sympify(value, strict=True)
     return built(value, typeset(value[0] if _explicit(value) and len(value) == 1 else value))
 
 
@@ -212,8 +259,14 @@ def sup_norm2(vector: Term) -> Term:
 
 
 def determinant(square: Term) -> Term:
-    value = DomainMatrix.from_Matrix(as_matrix(square)).to_field().det()
-    return built(sp.QQ.to_sympy(value), notation.name(f"det {square}"), square)
+    if _symbolic(square.value):
+        value = sp.Determinant(square.value)
+    else:
+        numbers = DomainMatrix.from_Matrix(as_matrix(square)).to_field()
+        value = numbers.domain.to_sympy(numbers.det())
+    if square.written.binding < Binding.POWER:
+        return built(value, notation.call("det", square.written), square)
+    return built(value, notation.name(f"det {square}"), square)
 
 
 def diagonal(entry: Term, size: Term) -> Term:
@@ -232,19 +285,20 @@ def stack(top: Term, bottom: Term) -> Term:
     written = notation.grid([[top.written], [bottom.written]])
     written = replace(written, text=f"[{top}; {bottom}]")
     if not _symbolic(top.value, bottom.value):
-        return built(as_matrix(top).col_join(as_matrix(bottom)), written)
+        return built(as_matrix(top).col_join(as_matrix(bottom)), written, top, bottom)
     height = top.value.rows + bottom.value.rows
     upper = sp.MatMul(Orthonormal("rows", height, top.value.rows), top.value)
     lower = sp.MatMul(Complement("rows", height, bottom.value.rows), bottom.value)
-    return built(sp.MatAdd(upper, lower), written)
+    return built(sp.MatAdd(upper, lower), written, top, bottom)
 
 
 def sqrt(operand: Term) -> Term:
-    return built(sp.sqrt(operand.value), notation.root(operand.written), operand)
+    return replace(operand ** term(sp.S.Half), written=notation.root(operand.written))
 
 
 def exp(operand: Term) -> Term:
-    return built(sp.exp(operand.value), notation.call("exp", operand.written), operand)
+    value = sp.exp(_scalar(operand, "an exponent"))
+    return built(value, notation.call("exp", operand.written), operand)
 
 
 def applied(function: str, argument: Operand, result: Term) -> Term:
@@ -257,5 +311,5 @@ def added(terms: Sequence[Term]) -> Term:
     first, *others = terms
     for other in others:
         size = other.written.negated
-        first = first - built(-other.value, size) if size else first + other
+        first = first - built(-other.value, size, other) if size else first + other
     return replace(first, fixed_size=True)

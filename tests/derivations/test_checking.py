@@ -8,7 +8,7 @@ import pytest
 import sympy as sp
 
 from pyverify.derivations import StepError, calculus, derive
-from pyverify.derivations.calculus import derivative, expectation
+from pyverify.derivations.calculus import at, derivative, expectation, limit, solution
 from pyverify.derivations.facts import assume, equal, holds
 from pyverify.derivations.lessons import risk
 from pyverify.derivations.lessons.models import (
@@ -33,9 +33,21 @@ from pyverify.derivations.letters import (
     SquaredNorm,
     Symmetric,
     Unit,
+    entry,
 )
 from pyverify.derivations.steps import Step, lesson
-from pyverify.derivations.terms import explicit, matrix, norm2, scalar, shape, term, total, trace
+from pyverify.derivations.terms import (
+    determinant,
+    explicit,
+    matrix,
+    norm2,
+    scalar,
+    shape,
+    sqrt,
+    term,
+    total,
+    trace,
+)
 
 OPPOSITE = {"<": "≥", "≤": ">", ">": "≤", "≥": "<", "≠": "="}
 
@@ -49,33 +61,37 @@ def checked_links(derivation):
 
 
 class Instance:
-    """Evaluates values at random small matrices, with SymPy's explicit matrices alone."""
+    """Evaluates values at small random numbers, with SymPy's explicit matrices alone."""
 
-    SIZES = {"n": 4, "p": 3, "r": 2, "m": 2, "q": 3}  # noqa: RUF012
-
-    def __init__(self):
-        self.random = random.Random(0)
-        self.leaf = functools.cache(self.leaf)
+    def __init__(self, seed=0, sizes=(4, 3, 2), spread=4):
+        self.random, self.spread, self.leaves = random.Random(seed), spread, {}
+        self.sizes = dict(zip("npr", sizes, strict=True)) | {"m": 2, "q": 3}
         self.orthogonal = functools.cache(self.orthogonal)
 
     def integers(self, rows, columns):
-        return sp.Matrix(rows, columns, lambda *_: self.random.randint(-4, 4))
+        return sp.Matrix(rows, columns, lambda *_: self.random.randint(-self.spread, self.spread))
 
     def orthogonal(self, size):
         v = sp.Matrix([self.random.randint(1, 3) for _ in range(size)])
         return sp.eye(size) - 2 * v * v.T / v.dot(v)
 
     def leaf(self, symbol):
+        if symbol not in self.leaves:
+            self.leaves[symbol] = self.drawn(symbol)
+        return self.leaves[symbol]
+
+    def drawn(self, symbol):
+        if symbol.is_integer:
+            return sp.Integer(self.sizes[str(symbol)])
         if not symbol.is_Matrix:
-            return sp.Integer(self.SIZES.get(str(symbol), self.random.randint(2, 5)))
+            least = 1 if symbol.is_positive else 0 if symbol.is_nonnegative else -self.spread
+            return sp.Rational(self.random.randint(least, self.spread), self.random.randint(1, 2))
         rows, columns = (self(size) for size in symbol.shape)
         if isinstance(symbol, Orthonormal):
-            last = isinstance(symbol, Complement)
-            return (
-                self.orthogonal(rows)[:, -columns:] if last else self.orthogonal(rows)[:, :columns]
-            )
+            start = rows - columns if isinstance(symbol, Complement) else 0
+            return self.orthogonal(rows)[:, start : start + columns]
         entries = self.integers(rows, columns)
-        return entries + entries.T if isinstance(symbol, Symmetric) else entries
+        return entries * entries.T if isinstance(symbol, Symmetric) else entries
 
     def __call__(self, value, index=1):
         def of(part):
@@ -85,9 +101,9 @@ class Instance:
             return sp.eye(of(value.rows))[:, index - 1]
         if isinstance(value, sp.MatrixSymbol) and value.name in "αzβ":
             rows = range(1, of(value.rows) + 1)
-            return sp.Matrix([self.leaf(sp.Symbol(f"{value.name}[{k}]")) for k in rows])
+            return sp.Matrix([self(entry(value.name), k) for k in rows])
         if isinstance(value, sp.Indexed):
-            return self.leaf(sp.Symbol(f"{value.base}[{index}]"))
+            return self.leaf(sp.Symbol(f"{value.base}[{index}]", positive=value.is_positive))
         if isinstance(value, sp.MatrixSymbol | sp.Symbol):
             return self.leaf(value)
         if isinstance(value, Diagonal):
@@ -96,6 +112,8 @@ class Instance:
             return sum(self(value.function, k + 1) for k in range(of(value.limits[0][2])))
         if isinstance(value, sp.MatrixBase):
             return sp.Matrix(value).applyfunc(of)
+        if value.is_number:
+            return value
         parts = [of(part) for part in value.args]
         operations = {
             sp.MatMul: lambda: sp.prod(parts),
@@ -107,7 +125,59 @@ class Instance:
             sp.Identity: lambda: sp.eye(*parts),
             sp.ZeroMatrix: lambda: sp.zeros(*parts),
         }
-        return operations.get(type(value), lambda: value.func(*parts) if parts else value)()
+        return operations.get(type(value), lambda: value.func(*parts))()
+
+    def gap(self, left, right):
+        a, b = self(left), self(right)
+        return a if b == 0 else a - b
+
+    def satisfies(self, left, sign, right):
+        gap = self.gap(left, right)
+        if sign in "=≠":
+            return is_zero(gap) == (sign == "=")
+        return bool({"<": gap < 0, "≤": gap <= 0, ">": gap > 0, "≥": gap >= 0}[sign])
+
+    def arrange(self, hypotheses):
+        """Change some leaves so that the equations among the hypotheses hold, if that is easy."""
+        fixed = set()
+        for left, sign, right in hypotheses:
+            if sign != "=":
+                continue
+            if right.has(Diagonal):  # XᵀX = VD²Vᵀ
+                U, V = (
+                    self(Orthonormal(k, size.value, r.value)) for k, size in (("U", n), ("V", p))
+                )
+                self.leaves[X.value] = U * self(Diagonal(d.value, r.value)) * V.T
+            elif isinstance(left, sp.Indexed):
+                for k in range(1, self.sizes["n"] + 1):
+                    self.leaves[sp.Symbol(f"{left.base}[{k}]")] = self(right)
+            else:
+                letters = sp.Tuple(left, right).atoms(sp.MatrixSymbol, sp.Symbol) - fixed
+                letters = [s for s in letters if type(s) in (sp.MatrixSymbol, sp.Symbol)]
+                letters.sort(key=lambda s: (bool(s.is_Matrix), s.name))
+                fixed |= {next((s for s in letters if self.solve(s, left, right)), None)}
+
+    def solve(self, letter, left, right):
+        if letter.is_integer:
+            return False
+        before = self.leaf(letter)
+        size = len(before) if letter.is_Matrix else 1
+        unknowns = sp.symbols(f"u:{size}")
+        unknown = sp.Matrix(*before.shape, unknowns) if letter.is_Matrix else unknowns[0]
+        self.leaves[letter] = unknown
+        equations = sp.Tuple(*sp.Matrix([self.gap(left, right)]).expand())
+        is_linear = all(sp.total_degree(e, *unknowns) <= 1 for e in equations)
+        for values in (
+            sp.linsolve([*equations], unknowns) if is_linear and equations.has(*unknowns) else ()
+        ):
+            found = unknown.subs(
+                zip(unknowns, values.subs(dict.fromkeys(unknowns, 1)), strict=True)
+            )
+            if not letter.is_positive or found > 0:
+                self.leaves[letter] = found
+                return True
+        self.leaves[letter] = before
+        return False
 
 
 def is_zero(value):
@@ -132,14 +202,29 @@ def test_every_checked_link_fails_when_it_is_spoiled(derived, claim_id):
             holds(*spoiled, given=given)
 
 
-def test_unconditional_equations_hold_at_explicit_matrices(claim_id, derived):
-    instance = Instance()
+def test_no_accepted_relation_has_an_exact_counterexample(claim_id, derived):
+    """Tall, wide and 1 × 1 matrices, with entries so small that they are often singular or 0."""
     steps = derived(claim_id)[0].sections[0].steps
-    for fact in (fact for step in steps for fact in step.facts if not fact.given):
-        for left, sign, right in zip(fact.terms, fact.signs, fact.terms[1:], strict=False):
-            if fact.kind == "checked" and sign == "=":
-                a, b = instance(left.value), instance(right.value)
-                assert is_zero(a if b == 0 else a - b), fact
+    for fact in (fact for step in steps for fact in step.facts if fact.kind == "checked"):
+        hypotheses = [given.relation for given in fact.given if given.kind == "assumption"]
+        values = sp.Tuple(*(part.value for part in fact.terms))
+        is_tall = any(Q.shape == X.value.shape for Q in values.atoms(Orthonormal))
+        shapes = [(4, 3, 2), (1, 1, 1), (2, 2, 1) if is_tall else (2, 3, 1)]
+        tried = 0
+        for seed in range(60):
+            instance = Instance(seed, shapes[seed % 3], spread=1 if seed % 3 else 4)
+            instance.arrange(hypotheses)
+            needs = [(c.value, c.kind, sp.S.Zero) for part in fact.terms for c in part.conditions]
+            needs = [need for need in needs if fact.provisos and need[1] != "invertible"]
+            if not all(instance.satisfies(*relation) for relation in [*hypotheses, *needs]):
+                continue
+            if fact.provisos and instance(values).has(sp.nan, sp.zoo):
+                continue
+            for left, sign, right in zip(fact.terms, fact.signs, fact.terms[1:], strict=False):
+                assert sign == "≈" or instance.satisfies(left.value, sign, right.value), fact
+            if (tried := tried + 1) == 3:
+                break
+        assert tried, f"nothing met the hypotheses of {fact}"
 
 
 def test_expectation_is_the_average_over_a_noise_with_those_moments():
@@ -188,6 +273,25 @@ def false_claims():
         "λ hidden in an inverse": lambda: derivative(norm2(ridge.beta_hat), lam),
         "a fourth moment": lambda: expectation(norm2(eps * eps.T * y), {eps: sigma**2}),
         "a circular hypothesis": lambda: equal(B, C, given=[assume(B, "=", B * C)]),
+        "a positive symbol is 0": lambda: assume(lam, "=", 0),
+        "a positive symbol is negative": lambda: assume(lam + d, "<", 0),
+        "a positive symbol may be 0": lambda: assume(lam, "≥", 0),
+        "hypotheses contradict": lambda: equal(x, x, given=[assume(x, ">", 1), assume(x, "<", 0)]),
+        "a coefficient may be 0": lambda: equal(B, 0, given=[assume(x * B, "=", 0)]),
+        "XᵀX has an inverse": lambda: equal(trace(X * (X.T * X).inv * X.T), p),
+        "a power hides an inverse": lambda: equal((X.T * X) ** -1 * X.T * X, ridge.I),
+        "an inverse is left out": lambda: equal(ridge.A**-1 * ridge.A, ridge.A),
+        "any shift has an inverse": lambda: equal(
+            (X.T * X + x * ridge.I).inv * (X.T * X + x * ridge.I), ridge.I
+        ),
+        "a matrix divides": lambda: y / ridge.A,
+        "0/0 is 1": lambda: equal(x / x, 1, given=[assume(x, "=", 0)]),
+        "y is not random": lambda: expectation(ridge.beta_hat, {eps: sigma**2}),
+        "y is not random beside ε": lambda: expectation(svd.y + eps, {eps: sigma**2}),
+        "|x| has a slope at 0": lambda: at(derivative(abs(x), x), x, 0, "f′(0)"),
+        "√x² has a slope at 0": lambda: at(derivative(sqrt(x**2), x), x, 0, "f′(0)"),
+        "λ is negative": lambda: at(abs(lam), lam, -1, "f(−1)"),
+        "an entry is a variable of its sum": lambda: derivative(total(d**2, p), d),
         "an unsymmetric inverse": lambda: equal(B.inv.T, B.inv),
     }
 
@@ -196,6 +300,24 @@ def false_claims():
 def test_false_or_unsupported_claims_are_refused(name):
     with pytest.raises(StepError):
         false_claims()[name]()
+
+
+def test_an_inverse_may_be_supposed_to_exist():
+    G = X.T * X
+    assert equal(trace(X * G.inv * X.T), p, given=[assume(determinant(G), "≠", 0)])
+
+
+def test_a_step_says_where_its_formulas_have_a_value():
+    a, x = scalar("a"), scalar("x")
+    for fact, note in [
+        (equal(a / a, 1), "Where $a ≠ 0$."),
+        (equal(sqrt(a) ** 2, a), "Where $a ≥ 0$."),
+        (equal(a * derivative(abs(a), a), a * derivative(abs(a), a)), "Where $a ≠ 0$."),
+        (equal(limit(a / (a + lam), lam, 0), 1), "$a ≠ 0$"),
+        (equal(solution(a * x, x, name="x"), 0), "Where $a ≠ 0$."),
+    ]:
+        assert note in Step("So.", fact).note
+    assert not Step("So.", equal(lam / lam, 1)).note
 
 
 def test_a_wrong_step_fails_the_run_and_is_named():

@@ -8,7 +8,7 @@ from pyverify.derivations.calculus import evaluated, expectation, solution, work
 from pyverify.derivations.facts import assume, definition, equal
 from pyverify.derivations.lessons.estimator import solved
 from pyverify.derivations.lessons.models import Ridge, X, beta, eps, lam, n, p, sigma, take, y
-from pyverify.derivations.letters import Symmetric
+from pyverify.derivations.letters import Semidefinite
 from pyverify.derivations.notation import subscript
 from pyverify.derivations.steps import Step, lesson
 from pyverify.derivations.terms import (
@@ -140,7 +140,7 @@ def leave_one_out() -> Iterator[Step]:
         "Solve for it. We may divide, because $Hᵢᵢ < 1$ (see hat-matrix).",
         equal(solution(y_i - fitted + h * e - e, e, name="eᵢ"), (y_i - fitted) / (1 - h)),
     )
-    W, centred, one = matrix("W", n, n, Symmetric), matrix("X̃", n, p), matrix("𝟏", n)
+    W, centred, one = matrix("W", n, n, Semidefinite), matrix("X̃", n, p), matrix("𝟏", n)
     w, mass, x = scalar("wᵢ", nonnegative=True), scalar("Σw", positive=True), matrix("x̃ᵢ", p)
     means = [assume(centred.T * W * one, "=", 0), assume(one.T * W * one, "=", mass)]
     A = (centred.T * W * centred + lam * ridge.I).named("A")
