@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pyverify.data import Array
+from pyverify.data import Array, is_absent
 from pyverify.errors import InputError
 
+from .assumptions import UnsoundArithmetic, require_ieee_arithmetic
 from .enclosure import Enclosure, norm_bounds
 from .fast import FastBound
 from .problem import Problem
@@ -52,6 +53,7 @@ class Certificate:
 
         if self._enclosure is None:
             raise InputError(f"there is no certificate to save: {self.reason}")
+        require_ieee_arithmetic()
         with np.errstate(all="ignore"):
             save(Path(path), self._problem, self._enclosure)
 
@@ -70,18 +72,23 @@ def certify(
 ) -> Certificate:
     """Bound the distance from `coef` to the minimiser of Σ wᵢ(yᵢ − b − xᵢβ)² + λ‖β‖².
 
-    `intercept` is the fitted b, or None for a model without one. `lam` is a number, or one per
-    column. With `standardize` the penalty is λ Σ sⱼ²βⱼ², with the exact weighted variances sⱼ².
+    `intercept` is the fitted b, or None for a model without one; a fit of pyverify's own says which
+    it has. `lam` is a number, or one per column.
+    With `standardize` the penalty is λ Σ sⱼ²βⱼ², with the exact weighted variances sⱼ².
     Where no useful bound can be had, the result's `reason` says why.
     """
-    fitted = intercept is not None
+    fitted = not is_absent(intercept)
     problem = Problem(X, y, lam, intercept=fitted, weights=weights, standardize=standardize)
     fit = problem.unknowns(coef, intercept)
-    return certificate_of(FastBound(problem), fit)
+    return certificate_of(problem, fit)
 
 
-def certificate_of(fast: FastBound, fit: Array) -> Certificate:
-    return _certificate(fast.problem, *_enclose(fast, fit))
+def certificate_of(problem: Problem, fit: Array, fast: FastBound | None = None) -> Certificate:
+    try:
+        require_ieee_arithmetic()
+        return _certificate(problem, *_enclose(fast or FastBound(problem), fit))
+    except UnsoundArithmetic as error:
+        return _certificate(problem, None, str(error))
 
 
 def _enclose(fast: FastBound, fit: Array) -> tuple[Enclosure | None, str | None]:

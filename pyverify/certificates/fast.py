@@ -11,8 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pyverify.data import Array, Block, dense
-from pyverify.data.arguments import is_sparse
+from pyverify.data import Array, Block, dense, is_sparse
 from pyverify.data.rows import merge_present
 from pyverify.errors import PyverifyError
 from pyverify.solvers.sums import shifted_sums

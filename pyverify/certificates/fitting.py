@@ -1,5 +1,6 @@
 """A fit and its certificate together, for less work than the two take apart."""
 
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from pyverify.solvers.results import Fit
 from pyverify.solvers.ridge import fit_problem
 from pyverify.solvers.summaries import Moments
 
+from .assumptions import UnsoundArithmetic
 from .certificate import Certificate, certificate_of
 from .fast import FastBound
 from .problem import Problem
@@ -34,14 +36,16 @@ def certified_fit(
     """`fit` for one target, and `certify` of its result. On tall data they share a Gram matrix."""
     intercept = as_flag(intercept, "intercept")
     problem = Problem(X, y, lam, intercept=intercept, weights=weights, standardize=standardize)
-    fast, solver = FastBound(problem), SolverProblem(problem.rows, intercept, problem.standardize)
-    # The solver needs sums about the means whenever it centres.
-    shareable = fast.tall and solver.tall and not problem.sparse and solver.centred == intercept
-    if shareable and (moments := _moments(fast)).safe:
-        solver.moments = moments
+    fast, solver = None, SolverProblem(problem.rows, intercept, problem.standardize)
+    with suppress(UnsoundArithmetic):  # the certificate will say so
+        fast = FastBound(problem)
+        # The solver needs sums about the means whenever it centres.
+        shareable = fast.tall and solver.tall and not problem.sparse and solver.centred == intercept
+        if shareable and (moments := _moments(fast)).safe:
+            solver.moments = moments
     fit = fit_problem(solver, lam)
-    unknowns = problem.unknowns(fit.coef, fit.intercept if intercept else None)
-    return CertifiedFit(fit, certificate_of(fast, unknowns))
+    unknowns = problem.unknowns(fit.coef, fit.intercept)
+    return CertifiedFit(fit, certificate_of(problem, unknowns, fast))
 
 
 def _moments(fast: FastBound) -> Moments:

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from pyverify.data import as_number
+from pyverify.data import Array, as_number, is_absent
 
+from .assumptions import UnsoundArithmetic, require_ieee_arithmetic
 from .dyadic import DigitMatrix, Dyadic, nearest_float
 from .problem import Problem
 from .system import System, exact_weights
@@ -24,7 +25,7 @@ class GapCertificate:
     """F(coef, intercept), rounded."""
     gap: float
     reason: str | None
-    """None, or why the gap says nothing: it is then the whole objective."""
+    """None, or why the gap says nothing: it is then the whole objective, or infinite."""
 
 
 def certify_lasso(
@@ -44,9 +45,18 @@ def certify_lasso(
     fall on sⱼβⱼ. The bound is the duality gap at a multiple of the centred residuals.
     """
     l1, l2 = Fraction(as_number(lam, "lam")), Fraction(as_number(lam2, "lam2"))
-    fitted = intercept is not None
+    fitted = not is_absent(intercept)
     problem = Problem(X, y, 1.0, intercept=fitted, weights=weights, standardize=standardize)
-    p, point = problem.p, Dyadic.of(problem.unknowns(coef, intercept))
+    fit = problem.unknowns(coef, intercept)
+    try:
+        require_ieee_arithmetic()
+        return _duality_gap(problem, fit, l1, l2)
+    except UnsoundArithmetic as error:
+        return GapCertificate(math.nan, math.inf, str(error))
+
+
+def _duality_gap(problem: Problem, fit: Array, l1: Fraction, l2: Fraction) -> GapCertificate:
+    p, point, standardize = problem.p, Dyadic.of(fit), problem.standardize
     with np.errstate(all="ignore"):
         system = System(problem)
     variances = system.penalty[:p].fractions() / system.factor.fractions()
@@ -59,7 +69,7 @@ def certify_lasso(
     objective = squares + l1 * (above @ sizes) + l2 * (variances @ sizes**2)
 
     total = Fraction(1)
-    if fitted:  # the dual point must be orthogonal to the intercept's column
+    if problem.intercept:  # the dual point must be orthogonal to the intercept's column
         sums = problem.total(
             lambda Z, w: DigitMatrix.of(Z).T @ exact_weights(w, Z.shape[0]), Dyadic.__add__
         )

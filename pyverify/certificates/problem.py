@@ -7,10 +7,22 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from pyverify.data import Array, Block, as_flag, as_floats, as_penalty, as_rows, dense
-from pyverify.data.arguments import is_sparse
+from pyverify.data import (
+    Array,
+    ArrayRows,
+    Block,
+    as_flag,
+    as_floats,
+    as_rows,
+    by_column,
+    dense,
+    is_absent,
+    is_sparse,
+)
 from pyverify.data.rows import sum_present, summarise_weighed
 from pyverify.errors import InputError
+
+from .assumptions import probed
 
 T = TypeVar("T")
 
@@ -71,20 +83,21 @@ class Problem:
             raise InputError(f"y has {self.rows.n_targets} targets; certify one at a time")
         if self.p > MAX_COLUMNS:
             raise InputError(f"X has {self.p:,} columns; the limit is {MAX_COLUMNS:,}")
-        self.lam = np.full(self.p, as_penalty(lam, self.p, None)[:, 0])
+        self.lam = np.full(self.p, self.rows.penalty(lam)[:, 0])
         self.intercept = intercept
         self.standardize = as_flag(standardize, "standardize")
         self.size = self.p + intercept
-        self.sparse = is_sparse(X)
+        self.sparse = isinstance(self.rows, ArrayRows) and is_sparse(self.rows.X)
 
     def unknowns(self, coef: Any, intercept: Any) -> Array:
         """A user's fit, checked, as one vector θ."""
-        slopes = as_floats(coef, "coef")
+        in_a_row = getattr(coef, "shape", ()) == (1, self.p) != (1, 1)
+        slopes = as_floats(by_column(coef, self.rows.names, "coef", int(in_a_row)), "coef")
         if slopes.shape not in ((self.p,), (self.p, 1), (1, self.p)):
             raise InputError(
                 f"coef must have one entry per column of X ({self.p}), not shape {slopes.shape}"
             )
-        if intercept is None:
+        if is_absent(intercept):
             return slopes.flatten()
         if isinstance(intercept, bool | np.bool_) or as_floats(intercept, "intercept").size != 1:
             raise InputError(
@@ -105,12 +118,11 @@ class Problem:
 
     def sum(self, summarise: Callable[[Block], T], merge: Callable[[T, T], T], **how: Any) -> T:
         """One pass over the rows of positive weight."""
-        return sum_present(
-            self.rows, partial(summarise_weighed, summarise), merge, **self._reading(**how)
-        )
+        weighed = partial(probed, partial(summarise_weighed, summarise))
+        return sum_present(self.rows, weighed, merge, **self._reading(**how))
 
     def reduce(self, summarise: Callable[[Block], T], merge: Callable[[T, T], T]) -> T:
-        return self.rows.reduce(summarise, merge, **self._reading())
+        return self.rows.reduce(partial(probed, summarise), merge, **self._reading())
 
     def _reading(self, *, finite: bool = True, large: bool = False) -> dict[str, Any]:
         """`large` blocks suit a pass that holds at most one copy of each."""

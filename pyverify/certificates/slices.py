@@ -8,8 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from pyverify.data import Array
-from pyverify.data.arguments import is_sparse
+from pyverify.data import Array, is_sparse
 
 from .balls import Ball, power_of_two_above
 from .problem import entries, with_entries

@@ -1,7 +1,6 @@
-"""Users' data: checks on arguments, and blocks of rows to sum over."""
+"""The one intake: a user's data become exactly the numbers and rows meant, or are refused."""
 
 from .arguments import (
-    Array,
     Indices,
     as_flag,
     as_floats,
@@ -11,11 +10,14 @@ from .arguments import (
     as_penalty,
     as_targets,
     as_weights,
-    column_names,
-    dense,
+    new_rows,
 )
+from .containers import Names, column_names, is_sparse
+from .intercepts import absent, is_absent
+from .labels import by_column, by_row, column_order, row_labels
+from .numbers import Array, dense, numeric, to_float64, unrounded
 from .rows import Block, Chunk, Rows
-from .sources import ArrayRows, as_arrays, as_rows
+from .sources import ArrayRows, as_arrays, as_rows, design_rows, in_memory
 
 __all__ = [
     "Array",
@@ -23,7 +25,9 @@ __all__ = [
     "Block",
     "Chunk",
     "Indices",
+    "Names",
     "Rows",
+    "absent",
     "as_arrays",
     "as_flag",
     "as_floats",
@@ -34,6 +38,18 @@ __all__ = [
     "as_rows",
     "as_targets",
     "as_weights",
+    "by_column",
+    "by_row",
     "column_names",
+    "column_order",
     "dense",
+    "design_rows",
+    "in_memory",
+    "is_absent",
+    "is_sparse",
+    "new_rows",
+    "numeric",
+    "row_labels",
+    "to_float64",
+    "unrounded",
 ]

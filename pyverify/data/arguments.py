@@ -1,6 +1,5 @@
 """Checks on arguments. Each error names the argument, and nothing passed in is modified."""
 
-import sys
 from typing import Any
 
 import numpy as np
@@ -8,77 +7,12 @@ from numpy.typing import NDArray
 
 from pyverify.errors import InputError
 
-Array = NDArray[np.float64]
+from .containers import Names, column_names, is_pandas
+from .containers import is_sparse as is_sparse
+from .labels import axis_labels, by_column, by_row, column_order
+from .numbers import Array, dense, numeric, to_float64
+
 Indices = NDArray[np.intp]
-
-_EXACT_INTEGERS = 2**53
-
-
-def is_sparse(value: Any) -> bool:
-    # A sparse matrix cannot exist before its module is loaded, so dense users never import it.
-    return "scipy.sparse" in sys.modules and sys.modules["scipy.sparse"].issparse(value)
-
-
-def dense(X: Any) -> Array:
-    return X.toarray() if is_sparse(X) else X  # type: ignore[no-any-return]
-
-
-def column_names(X: Any) -> tuple[str, ...] | None:
-    """The names of a data frame's columns, if they are all text."""
-    names = tuple(getattr(X, "column_names", getattr(X, "columns", ())))
-    return names if names and all(isinstance(name, str) for name in names) else None
-
-
-def numeric(value: Any, name: str) -> Any:
-    """`value` as an array or CSR matrix of real numbers, in its own type, seldom copied."""
-    if value is None:
-        raise InputError(f"{name} is missing")
-    if is_sparse(value):
-        array = sys.modules["scipy.sparse"].csr_array(value)
-        if not array.has_canonical_format:
-            array = array.copy()
-            array.sum_duplicates()
-    elif hasattr(value, "columns") and len(set(getattr(value, "dtypes", ()))) > 1:
-        return _mixed_frame(value, name)
-    elif np.ma.is_masked(value):
-        raise InputError(f"{name} has masked values")
-    else:
-        try:
-            array = np.asarray(value)
-            if array.dtype == object:
-                array = array.astype(np.float64)
-        except (TypeError, ValueError, OverflowError) as error:
-            raise InputError(f"{name} must be a rectangular array of numbers: {error}") from None
-    if array.dtype.kind not in "biuf":
-        raise InputError(f"{name} must hold real numbers, not {array.dtype}")
-    return array
-
-
-def _mixed_frame(frame: Any, name: str) -> Array:
-    """Column by column, since a common type for them all could round integers or be slow."""
-    array = np.empty(frame.shape, order="F")
-    for j, label in enumerate(frame.columns):
-        column = frame.iloc[:, j] if hasattr(frame, "iloc") else frame[label]
-        array[:, j] = to_float64(numeric(column, f"{name}'s column {label!r}"), name)
-    return array
-
-
-def to_float64(array: Any, name: str) -> Any:
-    """The same numbers in float64. Rounding large integers could erase what they differ by."""
-    if array.dtype == np.float64:
-        return array
-    floats = array.astype(np.float64)
-    if array.dtype.kind in "iu" and array.dtype.itemsize == 8:
-        before, after = (array.data, floats.data) if is_sparse(array) else (array, floats)
-        if before.size and max(after.max(), -after.min()) >= _EXACT_INTEGERS:
-            with np.errstate(invalid="ignore"):
-                rounded = (after.astype(before.dtype) != before).any()
-            if rounded:
-                raise InputError(
-                    f"{name} has integers past 2**53 that float64 cannot hold; "
-                    "subtract an offset, or convert them to float to accept the rounding"
-                )
-    return floats
 
 
 def require_finite(array: Any, name: str, first_row: int = 0) -> None:
@@ -126,9 +60,9 @@ def require_some_weight(total: float) -> None:
         raise InputError("weights are all zero; at least one must be positive")
 
 
-def as_floats(value: Any, name: str) -> Array:
+def as_floats(value: Any, name: str, *, rounding: bool = False) -> Array:
     """A dense, finite float64 array of any shape."""
-    array = dense(to_float64(numeric(value, name), name))
+    array = dense(to_float64(numeric(value, name, rounding=rounding), name))
     require_finite(array, name)
     return array
 
@@ -141,16 +75,30 @@ def as_matrix(value: Any, name: str = "X", *, sparse: bool = False) -> Any:
     return array if sparse else dense(array)
 
 
+def new_rows(X: Any, n_columns: int, names: Names | None, *, given: Names | None = None) -> Any:
+    """Rows to predict at, with their columns in the order of the `names` that were fitted.
+
+    `given` has the names of their columns, if X is an array made from a frame.
+    """
+    given = given or column_names(X)
+    X = as_matrix(X, sparse=True)
+    if X.shape[1] != n_columns:
+        raise InputError(f"X has {X.shape[1]} columns, but the model has {n_columns}")
+    order = column_order(given, names, "X")
+    return X if order is None else X[:, order]
+
+
 def as_targets(y: Any, n_rows: int) -> Array:
     array = as_floats(y, "y")
     require_targets(array.shape, n_rows)
     return array
 
 
-def as_weights(weights: Any, n_rows: int) -> Array | None:
+def as_weights(weights: Any, n_rows: int, index: Any = None) -> Array | None:
+    """`index` has the labels of the rows, if they have any."""
     if weights is None:
         return None
-    array = as_floats(weights, "weights")
+    array = as_floats(by_row(weights, index, "weights"), "weights")
     require_weights(array.shape, n_rows)
     require_non_negative(array, "weights")
     require_some_weight(array.max())
@@ -159,7 +107,7 @@ def as_weights(weights: Any, n_rows: int) -> Array | None:
 
 def as_number(value: Any, name: str, *, positive: bool = False) -> float:
     """One finite number that is not negative."""
-    array = as_floats(value, name)
+    array = as_floats(value, name, rounding=True)
     if array.ndim:
         raise InputError(f"{name} must be one number, not an array of shape {array.shape}")
     require_non_negative(array, name)
@@ -176,16 +124,24 @@ def as_flag(value: Any, name: str) -> bool:
 
 def as_grid(lams: Any, name: str = "lams") -> Array:
     """One or more penalties, in the order given."""
-    array = np.array(as_floats(lams, name), ndmin=1)
+    array = np.array(as_floats(lams, name, rounding=True), ndmin=1)
     if array.ndim != 1 or not array.size:
         raise InputError(f"{name} must be a non-empty list of numbers, not of shape {array.shape}")
     require_non_negative(array, name)
     return array
 
 
-def as_penalty(lam: Any, n_columns: int, n_targets: int | None) -> Array:
+def as_penalty(
+    lam: Any,
+    n_columns: int,
+    n_targets: int | None,
+    names: Names | None = None,
+    target_names: Names | None = None,
+) -> Array:
     """λ with shape (1, 1), or (p, 1) for one per column, or (1, k) for one per target."""
-    array = as_floats(lam, "lam")
+    if is_pandas(lam):
+        lam = _penalty_by_label(lam, n_columns, names, target_names)
+    array = as_floats(lam, "lam", rounding=True)
     require_non_negative(array, "lam")
     p, k = n_columns, n_targets or 1
     if array.shape in ((), (1,), (1, 1)):
@@ -203,3 +159,20 @@ def as_penalty(lam: Any, n_columns: int, n_targets: int | None) -> Array:
         f"lam must be one number, one per column ({p}) or one per target ({k}), "
         f"but its shape is {array.shape}"
     )
+
+
+def _penalty_by_label(lam: Any, n_columns: int, names: Names | None, targets: Names | None) -> Any:
+    """A labelled λ in the data's order, and as a column or a row if its labels say which."""
+    if lam.ndim == 2:
+        in_a_row = len(lam) == 1 < lam.shape[1]
+        return by_column(lam, targets, "lam", 1) if in_a_row else by_column(lam, names, "lam")
+    # Numbers that pandas may have given by default say nothing of what they are for.
+    labels = set(axis_labels(lam) or ()) - set(map(str, range(len(lam))))
+    of_columns, of_targets = (not labels.isdisjoint(known or ()) for known in (names, targets))
+    if of_targets and not of_columns:
+        return by_column(lam, targets, "lam").to_frame().T
+    if of_columns and not of_targets:
+        return by_column(lam, names, "lam").to_frame()
+    if len(lam) == 1:
+        return lam
+    return by_column(lam, names if len(lam) == n_columns else targets, "lam")

@@ -11,13 +11,17 @@ import numpy as np
 from pyverify.errors import InputError
 
 from .arguments import (
-    Array,
-    dense,
+    as_penalty,
     require_finite,
+    require_matrix,
     require_non_negative,
     require_some_weight,
-    to_float64,
+    require_targets,
+    require_weights,
 )
+from .containers import Names
+from .labels import by_row, row_labels
+from .numbers import Array, dense, numeric, to_float64
 
 T = TypeVar("T")
 
@@ -39,6 +43,21 @@ class Block(NamedTuple):
     """Not negative; within one block they may all be zero."""
     start: int
     """The position of the first row in the whole data."""
+
+
+def paired(X: Any, y: Any, weights: Any) -> Chunk:
+    """Containers in memory as arrays whose rows belong together, with their shapes checked."""
+    index = row_labels(X, y)
+    X = numeric(X, "X")
+    if X.ndim != 2:
+        require_matrix(X.shape, "X")
+    y = dense(numeric(by_row(y, index, "y"), "y"))
+    if X.shape[0]:
+        require_targets(y.shape, X.shape[0])
+    if weights is not None:
+        weights = dense(numeric(by_row(weights, index, "weights"), "weights"))
+        require_weights(weights.shape, X.shape[0])
+    return X, y, weights
 
 
 @dataclass(frozen=True)
@@ -79,12 +98,22 @@ class Rows(ABC):
     n_columns: int
     n_targets: int | None = None
     """The number of columns of y, or None if y is a vector."""
-    names: tuple[str, ...] | None = None
+    names: Names | None = None
     """The names of the columns of X."""
+    target_names: Names | None = None
+    """The names of the columns of y, if it is 2-D."""
 
     @abstractmethod
     def chunks(self, task: str) -> Iterator[Chunk]:
         """One pass over the data. `task` says what it is for, to label a progress bar."""
+
+    def in_row_order(self, values: Any, name: str) -> Any:
+        """A further argument with an entry for each row, in the order in which rows are read."""
+        return values
+
+    def penalty(self, lam: Any) -> Array:
+        """λ for these columns and targets, as `as_penalty` gives it."""
+        return as_penalty(lam, self.n_columns, self.n_targets, self.names, self.target_names)
 
     def reduce(
         self,
@@ -113,9 +142,17 @@ class Rows(ABC):
     ) -> T:
         return functools.reduce(merge, map(summarise, self._blocks(task, how)))
 
+    def _checked_chunks(self, task: str) -> Iterator[Chunk]:
+        expected = self.n_columns, self.n_targets or 1
+        for given in self.chunks(task):
+            X, y, _ = chunk = paired(*given)
+            if len(y) and (found := (X.shape[1], y[0].size)) != expected:
+                raise InputError(f"X and y should have {expected} columns, but a chunk has {found}")
+            yield chunk
+
     def _blocks(self, task: str, how: Reading) -> Iterator[Block]:
         start = 0
-        for chunk in self.chunks(task):
+        for chunk in self._checked_chunks(task):
             yield from how.blocks(chunk, start)
             start += chunk[0].shape[0]
         if start == 0:

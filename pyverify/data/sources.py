@@ -9,21 +9,11 @@ import numpy as np
 
 from pyverify.errors import InputError
 
-from .arguments import (
-    Array,
-    as_matrix,
-    as_targets,
-    as_weights,
-    column_names,
-    dense,
-    is_sparse,
-    numeric,
-    require_matrix,
-    require_some_weight,
-    require_targets,
-    require_weights,
-)
-from .rows import Block, Chunk, Reading, Rows, require_loadable
+from .arguments import as_matrix, as_targets, as_weights, require_matrix, require_some_weight
+from .containers import column_names, is_lazy, is_sparse
+from .labels import by_row, row_labels
+from .numbers import Array
+from .rows import Block, Chunk, Reading, Rows, paired, require_loadable
 
 _MAPPED_CHUNK_VALUES = 2**22
 
@@ -32,18 +22,18 @@ class ArrayRows(Rows):
     """Arrays in any real type and layout. They are converted a block at a time, never whole."""
 
     def __init__(self, X: Any, y: Any, weights: Any = None) -> None:
-        self.names = column_names(X)
-        self.X = numeric(X, "X")
+        self.names, self.target_names = column_names(X), column_names(y)
+        self.index = row_labels(X, y, weights)
+        self.X, self.y, self.weights = paired(X, y, weights)
         require_matrix(self.X.shape, "X")
         self.n_rows, self.n_columns = self.X.shape
-        self.y = dense(numeric(y, "y"))
-        require_targets(self.y.shape, self.n_rows)
         self.n_targets = self.y.shape[1] if self.y.ndim == 2 else None
-        self.weights = None
-        if weights is not None:
-            self.weights = dense(numeric(weights, "weights"))
-            require_weights(self.weights.shape, self.n_rows)
+        if self.weights is not None:
             require_some_weight(float(self.weights[0] or self.weights.any()))
+
+    def in_row_order(self, values: Any, name: str) -> Any:
+        (values,) = _computed(**{name: values})
+        return by_row(values, self.index, name)
 
     @property
     def mapped(self) -> bool:
@@ -62,6 +52,9 @@ class ArrayRows(Rows):
             yield X[rows], y[rows], None if weights is None else weights[rows]
             for found in maps:
                 found.madvise(mmap.MADV_DONTNEED)  # or every page read would stay resident
+
+    def _checked_chunks(self, task: str) -> Iterator[Chunk]:
+        return self.chunks(task)
 
     def load(self, *, sparse: bool = False, finite: bool = True) -> Block:
         in_place = sparse if is_sparse(self.X) else self.X.dtype == np.float64
@@ -86,17 +79,48 @@ def as_rows(X: Any, y: Any = None, weights: Any = None) -> Rows:
             raise InputError("y and weights must be None when X is a source of rows that has them")
         require_matrix((X.n_rows, X.n_columns), "X")
         return X
-    if hasattr(type(X), "__dask_graph__"):
+    if is_lazy(X):
         from .dask_rows import DaskRows
 
         return DaskRows(X, y, weights)
-    return ArrayRows(X, y, weights)
+    return ArrayRows(X, *_computed(y=y, weights=weights))
+
+
+def _computed(**values: Any) -> Any:
+    """Arguments that go with rows in memory, in memory themselves."""
+    if not any(map(is_lazy, values.values())):
+        return values.values()
+    from .dask_graphs import computed
+
+    return [computed(value, name) for name, value in values.items()]
+
+
+def design_rows(X: Any, weights: Any = None) -> Rows:
+    """`as_rows` with a target of zeros, for results that do not depend on y."""
+    if isinstance(X, Rows):
+        return as_rows(X, None, weights)
+    if is_lazy(X):
+        from .dask_graphs import zeros_beside
+
+        return as_rows(X, zeros_beside(X), weights)
+    X = X if hasattr(X, "shape") else as_matrix(X)
+    return as_rows(X, np.zeros(X.shape[:1]), weights)
+
+
+def in_memory(rows: Rows) -> ArrayRows:
+    """The same rows as arrays, for work that cannot be done a block at a time."""
+    if isinstance(rows, ArrayRows):
+        return rows
+    X, y, weights, _ = rows.load()
+    loaded = ArrayRows(X, y if rows.n_targets else y[:, 0], weights)
+    loaded.names, loaded.target_names = rows.names, rows.target_names
+    return loaded
 
 
 def as_arrays(X: Any, y: Any, weights: Any = None) -> tuple[Array, Array, Array | None]:
     """The user's data, checked, as dense float64 arrays in memory; y keeps its shape."""
-    if is_sparse(X):
-        require_matrix(X.shape, "X")
-        require_loadable(*X.shape)
-    X = as_matrix(X)
-    return X, as_targets(y, len(X)), as_weights(weights, len(X))
+    rows = in_memory(as_rows(X, y, weights))
+    if is_sparse(rows.X):
+        require_loadable(*rows.X.shape)
+    n = rows.n_rows
+    return as_matrix(rows.X), as_targets(rows.y, n), as_weights(rows.weights, n)

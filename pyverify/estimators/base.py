@@ -1,41 +1,60 @@
 """What the estimators share: scikit-learn's input protocol and its cross-validation splitters."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from numbers import Real
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, MultiOutputMixin, RegressorMixin
+from sklearn.metrics import r2_score
 from sklearn.model_selection import check_cv
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_array, check_is_fitted, check_X_y, validate_data
 
-from pyverify.data import Array, as_floats, dense
+from pyverify.data import (
+    Array,
+    ArrayRows,
+    as_floats,
+    as_matrix,
+    as_rows,
+    as_weights,
+    column_names,
+    in_memory,
+    new_rows,
+)
 from pyverify.errors import InputError
 from pyverify.solvers.choice import Choice
-
-# The solvers notice NaN and infinity as they read X, which saves a pass over it.
-_READING = {"accept_sparse": "csr", "ensure_all_finite": False}
 
 
 class Regressor(MultiOutputMixin, RegressorMixin, BaseEstimator, ABC):  # type: ignore[misc]
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        # Arrays of floats need no conversion, and the solvers' own checks are far quicker.
-        plain = _is_plain(X, (2,)) and _is_plain(y, (1, 2))
-        options = {"skip_check_array": plain, "multi_output": True, "y_numeric": True}
-        X, y = validate_data(self, X, y, **options, **_READING)
-        y = dense(y)
-        if sample_weight is not None:
-            sample_weight = as_floats(sample_weight, "sample_weight")
-            if not sample_weight.ndim:
-                sample_weight = np.full(X.shape[0], sample_weight)
-        self._fit(X, y, sample_weight)
+        with _scikit_learn_errors(check_X_y, X, y, multi_output=True, y_numeric=True):
+            rows = _rows(X, y, sample_weight)
+        validate_data(self, X, y, skip_check_array=True)
+        self._columns = rows.n_columns, rows.names
+        self._fit(rows)
         return self
 
     def predict(self, X: Any) -> Array:
         check_is_fitted(self)
-        return self._predict(validate_data(self, X, reset=False, **_READING))
+        with _scikit_learn_errors(check_array, X):
+            matrix = as_matrix(X, sparse=True)
+        return self._predict_named(matrix, X)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """R², with the rows of y and of the weights paired with those of X as in `fit`."""
+        check_is_fitted(self)
+        rows = _rows(X, y, sample_weight)
+        predicted = self._predict_named(rows.X, X)
+        return float(r2_score(as_floats(rows.y, "y"), predicted, sample_weight=rows.weights))
+
+    def _predict_named(self, matrix: Any, X: Any) -> Array:
+        validate_data(self, X, reset=False, skip_check_array=True)
+        return self._predict(new_rows(matrix, *self._columns, given=column_names(X)))
 
     @abstractmethod
-    def _fit(self, X: Any, y: Any, weights: Array | None) -> None: ...
+    def _fit(self, rows: ArrayRows) -> None: ...
 
     @abstractmethod
     def _predict(self, X: Any) -> Array: ...
@@ -51,17 +70,27 @@ class Regressor(MultiOutputMixin, RegressorMixin, BaseEstimator, ABC):  # type: 
         self.at_edge_ = choice.at_edge
 
 
-def _is_plain(array: Any, ndims: tuple[int, ...]) -> bool:
-    return (
-        type(array) is np.ndarray
-        and array.dtype.kind == "f"
-        and array.ndim in ndims
-        and array.size > 0
-    )
+def _rows(X: Any, y: Any, weights: Any) -> ArrayRows:
+    if isinstance(weights, Real):
+        rows = in_memory(as_rows(X, y))
+        rows.weights = as_weights(np.full(rows.n_rows, weights), rows.n_rows)
+        return rows
+    return in_memory(as_rows(X, y, weights))
 
 
-def validation(cv: Any, one_standard_error: bool, X: Any, y: Any) -> dict[str, Any]:
+@contextmanager
+def _scikit_learn_errors(check: Callable[..., Any], *data: Any, **options: Any) -> Iterator[None]:
+    """Where scikit-learn would refuse the data too, its own error is the one that tools expect."""
+    try:
+        yield
+    except InputError:
+        check(*data, accept_sparse=True, **options)
+        raise
+
+
+def validation(cv: Any, one_standard_error: bool, rows: ArrayRows) -> dict[str, Any]:
     """The options of `select` that stand for scikit-learn's `cv`."""
+    X, y = rows.X, rows.y
     if X.shape[0] == 1:
         raise InputError("alpha cannot be chosen from 1 sample")
     return {

@@ -3,7 +3,7 @@
 from typing import Any
 
 import pyverify
-from pyverify.data import Array, as_flag, as_floats
+from pyverify.data import Array, ArrayRows, as_flag
 from pyverify.solvers.kernel.sample import as_target_penalties
 
 from .base import Regressor, validation
@@ -25,15 +25,10 @@ class _Kernel(Regressor):
     def intercept_(self) -> Any:
         return self.model_.intercept
 
-    def _model(self, weights: Array | None) -> dict[str, Any]:
+    def _model(self) -> dict[str, Any]:
         kernel = {name: getattr(self, name) for name in ("kernel", "gamma", "degree", "coef0")}
         intercept = as_flag(self.fit_intercept, "fit_intercept")
-        return kernel | {"intercept": intercept, "weights": weights}
-
-    def predict(self, X: Any) -> Array:
-        if self.kernel == "precomputed":
-            as_floats(X, "X")  # scikit-learn wants NaN reported before a wrong shape
-        return super().predict(X)
+        return kernel | {"intercept": intercept}
 
     def _predict(self, X: Any) -> Array:
         return self.model_.predict(X)
@@ -64,9 +59,9 @@ class KernelRidge(_Kernel):
         self.coef0 = coef0
         self.fit_intercept = fit_intercept
 
-    def _fit(self, X: Any, y: Any, weights: Array | None) -> None:
-        alpha = as_target_penalties(self.alpha, "alpha", y[0].size)
-        self.model_ = pyverify.fit_kernel(X, y, alpha, **self._model(weights))
+    def _fit(self, rows: ArrayRows) -> None:
+        alpha = as_target_penalties(self.alpha, "alpha", rows)
+        self.model_ = pyverify.fit_kernel(rows, None, alpha, **self._model())
 
 
 class KernelRidgeCV(_Kernel):
@@ -93,8 +88,8 @@ class KernelRidgeCV(_Kernel):
         self.cv = cv
         self.one_standard_error = one_standard_error
 
-    def _fit(self, X: Any, y: Any, weights: Array | None) -> None:
-        options = validation(self.cv, self.one_standard_error, X, y)
-        found = pyverify.select_kernel(X, y, self.alphas, **options, **self._model(weights))
+    def _fit(self, rows: ArrayRows) -> None:
+        options = validation(self.cv, self.one_standard_error, rows)
+        found = pyverify.select_kernel(rows, None, self.alphas, **options, **self._model())
         self._keep_choice(found)
         self.model_ = found.fit

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 import pyverify
-from pyverify.data import Array, as_flag, as_matrix, as_number, as_weights
+from pyverify.data import Array, ArrayRows, as_flag, as_number, as_weights
 from pyverify.errors import InputError
 from pyverify.solvers.kernel.sample import as_target_penalties
 
@@ -16,15 +16,15 @@ class _Linear(Regressor):
     fit_intercept: bool
     standardize: bool
 
-    def _model(self, weights: Array | None) -> dict[str, Any]:
+    def _model(self) -> dict[str, Any]:
         intercept = as_flag(self.fit_intercept, "fit_intercept")
-        return {"intercept": intercept, "weights": weights, "standardize": self.standardize}
+        return {"intercept": intercept, "standardize": self.standardize}
 
     def _keep(self, fit: pyverify.Fit) -> None:
         self.coef_, self.intercept_ = fit.coef.T, fit.intercept
 
     def _predict(self, X: Any) -> Array:
-        return np.asarray(as_matrix(X, sparse=True) @ self.coef_.T + self.intercept_)
+        return np.asarray(X @ self.coef_.T + self.intercept_)
 
 
 class Ridge(_Linear):
@@ -37,9 +37,9 @@ class Ridge(_Linear):
         self.fit_intercept = fit_intercept
         self.standardize = standardize
 
-    def _fit(self, X: Any, y: Any, weights: Array | None) -> None:
-        alpha = as_target_penalties(self.alpha, "alpha", y[0].size)
-        self._keep(pyverify.fit(X, y, alpha[None], **self._model(weights)))
+    def _fit(self, rows: ArrayRows) -> None:
+        alpha = as_target_penalties(self.alpha, "alpha", rows)
+        self._keep(pyverify.fit(rows, None, alpha[None], **self._model()))
 
 
 class RidgeCV(_Linear):
@@ -62,17 +62,17 @@ class RidgeCV(_Linear):
         self.one_standard_error = one_standard_error
         self.store_cv_results = store_cv_results
 
-    def _fit(self, X: Any, y: Any, weights: Array | None) -> None:
-        options = validation(self.cv, self.one_standard_error, X, y)
+    def _fit(self, rows: ArrayRows) -> None:
+        options = validation(self.cv, self.one_standard_error, rows)
         if as_flag(self.store_cv_results, "store_cv_results"):
             if self.cv is not None:
                 raise InputError("store_cv_results needs leave-one-out, which is cv=None")
-            whole = pyverify.decompose(X, y, **self._model(weights))
+            whole = pyverify.decompose(rows, None, **self._model())
             found = whole.select(self.alphas, **options)
             squares = np.array([whole.loo_residuals(lam).T ** 2 for lam in found.lams])
-            self.cv_results_ = (squares if weights is None else squares * weights).T
+            self.cv_results_ = (squares if rows.weights is None else squares * rows.weights).T
         else:
-            found = pyverify.select(X, y, self.alphas, **options, **self._model(weights))
+            found = pyverify.select(rows, None, self.alphas, **options, **self._model())
             self.__dict__.pop("cv_results_", None)
         self._keep_choice(found)
         self._keep(found.fit)
@@ -96,14 +96,14 @@ class ElasticNet(_Linear):
         self.standardize = standardize
         self.tol = tol
 
-    def _fit(self, X: Any, y: Any, weights: Array | None) -> None:
+    def _fit(self, rows: ArrayRows) -> None:
         alpha, ratio = as_number(self.alpha, "alpha"), as_number(self.l1_ratio, "l1_ratio")
         if ratio > 1:
             raise InputError(f"l1_ratio must be from 0 to 1, not {ratio:g}")
-        weights = as_weights(weights, X.shape[0])
-        total = X.shape[0] if weights is None else weights.sum()
+        weights = as_weights(rows.weights, rows.n_rows)
+        total = rows.n_rows if weights is None else weights.sum()
         lam1, lam2 = 2 * total * alpha * ratio, total * alpha * (1 - ratio)
-        fit = pyverify.fit_lasso(X, y, lam1, lam2=lam2, tol=self.tol, **self._model(weights))
+        fit = pyverify.fit_lasso(rows, None, lam1, lam2=lam2, tol=self.tol, **self._model())
         self._keep(fit)
         self.dual_gap_ = fit.gap / (2 * total)
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from pyverify.data import by_row, row_labels
 from pyverify.errors import InputError
 
 from .rational import Rationals, matmul, rational, solve
@@ -28,6 +29,8 @@ def kernel_ridge(K: Any, y: Any, lam: Any, *, intercept: bool = False, weights: 
         raise InputError(f"K must be a square matrix, not {kernel.shape}")
     if penalty.ndim or not penalty > 0:
         raise InputError("lam must be one positive number")
+    index = row_labels(K, y)
+    y, weights = by_row(y, index, "y"), by_row(weights, index, "weights")
     values, w = responses(y, len(kernel)), row_weights(weights, len(kernel))
     kept = w > 0
     system = kernel[np.ix_(kept, kept)] + np.diag(penalty / w[kept])

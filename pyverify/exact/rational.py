@@ -2,6 +2,7 @@
 
 import math
 import numbers
+from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 from flint import fmpq, fmpq_mat, fmpz
 from numpy.typing import NDArray
 
+from pyverify.data import dense, unrounded
 from pyverify.errors import InputError
 
 Rationals = NDArray[Any]
@@ -20,7 +22,7 @@ MAX_WORK = 2_000_000_000
 
 
 def _convert(value: Any) -> fmpq:
-    if isinstance(value, float | np.floating):
+    if isinstance(value, float | np.floating | Decimal):
         return fmpq(*value.as_integer_ratio())
     if isinstance(value, int | fmpq | fmpz):
         return fmpq(value)
@@ -31,12 +33,12 @@ def _convert(value: Any) -> fmpq:
 
 def rational(values: Any, name: str = "the array") -> Rationals:
     """The exact value of each float, integer or fraction in `values`."""
-    if hasattr(values, "shape") and math.prod(values.shape) > MAX_ENTRIES:
+    values = unrounded(values, name)
+    if math.prod(values.shape) > MAX_ENTRIES:
         raise InputError(f"{name} is too large for exact arithmetic: over {MAX_ENTRIES:,} entries")
-    if hasattr(values, "toarray"):
-        values = values.toarray()
+    values = dense(values)
     try:
-        if isinstance(values, np.ndarray) and values.dtype.kind in "iuf" and values.size > 64:
+        if values.dtype.kind in "iuf" and values.size > 64:
             distinct, places = np.unique(values, return_inverse=True)  # real data repeat a lot
             converted = np.fromiter(map(_convert, distinct.tolist()), dtype=object)
             return converted[places].reshape(values.shape)

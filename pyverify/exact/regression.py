@@ -1,12 +1,13 @@
 """Exact ridge regression: Σ wᵢ(yᵢ − b − xᵢβ)² + Σ λⱼβⱼ², with b unpenalised."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pyverify.data import Names, by_column, by_row, column_names, column_order, row_labels
 from pyverify.errors import InputError
 
 from .rational import Rationals, check_order, matmul, matrix_rank, rational, rounded, solve
@@ -18,6 +19,7 @@ class Fit:
 
     rational_coef: Rationals
     rational_intercept: Rationals
+    names: Names | None = field(default=None, repr=False)
 
     @cached_property
     def coef(self) -> NDArray[np.float64]:
@@ -31,6 +33,7 @@ class Fit:
         rows = rational(X, "X")
         if rows.shape[1:] != self.rational_coef.shape[:1]:
             raise InputError(f"X must have {len(self.rational_coef)} columns, not {rows.shape}")
+        rows = rows[:, column_order(column_names(X), self.names, "X") or slice(None)]
         return np.asarray(matmul(rows, self.rational_coef) + self.rational_intercept)
 
     def predict(self, X: Any) -> NDArray[np.float64]:
@@ -68,7 +71,8 @@ class Ridge:
         weights: Any = None,
         standardize: bool = False,
     ) -> None:
-        self.X = rational(X, "X")
+        self.X, self.names, index = rational(X, "X"), column_names(X), row_labels(X, y)
+        y, weights = by_row(y, index, "y"), by_row(weights, index, "weights")
         if self.X.ndim != 2 or not self.X.size:
             raise InputError(f"X must be a matrix with rows and columns, not {self.X.shape}")
         check_order(min(self.X.shape))
@@ -100,7 +104,7 @@ class Ridge:
 
     def _penalties(self, lam: Any, targets: int) -> Rationals:
         """A row for each column of X; one column, or one for each target."""
-        values, p = rational(lam, "lam"), len(self._metric)
+        values, p = rational(by_column(lam, self.names, "lam"), "lam"), len(self._metric)
         if values.shape not in ((), (p,), (1, targets), (p, targets)) or (values < 0).any():
             raise InputError(f"lam must be one number or one for each of the {p} columns, all ≥ 0")
         return np.asarray(self._metric[:, None] * (values[:, None] if values.ndim == 1 else values))
@@ -141,11 +145,13 @@ class Ridge:
         """These slopes, and the intercept that is best for them."""
         intercept = self.y_mean - matmul(self.x_mean[None, :], coef)[0]
         shape = self.y.shape[1:]
-        return Fit(coef.reshape(-1, *shape), intercept.reshape(shape))
+        return Fit(coef.reshape(-1, *shape), intercept.reshape(shape), self.names)
 
     def objective(self, lam: Any, coef: Any, intercept: Any = 0) -> Rationals:
         """The objective of each target at any coefficients."""
-        slopes = rational(coef, "coef").reshape(len(self._metric), -1)
+        slopes = rational(by_column(coef, self.names, "coef"), "coef").reshape(
+            len(self._metric), -1
+        )
         residuals = self._Y - matmul(self.X, slopes) - rational(intercept, "intercept")
         penalty = (self._penalties(lam, self._Y.shape[1]) * slopes * slopes).sum(axis=0)
         total = matmul(self.weights[None, :], residuals * residuals)[0] + penalty

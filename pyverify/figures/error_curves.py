@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from pyverify.data import Array, as_floats, as_grid, as_weights
+from pyverify.data import Array, as_floats, as_grid, as_rows, as_weights, in_memory, new_rows
 from pyverify.errors import InputError
 from pyverify.solvers.choice import Choice
 from pyverify.solvers.decomposition import decompose, select
@@ -76,10 +76,13 @@ def train_test_error(
 
 
 def _mean_squares(path: Path, X: Any, y: Any, weights: Any, name: str) -> Array:
-    predictions, y = one_target(path.predict(X), 2), one_target(as_floats(y, name), 1)
-    if y.shape != predictions.shape[1:]:
-        raise InputError(f"{name} must have one entry for each of {predictions.shape[1]} rows")
-    return np.average((predictions - y) ** 2, axis=1, weights=as_weights(weights, len(y)))
+    try:
+        rows = in_memory(as_rows(X, y, weights))
+    except InputError as error:
+        raise InputError(f"{name} does not go with its X: {error}") from None
+    X = new_rows(rows.X, path.coefs.shape[1], path.names, given=rows.names)
+    predictions, y = one_target(path.predict(X), 2), one_target(as_floats(rows.y, name), 1)
+    return np.average((predictions - y) ** 2, axis=1, weights=as_weights(rows.weights, len(y)))
 
 
 def cross_validation(

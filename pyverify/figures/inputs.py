@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pyverify.data import Array
+from pyverify.data import Array, design_rows
 from pyverify.errors import InputError
 from pyverify.solvers.decomposition import Decomposition, decompose
 
@@ -17,7 +17,8 @@ _FLAT = 0.005
 
 def decompose_design(X: Any, model: Mapping[str, Any]) -> Decomposition:
     """For figures that do not depend on y."""
-    return decompose(X, np.zeros(np.shape(X)[:1]), **model)
+    options = dict(model)
+    return decompose(design_rows(X, options.pop("weights", None)), None, **options)
 
 
 def visible_range(whole: Decomposition) -> Array:

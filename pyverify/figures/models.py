@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from pyverify.data import as_floats, as_grid, as_weights
+from pyverify.data import as_floats, as_grid, as_weights, by_row, row_labels
 from pyverify.errors import InputError
 from pyverify.solvers.decomposition import decompose
 from pyverify.solvers.kernel.fits import fit_kernel
@@ -52,7 +52,10 @@ def kernel_fit(
 
     `model` holds options of `fit_kernel`. A point's area shows its weight.
     """
-    x, y, lams = as_floats(x, "x"), one_target(as_floats(y, "y"), 1), as_grid(lams)
+    index = row_labels(x, y)
+    x, y = as_floats(x, "x"), one_target(as_floats(by_row(y, index, "y"), "y"), 1)
+    lams, weights = as_grid(lams), as_weights(model.get("weights"), len(y), index)
+    model["weights"] = weights
     if not x.ndim or x.shape[1:] not in ((), (1,)):
         raise InputError(f"x must be one column of numbers, but its shape is {x.shape}")
     if len(lams) > len(canvas.COLOURS):
@@ -61,7 +64,6 @@ def kernel_fit(
         raise InputError("a precomputed kernel has no values between the points to draw")
     fits = [fit_kernel(x.reshape(-1, 1), y, lam, kernel=kernel, **model) for lam in lams]
     grid = np.linspace(x.min(), x.max(), canvas.CURVE_POINTS)
-    weights = as_weights(model.get("weights"), len(y))
 
     ax = canvas.prepare(ax, "x", "y")
     ax.scatter(x, y, 16 if weights is None else 120 * (weights / weights.max()), GREY, lw=0)

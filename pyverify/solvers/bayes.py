@@ -6,13 +6,12 @@ from typing import Any
 import numpy as np
 import scipy
 
-from pyverify.data import Array, as_number, as_weights, dense
+from pyverify.data import Array, as_number, as_weights, dense, new_rows, row_labels
 from pyverify.errors import InputError
 
 from .centring import column_squares
 from .leave_one_out import unexplained
 from .problem import MAX_ORDER, Problem
-from .results import new_rows
 from .ridge import fit_problem
 from .spectrum import Spectrum
 
@@ -77,8 +76,9 @@ class Posterior:
     ) -> tuple[Array, Array]:
         """The same for a new response at each row of X, whose noise has variance σ²/weight."""
         problem, origin = self._problem, self._spectrum.origin
+        index = row_labels(X)
         quantile, X = self._quantile(level), dense(new_rows(X, problem.p, self.fit.names))
-        weights = as_weights(weights, len(X))
+        weights = as_weights(weights, len(X), index)
         if weights is not None and not weights.all():
             raise InputError("weights must be positive for a predictive interval")
         variances = column_squares(self._whiten(origin.subtract(X, slice(problem.p)).T))

@@ -4,8 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from pyverify.data import Array, as_grid, as_number
-from pyverify.data.arguments import numeric
+from pyverify.data import Array, as_grid, as_number, design_rows
 from pyverify.errors import InputError
 
 from .bayes import Posterior
@@ -99,7 +98,7 @@ class Decomposition:
         """As `pyverify.path`."""
         lams, like_y = self.grid() if lams is None else as_grid(lams), self._problem.like_y
         coefs = self._spectrum.coefs(lams)
-        intercepts = like_y(self._spectrum.origin.intercept(coefs))
+        intercepts = self._problem.intercept_like_y(self._spectrum.origin.intercept(coefs))
         names = self._problem.rows.names
         return Path(lams, like_y(coefs), intercepts, self.df(lams), self.shrinkage(lams), names)
 
@@ -199,9 +198,7 @@ def risk(
     standardize: bool = False,
 ) -> Risk:
     """The bias, variance and MSE of β̂ when y = b + Xβ + ε and εᵢ has variance σ²/wᵢ."""
-    X = X if hasattr(X, "shape") else numeric(X, "X")
-    y = np.zeros(X.shape[:1])
-    whole = decompose(X, y, intercept=intercept, weights=weights, standardize=standardize)
+    whole = decompose(design_rows(X, weights), None, intercept=intercept, standardize=standardize)
     return whole.risk(lams, beta=beta, sigma=sigma)
 
 

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from pyverify.data import Array, ArrayRows, Block, Rows, as_flag, as_rows
+from pyverify.data import Array, ArrayRows, Block, Rows, absent, as_flag, as_rows
 from pyverify.data.arguments import is_sparse
 from pyverify.data.rows import BLOCK_VALUES, require_loadable, sum_present, summarise_weighed
 from pyverify.errors import InputError
@@ -110,6 +110,9 @@ class Problem:
         if self.rows.n_targets is not None:
             return values
         return values[..., 0] if values.ndim > 1 else float(values[0])
+
+    def intercept_like_y(self, values: Array) -> Any:
+        return self.like_y(values) if self.intercept else absent(self.like_y(values))
 
 
 def require_factorisable(n: int, p: int) -> None:

@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from pyverify.data import Array, as_matrix, column_names
-from pyverify.errors import InputError
+from pyverify.data import Array, new_rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,16 +52,3 @@ class Risk:
     """The trace of the covariance of β̂."""
     mse: Array
     """E ‖β̂ − β‖², the sum of the last two."""
-
-
-def new_rows(X: Any, n_columns: int, names: tuple[str, ...] | None) -> Any:
-    """Rows to predict at, checked against the columns that were fitted."""
-    given = column_names(X)
-    X = as_matrix(X, sparse=True)
-    if X.shape[1] != n_columns:
-        raise InputError(f"X has {X.shape[1]} columns, but the model has {n_columns}")
-    if names and given and given != names:
-        if sorted(given) != sorted(names) or len(set(names)) < n_columns:
-            raise InputError(f"X has the columns {list(given)}, but the model has {list(names)}")
-        return X[:, [given.index(name) for name in names]]
-    return X

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from pyverify.data import Array, as_floats, as_number, as_penalty
+from pyverify.data import Array, as_floats, as_number, by_column
 from pyverify.errors import InputError
 
 from .problem import Problem
@@ -66,16 +66,18 @@ def fit_problem(
         radius = as_number(radius, "radius", positive=True)
         spectrum = spectrum or spectrum_of(problem)
         lam = lams_for_radius(spectrum, radius, target)[None]
-    lam = as_penalty(lam, problem.p, problem.rows.n_targets)
+    lam = problem.rows.penalty(lam)
     coef, intercept = solve(problem, Penalty.of(lam, target), spectrum)
     if not (np.isfinite(coef).all() and np.isfinite(intercept).all()):
         raise InputError("the coefficients are too large for float64; rescale X or y")
     used = lam.item() if lam.size == 1 else lam.flatten()
-    return Fit(problem.like_y(coef), problem.like_y(intercept), used, problem.rows.names)
+    return Fit(problem.like_y(coef), problem.intercept_like_y(intercept), used, problem.rows.names)
 
 
 def as_coefficients(value: Any, name: str, problem: Problem) -> Array:
     """One coefficient per column, or per column and target, with shape (p, k)."""
+    value = by_column(value, problem.rows.names, name)
+    value = by_column(value, problem.rows.target_names, name, axis=1)
     array, (p, k) = as_floats(value, name), (problem.p, problem.k)
     if array.shape not in ((p,), (p, k)):
         raise InputError(f"{name} must have one value per column ({p}), not shape {array.shape}")

@@ -43,7 +43,8 @@ def select_for(
     # Summarising the folds also summarises the whole, so this comes before the spectrum.
     split = None
     if method == "kfold":
-        split = KFold(problem, Folds.of(5 if folds is None else folds, seed, problem.n))
+        folds = problem.rows.in_row_order(5 if folds is None else folds, "folds")
+        split = KFold(problem, Folds.of(folds, seed, problem.n))
     spectrum = spectrum or spectrum_of(problem)
     if method in _FORMULAS:
         grid = np.array([_estimate(problem, spectrum, method)])

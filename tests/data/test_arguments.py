@@ -1,3 +1,6 @@
+from decimal import Decimal
+from fractions import Fraction
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -38,7 +41,7 @@ def test_repeated_sparse_entries_are_summed_in_a_copy():
 def test_large_integers_pass_only_if_float64_holds_them():
     assert as_matrix([[2**60]]) == 2.0**60
     for X in [[2**60 + 1]], pd.DataFrame({"a": [2**60 + 1], "b": [0.5]}):
-        with pytest.raises(InputError, match="X has integers past"):
+        with pytest.raises(InputError, match="has integers past"):
             as_matrix(X)
 
 
@@ -78,3 +81,47 @@ def test_bad_numbers():
 )
 def test_penalties_by_column_and_by_target(shape, p, k, expected):
     assert as_penalty(np.ones(shape), p, k).shape == expected
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        [[2**53 + 1, 0.5]],
+        [[2**64 + 1]],
+        [[np.uint64(2**63 + 1), -1]],
+        np.array([[2**63 - 1]]),
+        [[Decimal("1700000000000000100")]],
+        [[Decimal("1700000000.000000037")]],
+        [[Fraction(1, 3)]],
+        [[10**400]],
+        pd.DataFrame({"a": pd.Categorical([2**60 + 1]), "b": [0.5]}),
+    ],
+)
+def test_numbers_that_float64_would_round_are_refused(value):
+    with pytest.raises(InputError, match="float64 cannot hold"):
+        as_matrix(value)
+
+
+def test_a_short_decimal_is_read_as_a_float_literal_is():
+    assert as_matrix([[Decimal("0.1"), Fraction(1, 4), Fraction(3, 10)]]).tolist() == [
+        [0.1, 0.25, 0.3]
+    ]
+
+
+def test_a_setting_may_be_rounded():
+    assert as_number(10**30, "lam") == 1e30
+    assert as_grid([Fraction(1, 3)]) == 1 / 3
+
+
+@pytest.mark.parametrize(
+    ("value", "message"),
+    [
+        (pd.DataFrame({"zip": ["02134"]}), "column 'zip' must hold real numbers, not '02134'"),
+        (np.array([[np.timedelta64(1, "s"), 1.0]], dtype=object), "must hold real numbers"),
+        (pd.DataFrame({"a": [pd.NA, 1]}), r"X\[0, 0\] is NaN"),
+        (list(np.ma.masked_equal(X, 0)), "masked"),
+    ],
+)
+def test_what_is_no_number_is_not_made_one(value, message):
+    with pytest.raises(InputError, match=message):
+        as_matrix(value)

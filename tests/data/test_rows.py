@@ -7,7 +7,6 @@ import dask.array as da
 import numpy as np
 import psutil
 import pytest
-from distributed import Client, LocalCluster
 
 import pyverify
 from pyverify import InputError
@@ -47,19 +46,6 @@ def results(X, y, weights):
 def assert_same(got, right):
     for ours, theirs in zip(got, right, strict=True):
         np.testing.assert_allclose(ours, theirs, rtol=1e-8)
-
-
-@pytest.fixture(scope="module")
-def cluster():
-    local = LocalCluster(
-        n_workers=2,
-        threads_per_worker=1,
-        host="127.0.0.1",
-        dashboard_address="127.0.0.1:0",  # the scheduler's status routes listen even without one
-        scheduler_kwargs={"dashboard": False},
-    )
-    with local, Client(local) as client:
-        yield client
 
 
 @pytest.mark.parametrize("X", [X, HARD], ids=["easy", "hard"])
@@ -109,6 +95,12 @@ def test_faulty_streams():
         pyverify.fit(Stream(X, Y, W), Y, 1)
     with pytest.raises(InputError, match="weights are all zero"):
         pyverify.fit(Stream(X, Y, 0 * W), None, 1)
+    with pytest.raises(InputError, match="X has masked values"):
+        pyverify.fit(Stream(np.ma.masked_less(X, 0), Y, W), None, 1)
+    narrow = Stream(X, Y, W)
+    narrow.n_columns += 1
+    with pytest.raises(InputError, match=r"should have \(5, 1\) columns"):
+        pyverify.fit(narrow, None, 1)
     short = Stream(X, Y, W)
     short.n_rows += 1
     with pytest.raises(InputError, match="should have 601 rows"):

@@ -53,7 +53,7 @@ def fit_kernel(
         weights: n weights, none negative.
     """
     sample = Sample(X, y, weights, intercept, kernel, gamma=gamma, degree=degree, coef0=coef0)
-    lam = as_target_penalties(lam, "lam", sample.y.shape[1])
+    lam = as_target_penalties(lam, "lam", sample.rows)
     if sample.has_few_features:
         return FeatureFit(sample, lam)
     return DualFit(sample, lam, DualSystem(sample.kernel_matrix(), sample.weights, intercept))
@@ -107,7 +107,8 @@ def select_kernel(
 
 
 def _fold_labels(sample: Sample, folds: Any, seed: int | None) -> Any:
-    split = Folds.of(5 if folds is None else folds, seed, len(sample.kept))
+    folds = sample.rows.in_row_order(5 if folds is None else folds, "folds")
+    split = Folds.of(folds, seed, len(sample.kept))
     labels = split.by_row()[sample.kept]
     if len(np.unique(labels)) < split.size:
         raise InputError("weights are all zero in one of the folds")

@@ -6,10 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from pyverify.data import Array, dense
+from pyverify.data import Array, dense, new_rows
 from pyverify.data.rows import BLOCK_VALUES, require_loadable
 
-from ..results import new_rows
 from ..ridge import fit
 from .sample import Sample
 from .systems import DualSystem, duals_of_features

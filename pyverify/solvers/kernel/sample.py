@@ -4,7 +4,18 @@ from typing import Any
 
 import numpy as np
 
-from pyverify.data import Array, ArrayRows, as_flag, as_grid, as_matrix, as_targets, as_weights
+from pyverify.data import (
+    Array,
+    Rows,
+    as_flag,
+    as_grid,
+    as_matrix,
+    as_rows,
+    as_targets,
+    as_weights,
+    by_column,
+    in_memory,
+)
 from pyverify.errors import InputError
 
 from .kernels import as_kernel
@@ -12,9 +23,12 @@ from .kernels import as_kernel
 MAX_ROWS = 10_000
 
 
-def as_target_penalties(value: Any, name: str, n_targets: int) -> Array:
+def as_target_penalties(value: Any, name: str, rows: Rows) -> Array:
     """One λ, or one for each target, as a vector."""
-    lams = as_grid(value[0] if getattr(value, "shape", ()) == (1, n_targets) else value, name)
+    n_targets = rows.n_targets or 1
+    in_a_row = getattr(value, "shape", ()) == (1, n_targets)
+    value = by_column(value, rows.target_names, name, axis=int(in_a_row))
+    lams = as_grid(np.ravel(value) if in_a_row else value, name)
     if len(lams) not in (1, n_targets):
         raise InputError(
             f"{name} must be one number or one per target ({n_targets}), not {len(lams)}"
@@ -28,7 +42,7 @@ class Sample:
     def __init__(
         self, X: Any, y: Any, weights: Any, intercept: Any, kernel: Any, **parameters: Any
     ) -> None:
-        rows = ArrayRows(X, y, weights)
+        rows = self.rows = as_rows(X, y, weights)
         n, self.n_columns = rows.n_rows, rows.n_columns
         self.intercept = as_flag(intercept, "intercept")
         self.kernel = as_kernel(kernel, **parameters, n_columns=self.n_columns, intercept=intercept)
@@ -38,7 +52,8 @@ class Sample:
             raise InputError(
                 f"X has {n:,} rows, and the limit for a dense kernel matrix is {MAX_ROWS:,}"
             )
-        self.names = None if self.precomputed else rows.names
+        rows = in_memory(rows)
+        self.names = rows.names
         self._one_target = rows.n_targets is None
         given = as_weights(rows.weights, n)
         all_weights = np.ones(n) if given is None else given

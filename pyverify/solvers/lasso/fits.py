@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from pyverify.data import Array, as_grid, as_number
+from pyverify.data import Array, as_grid, as_number, new_rows
 from pyverify.errors import AccuracyWarning, InputError
 
 from ..centring import column_norms
 from ..problem import Problem
-from ..results import Fit, new_rows
+from ..results import Fit
 from ..ridge import fit_problem
 from .reduction import Reduction, reduce
 from .screening import Solution, screened
@@ -112,8 +112,8 @@ def _follow(problem: Problem, lams: Array | None, lam2s: Array, tol: float) -> L
         )
     if not np.isfinite(intercepts).all():
         raise InputError("the coefficients are too large for float64; rescale X or y")
-    shaped = map(problem.like_y, (coefs, intercepts, gaps))
-    return LassoPath(lams, lam2s, *shaped, names=problem.rows.names)  # type: ignore[misc]
+    shaped = problem.like_y(coefs), problem.intercept_like_y(intercepts), problem.like_y(gaps)
+    return LassoPath(lams, lam2s, *shaped, names=problem.rows.names)
 
 
 def _solve(
