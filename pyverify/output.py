@@ -1,5 +1,7 @@
 """Writes output files whole or not at all."""
 
+import shutil
+import tempfile
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -17,12 +19,26 @@ def refuse_overwriting(output: Path, inputs: Iterable[Path]) -> None:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a scratch path that takes the place of `path` only if the block succeeds."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{uuid.uuid4().hex}{path.suffix}")
+    """Yield a scratch path whose contents become those of `path` only if the block succeeds.
+
+    A link is followed, a pipe or a device is written to, and a file keeps its permissions.
+    """
+    if path.exists() and not (path.is_file() and path.stat().st_nlink == 1):
+        # Another file cannot take its place: it is no ordinary file, or it has other names.
+        with tempfile.TemporaryDirectory() as folder:
+            scratch = Path(folder, f"output{path.suffix}")
+            yield scratch
+            with scratch.open("rb") as source, path.open("wb") as destination:
+                shutil.copyfileobj(source, destination)
+        return
+    target = path.resolve()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    scratch = target.with_name(f".{uuid.uuid4().hex}{path.suffix}")
     try:
         yield scratch
-        scratch.replace(path)
+        if target.exists():
+            shutil.copymode(target, scratch)
+        scratch.replace(target)
     finally:
         scratch.unlink(missing_ok=True)
 

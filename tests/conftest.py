@@ -42,4 +42,5 @@ def needs_lean():
 @pytest.fixture
 def cli():
     """Runs a command in this process; an unexpected exception fails the test."""
-    return lambda *args: CliRunner().invoke(main, [str(a) for a in args], catch_exceptions=False)
+    runner = CliRunner(env={"PYVERIFY_DEBUG": "1"})
+    return lambda *args: runner.invoke(main, [str(a) for a in args], catch_exceptions=False)

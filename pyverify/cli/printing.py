@@ -1,15 +1,19 @@
 """Output that the commands share."""
 
 import json
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 if TYPE_CHECKING:
     from rich.console import Console
     from rich.table import Table
+
+# What a terminal would obey rather than show: control codes, and changes of writing direction.
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON and nothing else.")
 
@@ -18,11 +22,26 @@ def print_json(value: object) -> None:
     click.echo(json.dumps(value, indent=2, allow_nan=False))
 
 
+def printable(text: str) -> str:
+    """`text` with each control character but tab and newline spelt out, as in \\x1b."""
+    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
 def console(*, stderr: bool = False) -> "Console":
     """Markup is off, so that users' text stays text; style with `rich.text.Text`."""
     from rich.console import Console
+    from rich.segment import Segment
+    from rich.text import Text
 
-    return Console(stderr=stderr, markup=False, highlight=False, emoji=False)
+    class TextConsole(Console):
+        def render_str(self, text: str, **options: Any) -> Text:
+            return super().render_str(printable(text), **options)  # before columns are measured
+
+        def render(self, renderable: Any, options: Any = None) -> Iterable[Segment]:
+            for text, style, control in super().render(renderable, options):
+                yield Segment(text if control else printable(text), style, control)
+
+    return TextConsole(stderr=stderr, markup=False, highlight=False, emoji=False)
 
 
 def table(*headers: str) -> "Table":

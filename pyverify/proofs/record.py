@@ -58,6 +58,8 @@ class Record:
         """What the proofs were checked with, naming every library that was off its pin."""
         sentence = f"Checked by Lean {self.lean_version}"
         if mathlib := self.dependencies.get("mathlib"):
-            sentence += f" against Mathlib {(mathlib.commit or 'of unknown commit')[:12]}"
+            sentence += (
+                f" against Mathlib {mathlib.commit[:12] if mathlib.commit else 'of unknown commit'}"
+            )
         off_pin = [name for name, library in self.dependencies.items() if not library.at_pin]
         return f"{sentence}." + (f" Not at their pins: {', '.join(off_pin)}." if off_pin else "")
