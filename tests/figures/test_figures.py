@@ -211,7 +211,7 @@ def test_column_names_stay_text(name, ax):
         (lambda: figures.ridge_trace(X, X), "one target, but y has 3"),
         (lambda: figures.ridge_trace(pyverify.path(X, y), standardize=True), "cannot be given"),
         (lambda: figures.shrinkage_factors(np.ones((3, 2))), "no variation"),
-        (lambda: figures.train_test_error(X, y, X, y[:1]), "y_test must have"),
+        (lambda: figures.train_test_error(X, y, X, y[:1]), "y_test does not go with its X"),
         (lambda: figures.penalty_balls(X, y), "two independent columns"),
         (lambda: figures.penalty_balls(X[:, [0, 0]], y), "of rank 1"),
         (lambda: figures.kernel_fit(X, y, 1), "one column"),

@@ -180,7 +180,7 @@ def test_predict_matches_columns_by_name(assert_close):
     frame = pd.DataFrame(X, columns=["a", "b"])
     fit = pyverify.fit(frame, pd.Series(Y), 1)
     assert_close(fit.predict(frame[["b", "a"]]), exact.ridge(X, Y, 1).predict(X))
-    with pytest.raises(InputError, match="has the columns"):
+    with pytest.raises(InputError, match="has the labels"):
         fit.predict(frame.rename(columns={"a": "c"}))
     with pytest.raises(InputError, match="3 columns"):
         fit.predict([[1, 2, 3]])
