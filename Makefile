@@ -5,7 +5,7 @@ CONDA := $(firstword $(shell command -v micromamba) $(shell command -v conda))
 # A Lean that is already on PATH wins over the one that `make test` installs.
 export PATH := $(PATH):$(CURDIR)/.lean/bin
 
-.PHONY: run test lint lean
+.PHONY: run test lint lean lowest
 
 run: .venv/run.stamp
 	$(BIN)/pyverify verify
@@ -17,6 +17,12 @@ lint: .venv/dev.stamp
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+# The commands and the solvers, on the oldest release of each dependency that is declared.
+lowest: $(BIN)/uv
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/lowest
+	$(BIN)/uv pip install --quiet --python .venv/lowest --resolution lowest-direct --editable '.[sklearn,dask]'
+	.venv/lowest/bin/pytest tests/cli/test_every_command.py
 
 lean:
 	@if command -v lake >/dev/null; then :; \

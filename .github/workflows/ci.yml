@@ -40,3 +40,26 @@ jobs:
       - run: python -m pip install --editable .
       - name: Audit the axioms and replay the proofs
         run: pyverify prove
+
+  independent-kernel:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      # The action exports the module that has the package's name, and looks here for that name.
+      # Lake prefers lakefile.lean, and ignores this file.
+      - name: Name the root module
+        run: printf '[package]\nname = "Ridge"\n' > lakefile.toml
+      - name: Check the theory and the certificate checker with nanoda
+        uses: leanprover/lean-action@v1
+        with:
+          nanoda: true
+          nanoda-allow-sorry: false
+
+  lowest-versions:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - run: make lowest

@@ -4,7 +4,6 @@ Left to itself, Dask optimises X and y apart. Each then gets its own copy of a m
 that they share, and the copies order their rows differently.
 """
 
-import sys
 import uuid
 from collections.abc import Mapping
 from typing import Any
@@ -98,12 +97,3 @@ def lengths(pieces: Mapping[str, list[Any]]) -> dict[str, list[int]]:
     """The number of rows in each piece, in one pass."""
     found = {name: [piece.shape[0] for piece in each] for name, each in pieces.items()}
     return dask.compute(found)[0]  # type: ignore[no-any-return]
-
-
-def persisted(*values: Any) -> list[Any]:
-    """The delayed values, computed and kept where the scheduler keeps data."""
-    kept = list(dask.persist(*values))
-    # A cluster can start on a graph that uses them before it has read the one that makes them.
-    if (distributed := sys.modules.get("distributed")) and distributed.futures_of(kept):
-        distributed.wait(kept)
-    return kept

@@ -7,7 +7,7 @@ a hash of each row on the workers, by which later passes restore its order or no
 import functools
 import itertools
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import dask
@@ -18,7 +18,7 @@ from pyverify.errors import InputError
 
 from .arguments import require_matrix, require_targets, require_weights
 from .containers import column_names, is_lazy, is_pandas
-from .dask_graphs import JointGraph, computed, lengths, persisted, unordered, whole_rows
+from .dask_graphs import JointGraph, computed, lengths, unordered, whole_rows
 from .numbers import dense, numeric
 from .rows import BLOCK_VALUES, MAX_LOADED_VALUES, Block, Chunk, Reading, Rows, T, paired
 
@@ -53,8 +53,8 @@ class DaskRows(Rows):
             _recut(graph.pieces.get(name, [value]), sizes[name], self._lengths)
             for name, value in given.items()
         ]
-        self._chunks = list(map(_task(_chunk), *pieces))
-        self._hashes: list[Any] | None = None
+        self._chunks: Sequence[Any] = list(map(_task(_chunk), *pieces))
+        self._hashes: Sequence[Any] | None = None
 
     def in_row_order(self, values: Any, name: str) -> Any:
         if self._shuffled and not np.isscalar(values):
@@ -79,8 +79,8 @@ class DaskRows(Rows):
             if len(self._chunks) == 1 or self.n_rows * self.n_columns > MAX_LOADED_VALUES:
                 raise
         # Rows may just have moved between chunks, as they do when a shuffle is repartitioned.
-        self._chunks, self._lengths = persisted(_task(_stack)(*self._chunks)), [self.n_rows]
-        self._hashes = self._hashes and [dask.delayed(np.concatenate)(self._hashes)]
+        self._chunks, self._lengths = dask.persist(_task(_stack)(*self._chunks)), [self.n_rows]
+        self._hashes = self._hashes and dask.persist(dask.delayed(_join)(*self._hashes))
         return self._one_pass(summarise, merge, how)
 
     def _one_pass(
@@ -103,7 +103,7 @@ class DaskRows(Rows):
             level = [merge_summaries(*level[i : i + _MERGED_AT_ONCE]) for i in groups]
         total, hashes = level[0], self._hashes
         if hashes is None:
-            total, *hashes = persisted(total, *map(_task(_row_hashes), chunks))
+            total, *hashes = dask.persist(total, *map(_task(_row_hashes), chunks))
         result: T = _result(total)[0]
         self._hashes = hashes
         return result
@@ -181,7 +181,7 @@ def _slice(piece: Any, start: int, stop: int) -> Any:
 def _join(*parts: Any) -> Any:
     if is_pandas(parts[0]):
         return sys.modules["pandas"].concat(parts)
-    return np.concatenate([dense(numeric(part, "y or weights")) for part in parts])
+    return np.concatenate([dense(numeric(part, "a chunk")) for part in parts])
 
 
 def _chunk(X: Any, y: Any, weights: Any = None) -> Chunk:

@@ -77,8 +77,12 @@ def hostile_result(markup):
 
 @pytest.fixture(scope="module")  # Playwright keeps an event loop running until it is closed
 def browser():
-    if (chromium := shutil.which("chromium")) is None:
-        pytest.skip("chromium is not on PATH")
+    found = map(
+        shutil.which, ["google-chrome", "google-chrome-stable", "chromium", "chromium-browser"]
+    )
+    # A snap has its own /tmp, and so cannot read the pages.
+    if (chromium := next((path for path in found if path and "/snap/" not in path), None)) is None:
+        pytest.skip("neither Chrome nor a Chromium that is not a snap is on PATH")
     with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=BROWSER_FLAGS.split())
 
