@@ -77,7 +77,7 @@ def _nearest(array: Any) -> Any:
 
 
 def _is_large(floats: Array) -> bool:
-    return bool(floats.size) and max(floats.max(), -floats.min()) >= _EXACT_INTEGERS
+    return bool(floats.size and max(floats.max(), -floats.min()) >= _EXACT_INTEGERS)
 
 
 def _in_memory(value: Any, name: str) -> Any:
