@@ -121,7 +121,7 @@ def test_training_and_test_errors(ax):
 
 
 def test_one_standard_error_line_and_choice(ax):
-    figures.cross_validation(X, y, LAMS, folds=4, intercept=False, ax=ax)
+    figures.cross_validation(X, y, LAMS, folds=4, seed=None, intercept=False, ax=ax)
     held_out = np.arange(20) // 5 == np.arange(4)[:, None]
     scores = np.array(
         [[np.mean((y[k] - X[k] @ ridge(lam, X[~k], y[~k])) ** 2) for k in held_out] for lam in LAMS]
