@@ -41,6 +41,11 @@ class JointGraph:
         }
 
 
+def is_lazy_table(value: Any) -> bool:
+    """Whether it is a Dask frame or series."""
+    return hasattr(type(value), "to_dask_array")
+
+
 def unordered(names: str) -> InputError:
     return InputError(
         f"the rows of {names} cannot be paired: after a Dask merge, sort or shuffle, rows have no "
@@ -59,7 +64,7 @@ def computed(value: Any, name: str) -> Any:
 
 def zeros_beside(X: Any) -> Any:
     """A zero for each row, in a collection that depends on X as a column of it would."""
-    if hasattr(X, "map_partitions"):
+    if is_lazy_table(X):
         return X.map_partitions(_zeros)
     return X.rechunk(dict.fromkeys(range(1, X.ndim), -1)).map_blocks(
         _zeros, drop_axis=range(1, X.ndim), meta=np.zeros(0)
@@ -72,11 +77,7 @@ def _zeros(piece: Any) -> Any:
 
 def whole_rows(value: Any) -> Any:
     """The collection with no chunk that holds only some of the columns."""
-    if (
-        not is_lazy(value)
-        or hasattr(value, "map_partitions")
-        or max(value.numblocks[1:] or [1]) == 1
-    ):
+    if not is_lazy(value) or is_lazy_table(value) or max(value.numblocks[1:] or [1]) == 1:
         return value
     if np.isnan(value.shape[0]):
         return value.rechunk({1: -1})

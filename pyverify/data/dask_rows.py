@@ -18,7 +18,7 @@ from pyverify.errors import InputError
 
 from .arguments import require_matrix, require_targets, require_weights
 from .containers import column_names, is_lazy, is_pandas
-from .dask_graphs import JointGraph, computed, lengths, unordered, whole_rows
+from .dask_graphs import JointGraph, computed, is_lazy_table, lengths, unordered, whole_rows
 from .numbers import dense, numeric
 from .rows import BLOCK_VALUES, MAX_LOADED_VALUES, Block, Chunk, Reading, Rows, T, paired
 
@@ -131,6 +131,8 @@ def _result(task: Any) -> Any:
 
 
 def _sliceable(value: Any, name: str) -> Any:
+    if is_lazy(value) and not (hasattr(type(value), "map_blocks") or is_lazy_table(value)):
+        raise InputError(f"{name} must be a Dask array or frame, not a {type(value).__name__}")
     return whole_rows(value) if is_lazy(value) or is_pandas(value) else dense(numeric(value, name))
 
 
@@ -149,7 +151,7 @@ def _sizes(given: dict[str, Any], graph: JointGraph) -> dict[str, list[int]]:
         _row_shape(value)
         if not is_lazy(value):
             sizes[name] = [len(value)]
-        elif hasattr(value, "map_partitions") or np.isnan(value.shape[0]):
+        elif is_lazy_table(value) or np.isnan(value.shape[0]):
             unknown[name] = graph.pieces[name]
         else:
             sizes[name] = list(map(int, value.chunks[0]))

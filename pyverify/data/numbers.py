@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from pyverify.errors import InputError
 
 from .containers import columns, is_frame, is_lazy, is_pandas, is_sparse
+from .labels import axis_labels, by_column
 
 Array = NDArray[np.float64]
 
@@ -116,6 +117,8 @@ def _array(value: Any, name: str) -> Any:
     for part in value if listed else [value]:
         if isinstance(part, np.ma.MaskedArray) and np.ma.is_masked(part):
             raise InputError(f"{name} has masked values; drop those rows, or fill them in")
+    if listed and value and is_pandas(value[0]):
+        value = [by_column(row, axis_labels(value[0]), f"a row of {name}") for row in value]
     try:
         array = np.asarray(value)
         # NumPy makes floats of a sequence's integers if it also holds a float.

@@ -71,7 +71,7 @@ class Regressor(MultiOutputMixin, RegressorMixin, BaseEstimator, ABC):  # type: 
 
 
 def _rows(X: Any, y: Any, weights: Any) -> ArrayRows:
-    if isinstance(weights, Real):
+    if isinstance(weights, Real) or getattr(weights, "ndim", None) == 0:
         rows = in_memory(as_rows(X, y))
         rows.weights = as_weights(np.full(rows.n_rows, weights), rows.n_rows)
         return rows

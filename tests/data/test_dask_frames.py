@@ -113,6 +113,8 @@ def test_data_that_change_between_passes_are_refused():
 def test_a_series_is_no_matrix():
     with pytest.raises(pv.InputError, match="X must be 2-D"):
         pv.fit(lazy().a, lazy().y, 1)
+    with pytest.raises(pv.InputError, match="y must be a Dask array or frame"):
+        pv.fit(lazy()[NAMES], lazy().y.mean(), 1)
 
 
 @pytest.mark.parametrize("how", ["merge", "moving"])

@@ -20,6 +20,11 @@ def test_weights_follow_the_labels_of_y_if_X_has_none():
     same(pv.fit(X.to_numpy(), Y, 1, weights=w[::-1]).coef, pv.fit(X, Y, 1, weights=w).coef)
 
 
+def test_a_list_of_labelled_rows_follows_the_first():
+    rows = [row[::-1] if i else row for i, (_, row) in enumerate(X.iterrows())]
+    same(pv.fit(rows, Y, 1).coef, RIGHT.coef)
+
+
 def test_fold_labels_are_aligned():
     folds = pd.Series(np.arange(30) // 11, IDS)
     for select in pv.select, pv.select_kernel:
