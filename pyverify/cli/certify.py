@@ -18,7 +18,9 @@ OTHER_OBJECTIVE = (
 @click.option(
     "--lam", type=click.FloatRange(min=0), required=True, metavar="X", help="The fit's λ."
 )
-@click.option("--coef", type=INPUT_FILE, required=True, help="The coefficients, as CSV or JSON.")
+@click.option(
+    "--coef", type=INPUT_FILE, required=True, help="The coefficients, as a table or JSON."
+)
 @click.option(
     "--convention",
     default="",
@@ -40,14 +42,13 @@ def command(
 
     FILE is the data, as for `fit`. The coefficients are matched with its columns by name.
     """
-    from pyverify.files import Coefficients, read_coefficients
+    from pyverify.files import Coefficients
     from pyverify.files.foreign_fit import certify_foreign, convert_penalty, has_digits
     from pyverify.models import conventions
 
     terms = conventions.parse(convention)
-    with options.dataset(coef) as data:
+    with options.model(coef) as (data, fit):
         notes = list(data.notes)
-        fit = read_coefficients(coef, data.names, decimal=options.decimal_mark)
         if options.no_intercept:
             if fit.intercept:
                 raise InputError(f"--no-intercept, but {coef} has the intercept {fit.intercept}")

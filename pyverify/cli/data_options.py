@@ -13,7 +13,8 @@ from pyverify.cli.printing import progress
 
 if TYPE_CHECKING:
     from pyverify import Certificate
-    from pyverify.files import Dataset
+    from pyverify.files import Coefficients, Dataset, Roles
+    from pyverify.files.tables import Table
 
 INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 DECIMAL_MARKS = {"point": ".", "comma": ","}
@@ -28,9 +29,25 @@ _OPTIONS = (
     click.option("--target", required=True, metavar="COL", help="The column to predict."),
     _columns("--features", "The columns to predict from. By default, all the others."),
     _columns("--ignore", "Columns to leave out."),
+    _columns("--keep", "Columns that are features, though they seem only to number the rows."),
     _columns("--encode", "Columns to turn into one indicator for each value."),
     click.option("--weights", metavar="COL", help="The column of row weights."),
     click.option("--drop-missing", is_flag=True, help="Leave out rows with a missing value."),
+    click.option(
+        "--missing", multiple=True, metavar="TEXT", help="Another way to write a missing value."
+    ),
+    click.option(
+        "--not-missing", multiple=True, metavar="TEXT", help="A level, such as NA, that is real."
+    ),
+    click.option(
+        "--totals",
+        type=click.Choice(["keep", "drop"]),
+        help="What to do with a row that may be a total.",
+    ),
+    click.option(
+        "--header/--no-header", default=None, help="Whether a first row of numbers is the header."
+    ),
+    click.option("--date-format", metavar="FORM", help="The form of the dates, as in %d/%m/%Y."),
     click.option("--sheet", metavar="NAME", help="The worksheet, if several have the target."),
     click.option(
         "--decimal",
@@ -53,9 +70,15 @@ class DataOptions:
     target: str
     features: tuple[str, ...]
     ignore: tuple[str, ...]
+    keep: tuple[str, ...]
     encode: tuple[str, ...]
     weights: str | None
     drop_missing: bool
+    missing: tuple[str, ...]
+    not_missing: tuple[str, ...]
+    totals: str | None
+    header: bool | None
+    date_format: str | None
     sheet: str | None
     decimal: str | None
     no_intercept: bool
@@ -63,25 +86,52 @@ class DataOptions:
     save: Path | None
 
     @property
-    def decimal_mark(self) -> str | None:
-        return DECIMAL_MARKS.get(self.decimal or "")
+    def roles(self) -> "Roles":
+        from pyverify.files import Roles
+
+        return Roles(**{field.name: getattr(self, field.name) for field in fields(Roles)})
+
+    def table(self, path: Path, column: str) -> "Table":
+        """`column` is a name that the file's header has."""
+        from pyverify.files import ReadOptions, open_table
+
+        given = {field.name: getattr(self, field.name) for field in fields(ReadOptions)}
+        given["decimal"] = DECIMAL_MARKS.get(self.decimal or "")
+        return open_table(path, column, ReadOptions(**given))
 
     @contextmanager
     def dataset(self, *other_inputs: Path) -> Iterator["Dataset"]:
         """The table, with a progress bar for each pass over it while the block runs."""
-        from pyverify.certificates import refuse_unsavable
-        from pyverify.files import Dataset, Roles, open_table
+        from pyverify.files import Dataset
+
+        self._refuse_overwriting(*other_inputs)
+        with progress("Reading") as advance:
+            data = Dataset(self.table(self.file, self.target), self.roles, advance)
+            self._refuse_unsavable(data)
+            yield data
+
+    @contextmanager
+    def model(self, coef: Path) -> Iterator[tuple["Dataset", "Coefficients"]]:
+        """As `dataset`, with factors coded as the names in the file `coef` show."""
+        from pyverify.files import read_model
+
+        self._refuse_overwriting(coef)
+        with progress("Reading") as advance:
+            data, fit = read_model(self.table(self.file, self.target), self.roles, coef, advance)
+            self._refuse_unsavable(data)
+            yield data, fit
+
+    def _refuse_overwriting(self, *other_inputs: Path) -> None:
         from pyverify.output import refuse_overwriting
 
         if self.save:
             refuse_overwriting(self.save, [self.file, *other_inputs])
-        roles = Roles(**{field.name: getattr(self, field.name) for field in fields(Roles)})
-        with progress("Reading") as advance:
-            table = open_table(self.file, self.target, sheet=self.sheet, decimal=self.decimal_mark)
-            data = Dataset(table, roles, advance)
-            if self.save:
-                refuse_unsavable(data.n_rows, data.n_columns)
-            yield data
+
+    def _refuse_unsavable(self, data: "Dataset") -> None:
+        from pyverify.certificates import refuse_unsavable
+
+        if self.save:
+            refuse_unsavable(data.n_rows, data.n_columns)
 
     def conclude(self, certificate: "Certificate") -> list[str]:
         """Save the certificate if that was asked for, and return what to tell the user of it."""

@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -11,7 +11,7 @@ from pyverify.errors import InputError
 if TYPE_CHECKING:
     from pyverify import Decomposition, Selection
 
-METHODS = {"loo": "leave-one-out", "gcv": "GCV", "kfold": "5-fold"}
+METHODS = {"loo": "leave-one-out", "gcv": "GCV", "kfold": "K-fold"}
 
 
 @click.command("fit")
@@ -22,10 +22,11 @@ METHODS = {"loo": "leave-one-out", "gcv": "GCV", "kfold": "5-fold"}
 @click.option(
     "--method",
     type=click.Choice(list(METHODS)),
-    default="loo",
-    show_default=True,
-    help="The cross-validation that scores λ.",
+    help="The cross-validation that scores λ: loo, unless an option below needs kfold.",
 )
+@click.option("--folds", type=click.IntRange(min=2), metavar="K", help="K-fold's K; 5 by default.")
+@click.option("--seed", type=click.IntRange(min=0), help="Shuffles the folds; 0 by default.")
+@click.option("--no-shuffle", is_flag=True, help="Make folds of consecutive rows.")
 @click.option(
     "--figures",
     type=click.Path(file_okay=False, path_type=Path),
@@ -33,7 +34,14 @@ METHODS = {"loo": "leave-one-out", "gcv": "GCV", "kfold": "5-fold"}
 )
 @json_option
 def command(
-    options: DataOptions, lam: float | None, method: str, figures: Path | None, as_json: bool
+    options: DataOptions,
+    lam: float | None,
+    method: str | None,
+    folds: int | None,
+    seed: int | None,
+    no_shuffle: bool,
+    figures: Path | None,
+    as_json: bool,
 ) -> None:
     """Fit ridge regression to a file, and certify the result.
 
@@ -42,27 +50,35 @@ def command(
     from pyverify import certify, decompose
     from pyverify.data import as_number
 
+    about_folds = folds is not None or seed is not None or no_shuffle
+    method = method or ("kfold" if about_folds else "loo")
+    if about_folds and method != "kfold":
+        raise InputError("--folds, --seed and --no-shuffle need --method kfold")
+    if no_shuffle and seed is not None:
+        raise InputError("--seed shuffles the rows, and --no-shuffle does not; give one of them")
+    how: dict[str, Any] = {"method": method, "folds": folds}
+    how["seed"] = None if no_shuffle else seed or 0
     has_intercept, chosen = not options.no_intercept, lam is None
     lams = None if chosen else [as_number(lam, "--lam")]
     with options.dataset() as data:
         notes = list(data.notes)
         factors = decompose(data, None, intercept=has_intercept, standardize=options.standardize)
         try:
-            selection = factors.select(lams, method=method)
+            selection = factors.select(lams, **how)
             lam, fit, cv_error = selection.lam, selection.fit, selection.score
         except InputError as error:
             if lam is None:
                 raise InputError(f"λ cannot be chosen, so give --lam: {error}") from error
             fit, cv_error = factors.fit(lam), None
             notes.append(f"There is no cross-validation error: {error}.")
-        if chosen and selection.at_edge:
-            notes.append("The best λ is at the edge of the grid that was tried.")
+        if chosen and selection.edge_note:
+            notes.append(selection.edge_note)
         intercept = float(fit.intercept) if has_intercept else None
         certificate = certify(
             data, None, lam, fit.coef, intercept=intercept, standardize=options.standardize
         )
         if figures:
-            curve = selection if chosen else factors.select(method=method)
+            curve = selection if chosen else factors.select(**how)
             _save_figures(figures, factors, curve, lam, options.file)
             notes.append(f"Wrote the figures to {figures}.")
         notes += options.conclude(certificate)
@@ -107,7 +123,11 @@ def _save_figures(
     from pyverify.output import refuse_overwriting, replacing
 
     trace, curve = figures.new_axes(), figures.new_axes()
-    figures.ridge_trace(factors.path(selection.lams), mark=lam, ax=trace)
+    figures.ridge_trace(
+        factors.path(selection.lams),
+        mark=lam if lam <= 1e3 * selection.lams.max() else None,
+        ax=trace,
+    )
     figures.cross_validation(selection, ax=curve)
     for name, axes in (("ridge-trace.png", trace), ("cross-validation.png", curve)):
         refuse_overwriting(folder / name, [source])

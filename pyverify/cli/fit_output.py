@@ -62,10 +62,15 @@ def print_coefficients(
     headers = ("digits", "exact value") if with_bounds else ("certified digits",)
     shown = table("", "coefficient", *headers)
     for name, value, digits, (low, high) in rows:
-        # Three times the width leaves room for rounding the middle, and for printing both numbers.
-        exact = [f"{float(low / 2 + high / 2): } ± {3 * (high - low):.0e}"] * with_bounds
+        exact = [_enclosure(float(low), float(high))] if with_bounds else []
         shown.add_row(name, f"{float(value): }", str(digits), *exact)
     console().print("", shown, "")
+
+
+def _enclosure(low: float, high: float) -> str:
+    # Three times the width leaves room for rounding the middle, and for printing both numbers.
+    reach = 3 * (high - low)
+    return f"{low / 2 + high / 2: } ± {reach:.0e}" if math.isfinite(reach) else "unknown"
 
 
 def print_notes(notes: Sequence[str]) -> None:

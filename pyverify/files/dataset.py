@@ -2,170 +2,236 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from pyverify.data import Chunk, Rows
+from pyverify.data import Array, Chunk, Rows
 from pyverify.errors import InputError
-from pyverify.files.names import find_column, find_columns, folded
-from pyverify.files.tables import Piece, Table, reading
+from pyverify.files.coding import Feature
+from pyverify.files.columns import Fault
+from pyverify.files.counters import RowCounters, doubt_about
+from pyverify.files.names import folded, shell_word
+from pyverify.files.pieces import Piece, PieceReader, PieceStore
+from pyverify.files.roles import Places, Roles, no_name
+from pyverify.files.tables import BATCH_VALUES, Table, reading
+from pyverify.files.totals import TotalsFilter
 from pyverify.solvers.problem import require_factorisable
 
-MAX_LEVELS = 1_000
-MAX_KEPT_VALUES = 2**24
-"""Data up to this size stay in memory; beyond it, each pass reads the file again."""
+MAX_FAULTS_SHOWN = 30
+_MISSING = "the value is missing. Use --drop-missing to leave out such rows."
 
 Progress = Callable[[str, float], object]
-
-
-@dataclass(frozen=True)
-class Roles:
-    target: str
-    features: Sequence[str] = ()
-    """By default, every column without another role."""
-    ignore: Sequence[str] = ()
-    encode: Sequence[str] = ()
-    weights: str | None = None
-    drop_missing: bool = False
 
 
 class Dataset(Rows):
     """Reads the table once on creation, so that every fault in it is found before any fit.
 
-    `notes` says what was left out. `progress` gets each pass's name and the fraction done.
+    `progress` gets each pass's name and the fraction done.
     """
 
     names: tuple[str, ...]
+    features: tuple[Feature, ...]
+    levels: dict[str, list[str]]
+    """Those of each encoded column, among the rows that are used."""
+    target: str | None
+    weights: str | None
+    dropped_rows: list[int]
+    """The numbers in the file of the rows left out, as totals or for a missing value."""
+    notes: list[str]
+    """What was left out or assumed, for the user to read."""
 
     def __init__(
         self, table: Table, roles: Roles, progress: Progress = lambda task, done: None
     ) -> None:
-        self._table, self._drop_missing, self._progress = table, roles.drop_missing, progress
-        self.notes: list[str] = []
-        self._kept: list[Piece] | None = None
+        self._table, self._roles, self._progress = table, roles, progress
         with reading(table.path):
-            self._assign(roles)
-            self._survey()
-
-    def _assign(self, roles: Roles) -> None:
-        names = self._table.names
-        responses = [find_column(roles.target, names, "--target")]
-        if roles.weights is not None:
-            responses.append(find_column(roles.weights, names, "--weights"))
-        chosen = find_columns(roles.features, names, "--features")
-        encoded = find_columns(roles.encode, names, "--encode")
-        ignored = find_columns(roles.ignore, names, "--ignore")
-        claimed = Counter([*responses, *{*chosen, *encoded}, *ignored])
-        if (twice := claimed.most_common(1)[0])[1] > 1:
-            raise InputError(f"column {names[twice[0]]!r} is given two roles")
-
-        if not chosen:
-            labels = [at for at in self._table.row_labels if at not in claimed]
-            self.notes += [f"Column {at + 1} holds row labels and was left out." for at in labels]
-            left_out = {*responses, *ignored, *labels}
-            chosen = [at for at in range(len(names)) if at not in left_out]
-        self._features = list(dict.fromkeys(chosen + encoded))
-        if not self._features:
-            raise InputError("there is no feature column beside the target")
-        if unnamed := [at for at in self._features if not names[at]]:
-            raise InputError(
-                f"column {unnamed[0] + 1} has values but no name; name it, or use --features"
+            self._places = places = Places(table, roles)
+            self.target, self.weights = (
+                None if at is None else table.names[at] for at in (places.target, places.weights)
             )
-        self._textual = encoded
-        self._numeric = [at for at in self._features if at not in encoded] + responses
-        self.target = names[responses[0]]
-        self.weights = None if roles.weights is None else names[responses[1]]
+            require_factorisable(table.n_rows or 0, len(places.features))
+            textual = places.encoded + places.margins
+            self._reader = PieceReader(table, places.numeric, textual, places.features)
+            self._place = {at: place for place, at in enumerate(self._reader.columns)}
+            self._faults: dict[int, Fault] = {}
+            self._first_pass()
 
-    def _survey(self) -> None:
-        table = self._table
-        if table.n_rows == 0:
-            raise InputError("it has no rows of data")
-        require_factorisable(table.n_rows, len(self._features))
-        levels: list[set[str]] = [set() for _ in self._textual]
-        keep = table.n_rows * len(self._numeric) <= MAX_KEPT_VALUES or table.in_memory
-        kept, self.n_rows = [], 0
-        for piece in self._complete_pieces("Reading"):
-            self.n_rows += len(piece.numbers)
-            kept += [piece] if keep else []
-            for at, seen, labels in zip(self._textual, levels, piece.labels, strict=True):
-                seen.update(pc.unique(labels).to_pylist())
-                if len(seen) > MAX_LEVELS:
-                    raise InputError(
-                        f"column {table.names[at]!r} has more than {MAX_LEVELS:,} different "
-                        "values, the limit for --encode"
-                    )
-        if self.n_rows == 0:
-            raise InputError("every row has a missing value")
-        if dropped := table.n_rows - self.n_rows:
-            self.notes.append(f"Dropped {dropped:,} of {table.n_rows:,} rows for missing values.")
+    def _first_pass(self) -> None:
+        places, names = self._places, self._table.names
+        target = None if places.target is None else self._place[places.target]
+        totals = TotalsFilter(self._roles.totals, len(places.numeric), target)
+        counters = RowCounters([names[at] for at in places.plain])
+        self._store = PieceStore(use_disk=self._table.slow_to_read)
+        met: dict[int, set[float]] = {at: set() for at in places.encoded}
+        self.n_rows, self.dropped_rows = 0, []
+        try:
+            for piece in totals.filter(self._reader.pieces()):
+                counters.observe(piece.values)
+                piece = self._without_missing(piece)
+                for at, codes in met.items():
+                    codes.update(np.unique(piece.values[:, self._place[at]]).tolist())
+                self.n_rows += len(piece.values)
+                self._store.add(piece)
+                self._progress("Reading", piece.done)
+        except InputError as error:
+            self._raise([str(error), *self._column_problems()])
 
-        self._kept = kept if keep else None
-        self._levels = dict(zip(self._textual, map(sorted, levels), strict=True))
-        self.names = tuple(name for at in self._features for name in self._feature_names(at))
-        self.n_columns = len(self.names)
+        self.notes = [f"Column {at + 1} holds row labels and was left out." for at in places.labels]
+        features, doubts = self._without_counters(counters)
+        self._raise(self._column_problems() + doubts)
+        if not self.n_rows:
+            raise InputError(
+                "every row has a missing value" if self.dropped_rows else "it has no rows of data"
+            )
+        self.notes += self._reader.notes() + totals.notes()
+        self.levels = {names[at]: self._levels(at, codes) for at, codes in met.items()}
+        if dropped := len(self.dropped_rows):
+            total = self.n_rows + dropped
+            self.notes.append(f"Dropped {dropped:,} of {total:,} rows for missing values.")
+        self.dropped_rows = sorted(self.dropped_rows + totals.left_out)
+        if repeated := [n for n, k in Counter(names[at] for at in features).items() if k > 1]:
+            raise InputError(
+                f"{names.count(repeated[0])} columns are named {repeated[0]!r}; rename them"
+            )
+        self.use_features(
+            [
+                Feature(names[at], level)
+                for at in features
+                for level in self.levels.get(names[at], [None])
+            ]
+        )
+        require_factorisable(self.n_rows, self.n_columns)
+
+    def use_features(self, features: Sequence[Feature]) -> None:
+        """Make X of these, in this order: some of the features that were found on creation."""
+        if not features:
+            raise InputError("there is no feature column beside the target")
+        self.features, self.names = tuple(features), tuple(feature.name for feature in features)
+        self.n_columns = len(features)
         if (repeated := Counter(self.names).most_common(1)[0])[1] > 1:
             raise InputError(f"{repeated[1]} columns are named {repeated[0]!r}; rename them")
+        columns = {self._table.names[at]: at for at in self._places.features}
+        self._sources = np.array([self._place[columns[feature.column]] for feature in features])
+        self._codes = np.array(
+            [
+                np.nan
+                if level is None
+                else self._reader.levels[columns[name]].levels.get(level, -1)
+                for name, level in features
+            ]
+        )
 
-    def _feature_names(self, at: int) -> list[str]:
-        name = self._table.names[at]
-        if at not in self._levels:
-            return [name]
+    def _without_missing(self, piece: Piece) -> Piece:
+        places = self._places
+        used = len(places.numeric) + len(places.encoded)
+        for at in places.margins:
+            if self._reader.levels[at].levels:
+                raise InputError(no_name(at))
+        if places.weights is not None:
+            negative = piece.values[:, [self._place[places.weights]]] < 0
+            self._note_faults(negative, piece, [places.weights], "the weight is negative.")
+        values, columns = piece.values[:, :used], list(self._place)[:used]
+        if np.isfinite(values).all():
+            return piece
+        self._note_faults(np.isinf(values), piece, columns, "the value is not finite.")
+        missing = np.isnan(values)
+        if not self._roles.drop_missing:
+            self._note_faults(missing, piece, columns, _MISSING)
+        incomplete = missing.any(axis=1)
+        self.dropped_rows += piece.row_numbers[incomplete].tolist()
+        return piece.take(~incomplete)
+
+    def _note_faults(self, faulty: Any, piece: Piece, columns: list[int], problem: str) -> None:
+        for place in np.flatnonzero(faulty.any(axis=0)):
+            row = int(piece.row_numbers[faulty[:, place].argmax()])
+            fault = self._faults.setdefault(columns[place], Fault(row, problem))
+            fault.count += int(faulty[:, place].sum()) * (fault.problem == problem)
+
+    def _column_problems(self) -> list[str]:
+        problems = []
+        for at, column in sorted(self._reader.columns.items()):
+            if fault := column.fault or self._faults.get(at):
+                where = f"row {fault.row}, " * bool(fault.row) + f"column {column.name!r}"
+                more = f" ({fault.count:,} such cells)" * (fault.count > 1)
+                advice = column.advice()
+                if fault.problem == _MISSING and at in self._places.encoded:
+                    advice = " If a word such as NA is a level here, pass --not-missing NA."
+                problems.append(f"{where}: {fault.problem}{advice}{more}")
+        if problems and any(fault.problem == _MISSING for fault in self._faults.values()):
+            problems += [note for note in self._table.notes() if "fewer fields" in note]
+        return problems
+
+    @staticmethod
+    def _raise(problems: list[str]) -> None:
+        if len(problems) > MAX_FAULTS_SHOWN:
+            problems[MAX_FAULTS_SHOWN:] = [f"and {len(problems) - MAX_FAULTS_SHOWN:,} more."]
+        if problems:
+            raise InputError("\n  ".join(problems))
+
+    def _without_counters(self, counters: RowCounters) -> tuple[list[int], list[str]]:
+        """The features less those that number the rows, and the doubts about others."""
+        places, doubts = self._places, []
+        features = list(places.features)
+        for place, verdict in counters.verdicts().items():
+            at = places.plain[place]
+            name = self._table.names[at]
+            if at not in places.by_default or len(features) == 1:
+                continue
+            if verdict == "label":
+                features.remove(at)
+                self.notes.append(
+                    f"Column {name!r} only counts the rows and was left out; "
+                    f"--keep {shell_word(name)} makes it a feature."
+                )
+            elif verdict == "time" or self._reader.numbers[at].kind == "date":
+                self.notes.append(f"Column {name!r} rises by 1 a row, and was kept as a trend.")
+            else:
+                doubts.append(doubt_about(name))
+        return features, doubts
+
+    def _levels(self, at: int, codes: set[float]) -> list[str]:
+        name, options = self._table.names[at], self._table.options
+        levels = sorted(k for k, code in self._reader.levels[at].levels.items() if code in codes)
         spellings: dict[str, str] = {}
-        for level in self._levels[at]:
+        for level in levels:
             if (other := spellings.setdefault(folded(level).rstrip("."), level)) != level:
                 raise InputError(
                     f"column {name!r} has both {other!r} and {level!r}; "
                     "spell them alike if they are one value, or further apart if they are two"
                 )
-        return [f"{name}={level}" for level in self._levels[at]]
+        if "None" in levels and "None" not in options.not_missing:
+            if self._roles.drop_missing and not self.dropped_rows:
+                raise InputError(
+                    f"column {name!r} has 'None', and nothing else is missing. Pass --missing None "
+                    "to drop those rows, or --not-missing None if it is a level"
+                )
+            self.notes.append(f"'None' is a level of {name!r}; --missing None says otherwise.")
+        return levels
 
-    def _complete_pieces(self, task: str) -> Iterator[Piece]:
-        done = 0
-        for piece in self._table.pieces(self._numeric, self._textual):
-            done += len(piece.numbers)
-            piece = self._without_missing(piece)
-            if self.weights is not None:
-                negative = piece.numbers[:, -1:] < 0
-                self._refuse(negative, piece, self._numeric[-1:], "the weight is negative.")
+    def pieces(self, task: str) -> Iterator[Piece]:
+        """One pass over the rows that are used."""
+        for piece in self._store if self._store.complete else self._reader.pieces():
+            if self.dropped_rows and not self._store.complete:
+                piece = piece.take(~np.isin(piece.row_numbers, self.dropped_rows))
             yield piece
-            self._progress(task, done / self._table.n_rows)
-
-    def _without_missing(self, piece: Piece) -> Piece:
-        if np.isfinite(piece.numbers).all() and not any(c.null_count for c in piece.labels):
-            return piece
-        self._refuse(np.isinf(piece.numbers), piece, self._numeric, "the value is not finite.")
-        missing = np.column_stack([np.isnan(piece.numbers), *map(pc.is_null, piece.labels)])
-        if not self._drop_missing:
-            problem = "the value is missing. Use --drop-missing to leave out such rows."
-            self._refuse(missing, piece, self._numeric + self._textual, problem)
-        whole = ~missing.any(axis=1)
-        labels = [column.filter(whole) for column in piece.labels]
-        return Piece(piece.row_numbers[whole], piece.numbers[whole], labels)
-
-    def _refuse(self, faulty: Any, piece: Piece, columns: Sequence[int], problem: str) -> None:
-        if faulty.any():
-            row, place = np.unravel_index(faulty.argmax(), faulty.shape)
-            name = self._table.names[columns[place]]
-            raise InputError(f"row {piece.row_numbers[row]}, column {name!r}: {problem}")
+            self._progress(task, piece.done)
 
     def chunks(self, task: str) -> Iterator[Chunk]:
-        plain = len(self._features) - len(self._textual)
-        for piece in self._kept or self._complete_pieces(task):
+        target, weights = self._places.target, self._places.weights
+        for piece in self.pieces(task):
             # Indicators multiply a piece's width, so they are made for a few rows at a time.
-            step = max(1, MAX_KEPT_VALUES // 8 // self.n_columns)
-            for start in range(0, len(piece.numbers), step):
-                numbers = piece.numbers[start : start + step]
-                labels = [column[start : start + step] for column in piece.labels]
-                X = self._with_indicators(numbers, labels) if labels else numbers[:, :plain]
-                yield X, numbers[:, plain], None if self.weights is None else numbers[:, -1]
+            step = max(1, BATCH_VALUES // self.n_columns)
+            for start in range(0, len(piece.values), step):
+                values = piece.values[start : start + step]
+                y = np.zeros(len(values)) if target is None else values[:, self._place[target]]
+                w = None if weights is None else values[:, self._place[weights]]
+                yield self._matrix(values), y, w
 
-    def _with_indicators(self, numbers: Any, labels: Sequence[pa.Array]) -> Any:
-        columns = dict(zip(self._numeric, numbers.T, strict=True))
-        for (at, levels), column in zip(self._levels.items(), labels, strict=True):
-            codes = np.asarray(pc.index_in(column, pa.array(levels)))
-            columns[at] = codes[:, None] == np.arange(len(levels))
-        return np.column_stack([columns[at] for at in self._features])
+    def _matrix(self, values: Array) -> Array:
+        indicators = ~np.isnan(self._codes)
+        if not indicators.any() and (np.diff(self._sources) == 1).all():
+            return values[:, self._sources[0] : self._sources[-1] + 1]
+        X = values[:, self._sources]
+        X[:, indicators] = X[:, indicators] == self._codes[indicators]
+        return X

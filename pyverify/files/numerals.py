@@ -1,58 +1,148 @@
 """Reads numbers from text, with a decimal point or a decimal comma, and never guesses which."""
 
+import re
+from collections.abc import Sequence
+from typing import Any
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from pyverify.data import Array
-from pyverify.files.names import PADDING
+from pyverify.errors import InputError
 
-MISSING = pa.array(["", "na", "n/a", "#n/a", "nan", "null", "none"])
-_SPACERS = " '\u00a0\u202f\u2019"
+Mask = NDArray[np.bool_]
+
+MISSING = frozenset(
+    ["", "NA", "N/A", "n/a", "N/a", "n.a.", "#N/A", "<NA>", "NaN", "nan", "NAN", "NaT"]
+) | {"NULL", "null", "Null", "\\N", "?", ".", "-", "–", "—"}
+"""In any column. Among numbers letter case does not matter, and None is missing too."""
+
+CURRENCY = "[$€£¥₹₩₽₺₪]"
+_SPACES = " \u00a0\u202f"
+_GROUPERS = _SPACES + "'\u2019"
 _OTHER_MARK = {".": ",", ",": "."}
+_GAP = f"[{_SPACES}]*"
+_CHOOSE = "name it with --decimal point or --decimal comma."
 
 
-class CellError(Exception):
-    """The cell at `position` is no number, or is `ambiguous` between the two decimal marks."""
-
-    def __init__(self, position: int, *, ambiguous: bool) -> None:
-        self.position, self.ambiguous = position, ambiguous
+def _numeral(mark: str) -> str:
+    grouped = rf"[1-9]\d{{0,2}}(?:[{_OTHER_MARK[mark]}{_GROUPERS}]\d{{3}})+"
+    return rf"[-+−]?(?:(?:\d+|{grouped})(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+]?\d+)?"
 
 
-def numeral_pattern(mark: str) -> str:
-    grouped = rf"[1-9]\d{{0,2}}(?:[{_OTHER_MARK[mark]}{_SPACERS}]\d{{3}})+"
-    return rf"^[-+−]?(?:(?:\d+|{grouped})(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+]?\d+)?$"
+_NUMBER = re.compile(
+    rf"(?:[-+−(]?{CURRENCY}{_GAP})?(?:{_numeral('.')}|{_numeral(',')})\)?(?:{_GAP}(?:{CURRENCY}|%))?"
+)
 
 
-def to_numbers(cells: pa.ChunkedArray, decimal: str | None, usual: str = ".") -> Array:
-    """The nearest float to each cell, and NaN where it is missing.
+def is_number(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(cell.strip(' \t\u00a0"')))
 
-    Without `decimal`, the cells show their mark. Where they do not, as when all are like 1,234,
-    it is `usual` for this kind of file, provided no cell holds the other mark.
+
+def count_numbers(cells: Sequence[str]) -> int:
+    return sum(map(is_number, cells))
+
+
+def matches(cells: pa.Array, pattern: str) -> Mask:
+    return np.asarray(pc.match_substring_regex(cells, pattern).fill_null(False))
+
+
+def without_units(cells: pa.Array) -> tuple[pa.Array, pa.Array | None]:
+    """The cells less a currency or per cent sign, and that sign; None if no cell has one."""
+    units = pc.struct_field(pc.extract_regex(cells, f"(?P<unit>{CURRENCY}|%)"), 0)
+    if units.null_count == len(units):
+        return cells, None
+    for pattern, plain in (
+        (rf"^(?:\({CURRENCY}|{CURRENCY}{_GAP}\(){_GAP}(.*)\)$", r"-\1"),  # an accountant's minus
+        (rf"^([-+−]?){CURRENCY}{_GAP}", r"\1"),
+        (rf"{_GAP}(?:{CURRENCY}|%)$", ""),
+    ):
+        cells = pc.replace_substring_regex(cells, pattern, plain, max_replacements=1)
+    return cells, units
+
+
+def readable(cells: pa.Array, mark: str) -> Mask:
+    return matches(cells, f"^{_numeral(mark)}$")
+
+
+def with_point(cells: pa.Array, mark: str) -> pa.Array:
+    """Readable cells as a programming language writes them."""
+    cells = pc.replace_substring_regex(cells, f"[{_OTHER_MARK[mark]}{_GROUPERS}]", "")
+    return pc.replace_substring(pc.replace_substring(cells, ",", "."), "−", "-")
+
+
+def hundredths(numerals: pa.Array) -> Array:
+    """Moving the point rounds once, where dividing would round twice."""
+    moved = [
+        f"{digits}e{int(exponent or 0) - 2}"
+        for digits, _, exponent in (text.lower().partition("e") for text in numerals.to_pylist())
+    ]
+    return np.array(moved, dtype=np.float64)
+
+
+class DecimalMark:
+    """Works out a file's decimal mark from the cells that it is shown.
+
+    A cell such as 1.5 or 1.234,5 proves the mark. A cell such as 1,234 can be read both ways.
     """
-    if (decimal or usual) == ".":
-        try:
-            return np.asarray(pc.cast(cells, pa.float64()))
-        except pa.ArrowInvalid:
-            pass  # not all plain numerals: take the slower road, which also finds the cell at fault
-    cells = pc.utf8_trim(cells, PADDING)
-    cells = pc.if_else(pc.is_in(pc.utf8_lower(cells), MISSING), None, cells)
-    readable = {
-        mark: np.asarray(pc.match_substring_regex(cells, numeral_pattern(mark)).fill_null(True))
-        for mark in _OTHER_MARK
-    }
-    _refuse(~(readable["."] | readable[","]), ambiguous=False)
-    if decimal is None:
-        decimal = max((usual, _OTHER_MARK[usual]), key=lambda mark: readable[mark].sum())
-        if all(mask.all() for mask in readable.values()):
-            holds_other = pc.match_substring(cells, _OTHER_MARK[usual]).fill_null(False)
-            _refuse(np.asarray(holds_other), ambiguous=True)
-    _refuse(~readable[decimal], ambiguous=True)
-    cells = pc.replace_substring_regex(cells, f"[{_OTHER_MARK[decimal]}{_SPACERS}]", "")
-    cells = pc.replace_substring(pc.replace_substring(cells, ",", "."), "−", "-")
-    return np.asarray(pc.cast(cells, pa.float64()))
+
+    def __init__(self, usual: str, *, usual_is_safe: bool) -> None:
+        """`usual` is the mark of most files of this kind, or of nearly all if it is safe."""
+        self._usual, self._usual_is_safe = usual, usual_is_safe
+        self._proofs = {".": 0, ",": 0}
+        self._proved_columns: set[str] = set()
+        self._doubtful: dict[str, tuple[int, str]] = {}
+        self._largest_whole: dict[str, float] = {}
+
+    @property
+    def proved(self) -> bool:
+        return any(self._proofs.values())
+
+    def observe(self, name: str, cells: pa.Array, row_numbers: Any) -> None:
+        numerals, _ = without_units(cells)
+        point, comma = readable(numerals, "."), readable(numerals, ",")
+        comma = comma & ~matches(cells, r"^[-(]?[$£] *\d+,\d{3}\)?$")
+        for mark, proofs in ((".", point & ~comma), (",", comma & ~point)):
+            if proofs.any():
+                self._proofs[mark] += int(proofs.sum())
+                self._proved_columns.add(name)
+        if name in self._proved_columns:
+            return
+        marked = matches(numerals, "[.,]")
+        if (doubtful := point & marked).any():
+            padded = doubtful & matches(numerals, "0$")
+            if padded.any() or name not in self._doubtful:
+                at = int((padded if padded.any() else doubtful).argmax())
+                self._doubtful[name] = int(row_numbers[at]), numerals[at].as_py()
+        wholes = pc.cast(with_point(numerals.filter(point & ~marked), "."), pa.float64())
+        largest = np.abs(np.asarray(wholes)).max(initial=self._largest_whole.get(name, 0))
+        self._largest_whole[name] = largest
+
+    def decide(self) -> tuple[str, list[str]]:
+        """The mark, and a note if it had to be assumed."""
+        mark = max((self._usual, _OTHER_MARK[self._usual]), key=self._proofs.__getitem__)
+        trusted, notes = self.proved or self._usual_is_safe, []
+        for name, (row, text) in self._doubtful.items():
+            if name in self._proved_columns:
+                continue
+            whole = self._largest_whole[name]
+            # A format that wrote the last zero of 1.100 as a decimal would write 930 as 930.000.
+            thousands = text.endswith("0") and whole >= 100
+            if mark in text:
+                in_doubt = thousands or (whole > 0 and not trusted)
+            else:
+                in_doubt = not (self.proved or thousands)
+            if in_doubt:
+                raise InputError(
+                    f"row {row}, column {name!r}: {text!r} leaves the decimal mark in doubt; "
+                    + _CHOOSE
+                )
+            if mark in text and not trusted:
+                notes = [f"No number proves the decimal mark, so {text} was read as a decimal."]
+        return mark, notes
 
 
-def _refuse(faulty: "np.typing.NDArray[np.bool_]", *, ambiguous: bool) -> None:
-    if faulty.any():
-        raise CellError(int(faulty.argmax()), ambiguous=ambiguous)
+def other_mark_problem(mark: str) -> str:
+    return f"does not have the decimal mark {mark!r}. Use one mark throughout, and {_CHOOSE}"

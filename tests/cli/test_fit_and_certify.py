@@ -157,3 +157,30 @@ def test_ctrl_c_leaves_the_old_output_whole(fit, tmp_path, monkeypatch):
     assert fit("--save", tmp_path / "fit.cert").exit_code == 130
     assert sorted(path.name for path in tmp_path.iterdir()) == ["fit.cert", "rents.csv"]
     assert (tmp_path / "fit.cert").read_text() == "old"
+
+
+def test_k_fold_shuffles_unless_told_not_to(fit, frame):
+    def score(*options):
+        return json.loads(fit("--lam", 50, "--json", *options).stdout)["cv_error"]
+
+    def expected(**how):
+        return pytest.approx(pyverify.select(*frame, [50], method="kfold", **how).score)
+
+    assert score("--method", "kfold") == expected(seed=0)
+    assert score("--folds", 3, "--seed", 7) == expected(folds=3, seed=7)
+    assert score("--no-shuffle") == expected(seed=None) != score("--folds", 5)
+
+
+def test_fit_says_which_edge_of_the_grid(cli, tmp_path):
+    (tmp_path / "line.csv").write_text("x,y\n1,2\n3,6\n4,8\n7,14\n")
+    assert "at the smallest λ" in cli("fit", tmp_path / "line.csv", "--target", "y").stdout
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("lam", [0, 1e308])
+def test_extreme_penalties_cause_no_warning(cli, certify, tmp_path, monkeypatch, lam):
+    monkeypatch.setenv("PYVERIFY_DEBUG", "1")
+    twins = tmp_path / "twins.csv"
+    twins.write_text("a,b,rent\n1,1,2\n2,2,4\n3,3,7\n")
+    assert cli("fit", twins, "--target", "rent", "--lam", lam, "--figures", tmp_path).exit_code == 0
+    assert certify({"a": 1, "b": 1}, "--lam", lam, data=twins).exit_code == (1 if lam else 2)

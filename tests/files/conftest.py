@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from pyverify.files import Dataset, Roles, open_table
+from pyverify.files import Dataset, ReadOptions, Roles, open_table
 
 
 @pytest.fixture
@@ -18,10 +18,9 @@ def write(tmp_path):
 def read():
     """(names, rows of features then target, notes) of a file."""
 
-    def read(path, target="y", sheet=None, decimal=None, **roles):
-        data = Dataset(
-            open_table(path, target, sheet=sheet, decimal=decimal), Roles(target, **roles)
-        )
+    def read(path, target="y", **roles):
+        options = {key: roles.pop(key) for key in vars(ReadOptions()) if key in roles}
+        data = Dataset(open_table(path, target, ReadOptions(**options)), Roles(target, **roles))
         X, y, weights, _ = data.load()
         columns = [X, y] if weights is None else [X, y, weights]
         return data.names, np.column_stack(columns).tolist(), data.notes
