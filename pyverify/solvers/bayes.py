@@ -44,6 +44,7 @@ class Posterior:
         self.sigma = problem.like_y(self._sigmas)
 
     @cached_property
+    @np.errstate(all="ignore")
     def covariance(self) -> Array:
         """p × p, or k × p × p for k targets."""
         p = self._problem.p
@@ -54,6 +55,7 @@ class Posterior:
         return covariances if self._problem.rows.n_targets else covariances[0]  # type: ignore[no-any-return]
 
     @cached_property
+    @np.errstate(all="ignore")
     def std(self) -> Array:
         """The standard deviation of each coefficient."""
         spectrum, p = self._spectrum, self._problem.p
@@ -66,11 +68,13 @@ class Posterior:
             variances += outside / self.lam
         return self._times_sigma(np.sqrt(variances) / spectrum.scales)
 
+    @np.errstate(all="ignore")
     def credible_interval(self, level: float = 0.95) -> tuple[Array, Array]:
         """The lower and upper ends of a central interval for each coefficient."""
         reach = self._quantile(level) * self.std
         return self.mean - reach, self.mean + reach
 
+    @np.errstate(all="ignore")
     def predictive_interval(
         self, X: Any, level: float = 0.95, *, weights: Any = None
     ) -> tuple[Array, Array]:
@@ -81,7 +85,11 @@ class Posterior:
         weights = as_weights(weights, len(X), index)
         if weights is not None and not weights.all():
             raise InputError("weights must be positive for a predictive interval")
-        variances = column_squares(self._whiten(origin.subtract(X, slice(problem.p)).T))
+        whitened, spectrum = self._whiten(origin.subtract(X, slice(problem.p)).T), self._spectrum
+        if spectrum.outliers:  # the origin is then not the mean
+            at_origin = spectrum.outliers.origin_coordinates[:, None]
+            whitened[: len(spectrum.d)] += at_origin * np.sqrt(spectrum.kept(self._lams))
+        variances = column_squares(whitened)
         variances += problem.intercept / origin.weight + (1 if weights is None else 1 / weights)
         mean, reach = self.fit.predict(X), quantile * self._times_sigma(np.sqrt(variances))
         return mean - reach, mean + reach

@@ -30,6 +30,8 @@ class Centre:
     offset: Array
 
     def merge(self, other: "Centre") -> "Centre":
+        if other.weight > self.weight:  # the mean stays near the heavier part's, whose digits count
+            return other.merge(self)
         weight = self.weight + other.weight
         apart = other.shift - self.shift
         offset = self.offset + (apart + (other.offset - self.offset)) * (other.weight / weight)

@@ -25,10 +25,10 @@ class Decomposition:
     takes `lam` or `lams` and gives a number for one λ gives an array for a list of them.
     """
 
+    @np.errstate(all="ignore")
     def __init__(self, problem: Problem) -> None:
         self._problem = problem
-        with np.errstate(all="ignore"):
-            self._spectrum = spectrum_of(problem)
+        self._spectrum = spectrum_of(problem)
         self._penalised = self._spectrum.d[self._spectrum.unpenalised :]
 
     @property
@@ -56,27 +56,31 @@ class Decomposition:
             raise InputError(f"size must be a whole number of at least 2, not {size!r}")
         return default_grid(self._penalised, self._spectrum.origin.count, size)
 
+    @np.errstate(all="ignore")
     def shrinkage(self, lam: Any) -> Array:
         """d²/(d² + λ) for each singular value d."""
         return _like(lam, self._spectrum.kept(as_grid(lam, "lam")).T)  # type: ignore[no-any-return]
 
+    @np.errstate(all="ignore")
     def df(self, lam: Any) -> Any:
         """The trace of the hat matrix, in which an intercept counts as 1."""
         kept = self._spectrum.kept(as_grid(lam, "lam"))
         return _like(lam, kept.sum(axis=0) + self._problem.intercept)
 
+    @np.errstate(all="ignore")
     def condition_number(self, lam: Any) -> Any:
         """That of A = XᵀX + λI, for X as it was decomposed; infinite if A is singular."""
         roots, d = np.sqrt(as_grid(lam, "lam")), self._penalised
         least = d[-1] if len(d) and self.rank == self._problem.p else 0.0
-        with np.errstate(all="ignore"):
-            ratios = (np.hypot(d.max(initial=0.0), roots) / np.hypot(least, roots)) ** 2
+        ratios = (np.hypot(d.max(initial=0.0), roots) / np.hypot(least, roots)) ** 2
         return _like(lam, np.where(np.isnan(ratios), np.inf, ratios))
 
+    @np.errstate(all="ignore")
     def leverages(self, lam: float) -> Array:
         """The diagonal of the hat matrix."""
         return leverages(self._problem, self._spectrum, as_number(lam, "lam"))
 
+    @np.errstate(all="ignore")
     def loo_residuals(self, lam: float) -> Array:
         """Each y less its prediction by a fit to the other rows."""
         residuals = loo_residuals(self._problem, self._spectrum, as_number(lam, "lam"))
@@ -94,11 +98,13 @@ class Decomposition:
         problem, spectrum = self._problem, self._spectrum
         return fit_problem(problem, lam, spectrum, shrink_to=shrink_to, df=df, radius=radius)
 
+    @np.errstate(all="ignore")
     def path(self, lams: Any = None) -> Path:
         """As `pyverify.path`."""
         lams, like_y = self.grid() if lams is None else as_grid(lams), self._problem.like_y
         coefs = self._spectrum.coefs(lams)
-        intercepts = self._problem.intercept_like_y(self._spectrum.origin.intercept(coefs))
+        intercepts = self._spectrum.origin.intercept(coefs) - self._spectrum.origin_residuals(lams)
+        intercepts = self._problem.intercept_like_y(intercepts)
         names = self._problem.rows.names
         return Path(lams, like_y(coefs), intercepts, self.df(lams), self.shrinkage(lams), names)
 
@@ -115,6 +121,7 @@ class Decomposition:
         problem, spectrum = self._problem, self._spectrum
         return select_for(problem, spectrum, lams, method, folds, seed, one_standard_error)
 
+    @np.errstate(all="ignore")
     def risk(self, lams: Any = None, *, beta: Any, sigma: float) -> Risk:
         """As `pyverify.risk`."""
         lams, spectrum = self.grid() if lams is None else as_grid(lams), self._spectrum
@@ -126,6 +133,7 @@ class Decomposition:
         squared_bias, variance = column_squares(bias), spread @ (sigma * spectrum.gain(lams)) ** 2
         return Risk(lams, bias.T, squared_bias, variance, squared_bias + variance)
 
+    @np.errstate(all="ignore")
     def posterior(self, lam: float, *, sigma: float | None = None) -> Posterior:
         """As `pyverify.posterior`."""
         sigma = None if sigma is None else as_number(sigma, "sigma", positive=True)

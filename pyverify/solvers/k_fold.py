@@ -17,10 +17,11 @@ from pyverify.data.rows import (
 )
 from pyverify.errors import InputError
 
-from .centring import Centre
 from .choice import is_own_seed
+from .held_out import Predictor
+from .outliers import Subset, among, positions_of
 from .problem import Problem
-from .spectrum import Spectrum, from_condensed, from_moments, spectrum_of
+from .spectrum import Spectrum, from_moments, from_parts, spectrum_of
 from .summaries import Condensed, Moments
 
 T = TypeVar("T")
@@ -84,31 +85,6 @@ def _is_integer(value: Any) -> bool:
     return isinstance(value, int | np.integer) and not isinstance(value, bool)
 
 
-class _Model(NamedTuple):
-    origin: Centre
-    coefs: Array
-    """By target, λ and column."""
-
-    @staticmethod
-    def of(spectrum: Spectrum, lams: Array) -> "_Model":
-        return _Model(
-            spectrum.origin, np.ascontiguousarray(spectrum.coefs(lams).transpose(2, 0, 1))
-        )
-
-    def sums(self, block: Block) -> Array:
-        """The weighted sum of squared errors at each λ, followed by the sum of the weights."""
-        k, size, p = self.coefs.shape
-        weights = np.ones(len(block.y)) if block.weights is None else block.weights
-        X = self.origin.subtract(block.X, slice(p)).T
-        y = self.origin.subtract(block.y, slice(p, None)).T
-        squares = np.zeros(size)
-        for coefs, column in zip(self.coefs, y, strict=True):
-            errors = coefs @ X
-            errors -= column
-            squares += np.square(errors, out=errors) @ weights
-        return np.append(squares / k, weights.sum())
-
-
 class KFold:
     """Each training set is the merge of the other folds; subtracting one could cancel."""
 
@@ -118,11 +94,12 @@ class KFold:
         if problem.tall:
             summarise, how = problem.moment_pass()
             parts = self._by_fold([summarise] * folds.size, Moments.merge, "Summing", **how)
-            self._training, problem.moments = _all_but_each(parts, Moments.merge)
+            self._training, problem.moments = _all_but_each(_weighed(parts), Moments.merge)
 
     def scores(self, spectrum: Spectrum, lams: Array) -> Array:
         """The mean squared error by fold and λ."""
-        sums = self._tall_sums(lams) if self._problem.tall else self._wide_sums(spectrum, lams)
+        summarised = self._problem.tall or spectrum.outliers
+        sums = (self._summarised_sums if summarised else self._wide_sums)(spectrum, lams)
         table: Array = np.array(list(sums))
         return table[:, :-1] / table[:, -1:]
 
@@ -131,49 +108,61 @@ class KFold:
         summarisers: Sequence[Callable[[Block], T | None]],
         merge: Callable[[T, T], T],
         task: str,
+        apart: Subset | None = None,
         **how: Any,
-    ) -> list[T]:
+    ) -> list[T | None]:
+        """Each fold's summary, of the rows not set `apart`; None if they have no weight."""
         folds = self._folds
 
         def summarise(block: Block) -> dict[int, T | None]:
+            if apart:
+                weights = np.ones(len(block.y)) if block.weights is None else block.weights
+                block = block._replace(
+                    weights=np.where(among(apart, positions_of(block)), 0, weights)
+                )
             return {f: summarisers[f](rows) for f, rows in folds.split(block)}
 
         def merge_folds(a: dict[int, T | None], b: dict[int, T | None]) -> dict[int, T | None]:
             return a | {f: merge_present(merge, a.get(f), part) for f, part in b.items()}
 
         found = self._problem.rows.reduce(summarise, merge_folds, task=task, **how)
-        parts = [part for _, part in sorted(found.items()) if part is not None]
-        _require_weight(len(parts) == folds.size)
-        return parts
+        return [part for _, part in sorted(found.items())]
 
-    def _tall_sums(self, lams: Array) -> list[Array]:
+    def _summarised_sums(self, spectrum: Spectrum, lams: Array) -> list[Array]:
         problem = self._problem
 
         @cache
-        def condensed() -> list[Condensed]:
+        def factors() -> list[Condensed | None]:
             summarise = partial(summarise_weighed, partial(Condensed.of, centred=problem.centred))
-            rows = problem.block_rows()
             parts = self._by_fold(
-                [summarise] * self._folds.size, Condensed.merge, "Factorising", block_rows=rows
-            )
-            return _all_but_each(parts, Condensed.merge)[0]
+                [summarise] * self._folds.size, Condensed.merge, "Factorising", problem.outliers,
+                block_rows=problem.block_rows(),
+            )  # fmt: skip
+            return _all_but_each(parts, partial(merge_present, Condensed.merge))[0]
 
-        spectra = (
-            from_moments(problem, moments) or from_condensed(problem, condensed()[fold])
-            for fold, moments in enumerate(self._training)
-        )
-        scorers = [
-            partial(summarise_weighed, _Model.of(spectrum, lams).sums) for spectrum in spectra
-        ]
-        rows = problem.block_rows(len(lams))
-        return self._by_fold(scorers, np.add, "Cross-validating", block_rows=rows, finite=False)
+        def predictor(fold: int) -> Predictor:
+            if not spectrum.outliers and (fast := from_moments(problem, self._training[fold])):
+                return Predictor.of(fast, lams)
+            outliers = problem.outliers
+            if outliers is None:
+                return Predictor.of(from_parts(problem, factors()[fold], None), lams)
+            held_out = self._folds.by_row()[outliers.positions] == fold
+            model = Predictor.of(
+                from_parts(problem, factors()[fold], outliers.where(~held_out)), lams
+            )
+            model.require_accuracy(outliers.where(held_out))
+            return model
+
+        scorers = [partial(summarise_weighed, predictor(f).sums) for f in range(self._folds.size)]
+        how: dict[str, Any] = {"block_rows": problem.block_rows(len(lams)), "finite": False}
+        return _weighed(self._by_fold(scorers, np.add, "Cross-validating", **how))
 
     def _wide_sums(self, spectrum: Spectrum, lams: Array) -> Iterator[Array]:
         problem = self._problem
         block, labels = problem.rows.load(sparse=True, finite=False), self._folds.by_row()
         if block.weights is not None:
             labels, block = labels[block.weights > 0], weighed_rows(block)
-            _require_weight(len(np.unique(labels)) == self._folds.size)
+            _weighed([count or None for count in np.bincount(labels, minlength=self._folds.size)])
         U, benign = spectrum.left, spectrum.gram_condition > 0 and not problem.standardize
         if benign and U is not None and U.shape[1] == len(spectrum.d):
             # Every fit lies in the span of the rows, so n principal components can stand for X.
@@ -182,14 +171,16 @@ class KFold:
         for fold in range(self._folds.size):
             training = ArrayRows(*take(block, labels != fold)[:3])
             part = Problem(training, problem.intercept, problem.standardize)
-            model = _Model.of(spectrum_of(part), lams)
+            model = Predictor.of(spectrum_of(part), lams)
             held_out = ArrayRows(*take(block, labels == fold)[:3])
             yield held_out.reduce(model.sums, np.add, task="Cross-validating", finite=False)
 
 
-def _require_weight(every_fold_has_some: bool) -> None:
-    if not every_fold_has_some:
+def _weighed(parts: list[T | None]) -> list[T]:
+    present = [part for part in parts if part is not None]
+    if len(present) < len(parts):
         raise InputError("weights are all zero in one of the folds")
+    return present
 
 
 def _all_but_each(parts: list[T], merge: Callable[[T, T], T]) -> tuple[list[T], T]:

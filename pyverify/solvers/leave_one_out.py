@@ -2,22 +2,22 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from pyverify.data import Array, Block, Indices
-from pyverify.data.rows import merge_present, summarise_weighed, take
+from pyverify.data.rows import merge_present
 from pyverify.errors import InputError
 
-from .centring import EPS, Centre, column_norms, column_squares
+from .centring import Centre, column_squares
+from .high_leverage import subset_errors, wide_errors
+from .outliers import Subset, positions_of, root_weights
 from .problem import Problem
-from .spectrum import Spectrum, from_condensed
-from .summaries import Condensed
+from .spectrum import OutlierTerms, Spectrum
 
 _LEAST_SLACK = 1e-2
 _SLACK_PER_CONDITION = 1e-6
-_NO_SLACK = 1e-13
 
 
 class Smoother(NamedTuple):
@@ -33,6 +33,8 @@ class Smoother(NamedTuple):
     least_shrunk: int
     least_slack: float
     """Where 1 − Hᵢᵢ is below this, subtraction loses too many digits and the row is set aside."""
+    outliers: OutlierTerms | None
+    origin_residuals: Array
 
     @staticmethod
     def of(problem: Problem, spectrum: Spectrum, lams: Array) -> "Smoother":
@@ -42,11 +44,12 @@ class Smoother(NamedTuple):
             np.vstack([A, np.ones(A.shape[1])]).T for A in (-spectrum.kept(lams), spectrum.c / root)
         )
         least_slack = max(_LEAST_SLACK, spectrum.gram_condition * _SLACK_PER_CONDITION)
-        if spectrum.left is not None:  # so few rows that all of them can be set aside
+        if _nearly_interpolates(spectrum, lams):  # so few rows that all of them can be set aside
             least_slack = 1
         return Smoother(
-            spectrum.origin, problem.intercept, basis, kept, c, int(lams.argmin()), least_slack
-        )
+            spectrum.origin, problem.intercept, basis, kept, c, int(lams.argmin()), least_slack,
+            spectrum.outliers, spectrum.origin_residuals(lams),
+        )  # fmt: skip
 
     def shares(self, block: Block) -> Array:
         weights = np.ones(len(block.y)) if block.weights is None else block.weights
@@ -60,25 +63,41 @@ class Smoother(NamedTuple):
         U[r] = 0
         return U
 
-    def slack(self, U: Array, shares: Array) -> Array:
-        """1 − Hᵢᵢ, by λ and row."""
+    def squares(self, U: Array, block: Block) -> Array:
+        """The squares of the components about the mean of all rows, times the rows' shares."""
+        if self.outliers:
+            root, positions = np.sqrt(self.origin.weight), positions_of(block)
+            here = np.isin(self.outliers.positions, positions)
+            U = U + root * np.append(self.outliers.origin_coordinates, 0)[:, None]
+            U[:-1, self.outliers.positions[here] - block.start] = (
+                root * self.outliers.coordinates[here].T
+            )
         squares = U * U
-        squares *= shares
+        squares *= self.shares(block)
+        return squares
+
+    def slack(self, U: Array, block: Block) -> Array:
+        """1 − Hᵢᵢ, by λ and row."""
+        squares, shares = self.squares(U, block), self.shares(block)
         squares[-1] = 1 - shares if self.intercept else 1
         return self.kept @ squares
 
     def residuals(self, U: Array, block: Block) -> Iterator[Array]:
         """For each target, y − ŷ by λ and row."""
         y = self.origin.subtract(block.y, slice(len(self.basis), None))
-        for column, c in zip(y.T, self.c, strict=True):
+        for column, c, at_origin in zip(y.T, self.c, self.origin_residuals.T, strict=True):
             U[-1] = column
-            yield (self.kept * c) @ U
+            residuals = (self.kept * c) @ U
+            yield residuals + at_origin[:, None] if self.outliers else residuals
 
     def held_out(self, block: Block) -> tuple[Iterator[Array], Indices]:
         """Leave-one-out residuals as for `residuals`, but 0 in the rows to set aside; and those."""
         U = self.components(block)
-        slack = self.slack(U, self.shares(block))
-        aside = np.flatnonzero(slack[self.least_shrunk] < self.least_slack)
+        slack = self.slack(U, block)
+        unsafe = slack[self.least_shrunk] < self.least_slack
+        if self.outliers:
+            unsafe |= np.isin(positions_of(block), self.outliers.positions)
+        aside = np.flatnonzero(unsafe)
         slack[:, aside] = np.inf
         return (np.divide(e, slack, out=e) for e in self.residuals(U, block)), aside
 
@@ -88,21 +107,12 @@ class Smoother(NamedTuple):
         return sum(np.square(e, out=e) @ shares for e in errors) / len(self.c)  # type: ignore[return-value]
 
 
-class Aside(NamedTuple):
-    positions: Indices
-    rows: Block
-
-    @staticmethod
-    def of(block: Block, rows: Indices) -> "list[Aside]":
-        return [Aside(block.start + rows, take(block, rows))] if len(rows) else []
-
-
 def leverages(problem: Problem, spectrum: Spectrum, lam: float) -> Array:
     smoother = Smoother.of(problem, spectrum, np.array([lam]))
 
     def summarise(block: Block) -> list[Array]:
-        squares = smoother.components(block)[:-1] ** 2
-        return [smoother.shares(block) * (smoother.intercept - smoother.kept[0, :-1] @ squares)]
+        squares = smoother.squares(smoother.components(block), block)[:-1]
+        return [smoother.shares(block) * smoother.intercept - smoother.kept[0, :-1] @ squares]
 
     return np.concatenate(problem.rows.reduce(summarise, list.__add__, task="Leverages"))
 
@@ -110,51 +120,50 @@ def leverages(problem: Problem, spectrum: Spectrum, lam: float) -> Array:
 def loo_residuals(problem: Problem, spectrum: Spectrum, lam: float) -> Array:
     _require_others(problem, spectrum)
     lams = np.array([lam])
-    if spectrum.left is not None and spectrum.origin.count == problem.n:
-        weights = problem.rows.load(sparse=True, finite=False).weights
-        errors = np.hstack(list(_explicit_errors(spectrum, slice(None), lams)))
-        return errors if weights is None else errors / np.sqrt(weights)[:, None]
+    if _nearly_interpolates(spectrum, lams) and spectrum.origin.count == problem.n:
+        roots = root_weights(problem.rows.load(sparse=True, finite=False))
+        return wide_errors(problem, spectrum, lams)[:, :, 0].T / roots[:, None]
     smoother = Smoother.of(problem, spectrum, lams)
 
-    def summarise(block: Block) -> tuple[list[Array], list[Aside]]:
+    def summarise(block: Block) -> tuple[list[Array], Subset | None]:
         errors, aside = smoother.held_out(block)
-        return [np.vstack(list(errors)).T], Aside.of(block, aside)
+        return [np.vstack(list(errors)).T], Subset.of(block, aside)
 
-    parts, aside = problem.rows.reduce(summarise, _add_each, task="Cross-validating")
+    parts, aside = problem.rows.reduce(summarise, _merge_parts, task="Cross-validating")
     residuals = np.concatenate(parts)
     if aside:
-        positions, roots, weighted = _set_aside_errors(problem, aside, lams)
-        residuals[positions] = np.hstack(list(weighted)) / roots[:, None]
+        weighted = subset_errors(problem, spectrum, aside, lams)[:, :, 0].T
+        residuals[aside.positions] = weighted / root_weights(aside.rows)[:, None]
     return residuals
 
 
 def loo_scores(problem: Problem, spectrum: Spectrum, lams: Array) -> Array:
     _require_others(problem, spectrum)
     if spectrum.left is not None:
-        return _score(problem, spectrum, _explicit_errors(spectrum, slice(None), lams))
+        return _score(spectrum, wide_errors(problem, spectrum, lams))
     smoother = Smoother.of(problem, spectrum, lams)
 
-    def summarise(block: Block) -> tuple[Array, list[Aside]]:
+    def summarise(block: Block) -> tuple[Array, Subset | None]:
         errors, aside = smoother.held_out(block)
-        return smoother.mean_squares(errors, block), Aside.of(block, aside)
+        return smoother.mean_squares(errors, block), Subset.of(block, aside)
 
     scores, aside = problem.rows.reduce(
         summarise,
-        _add_each,
+        _merge_parts,
         task="Cross-validating",
         block_rows=problem.block_rows(2 * len(lams)),
         finite=False,
     )
     if aside:
-        scores += _score(problem, spectrum, _set_aside_errors(problem, aside, lams)[2])
-    return scores  # type: ignore[no-any-return]
+        scores += _score(spectrum, subset_errors(problem, spectrum, aside, lams))
+    return scores
 
 
 def gcv_scores(problem: Problem, spectrum: Spectrum, lams: Array) -> Array:
     _require_others(problem, spectrum)
     n, weight = spectrum.origin.count, spectrum.origin.weight
     spare = n - problem.intercept - len(spectrum.d)
-    removed = spectrum.removed(lams) if spare else _relative_removed(spectrum, lams)
+    removed = spectrum.removed(lams) if spare else spectrum.relative_removed(lams)
     squares = unexplained(problem, spectrum).mean() + (spectrum.c**2).mean(axis=1) @ removed**2
     return squares / weight * (n / (spare + removed.sum(axis=0))) ** 2  # type: ignore[no-any-return]
 
@@ -175,70 +184,21 @@ def _residual_squares(origin: Centre, coef: Array, block: Block) -> Array:
     return column_squares(r) if block.weights is None else block.weights @ (r * r)
 
 
+def _nearly_interpolates(spectrum: Spectrum, lams: Array) -> bool:
+    """Whether the data are wide, and λ is not so large that it keeps every leverage low."""
+    return spectrum.left is not None and bool(spectrum.kept(lams).max(initial=0) > _LEAST_SLACK)
+
+
 def _require_others(problem: Problem, spectrum: Spectrum) -> None:
     if problem.intercept and spectrum.origin.count < 2:
         raise InputError("X needs at least two rows of positive weight for cross-validation")
 
 
-def _add_each(first: tuple, second: tuple) -> tuple:  # type: ignore[type-arg]
-    return tuple(a + b for a, b in zip(first, second, strict=True))
+def _merge_parts(first: tuple[Any, Subset | None], second: tuple[Any, Subset | None]) -> Any:
+    return first[0] + second[0], merge_present(Subset.join, first[1], second[1])
 
 
-def _score(problem: Problem, spectrum: Spectrum, errors: Iterator[Array]) -> Array:
+def _score(spectrum: Spectrum, errors: Array) -> Array:
+    """From √w times residuals, by target, row and λ."""
     root = np.sqrt(spectrum.origin.weight)
-    return sum(column_squares(e / root) for e in errors) / problem.k  # type: ignore[return-value]
-
-
-def _set_aside_errors(
-    problem: Problem, aside: list[Aside], lams: Array
-) -> tuple[Indices, Array, Iterator[Array]]:
-    """Positions, root weights and weighted errors of the rows that nearly decide their own fit.
-
-    Leverages sum to at most p + 1, so they are few. Beside the other rows, condensed, they
-    make a problem small enough for a complete orthogonal basis.
-    """
-    positions = np.concatenate([part.positions for part in aside])
-    X, y, weights, _ = zip(*(part.rows for part in aside), strict=True)
-    w = None if weights[0] is None else np.concatenate(weights)
-    centred = problem.centred
-    explicit = Condensed.uncompressed(Block(np.vstack(X), np.vstack(y), w, 0), centred)
-
-    def summarise(block: Block) -> Condensed | None:
-        others = ~np.isin(block.start + np.arange(len(block.y)), positions)
-        return summarise_weighed(partial(Condensed.of, centred=centred), take(block, others))
-
-    merge = partial(merge_present, Condensed.merge)
-    rest = problem.rows.reduce(
-        summarise, merge, task="Factorising", block_rows=problem.block_rows()
-    )
-    spectrum = from_condensed(problem, explicit.stack(rest) if rest else explicit, left=True)
-    return positions, explicit.x[:, 0], _explicit_errors(spectrum, slice(len(positions)), lams)
-
-
-def _explicit_errors(spectrum: Spectrum, rows: slice, lams: Array) -> Iterator[Array]:
-    """For each target, √w times the leave-one-out residuals, by row and λ.
-
-    With a complete basis, 1 − Hᵢᵢ is a sum of positive terms, and nothing cancels.
-    """
-    assert spectrum.left is not None
-    assert spectrum.left_y is not None
-    r, left = len(spectrum.d), spectrum.left[rows]
-    U, beyond = left[:, :r], left[:, r:]
-    # A row that least squares fits exactly has λ as a factor of both its residual and 1 − Hᵢᵢ.
-    rounding = max(_NO_SLACK, 16 * EPS * spectrum.gram_condition)
-    exact = (column_norms(beyond.T) <= rounding * column_norms(left.T))[:, None]
-    removed, relative = spectrum.removed(lams), _relative_removed(spectrum, lams)
-
-    def filtered(A: Array, rest: Array) -> Array:
-        if exact.all():
-            return A @ relative
-        return np.where(exact, A @ relative, A @ removed + rest[:, None])
-
-    slack = filtered(U * U, column_squares(beyond.T))
-    return (filtered(U * c[:r], beyond @ c[r:]) / slack for c in spectrum.left_y.T)
-
-
-def _relative_removed(spectrum: Spectrum, lams: Array) -> Array:
-    """λ/(d² + λ) over its largest value, which has a limit at λ = 0."""
-    roots = spectrum.roots(lams)
-    return (roots[-1:] / roots) ** 2
+    return sum(column_squares(e / root) for e in errors) / len(errors)  # type: ignore[return-value]

@@ -144,6 +144,23 @@ def _svd(Z: Array, sizes: Array, noise: float) -> tuple[Array, Array, Array]:
         U, d, Vt = np.linalg.svd(Z, full_matrices=Z.shape[0] > Z.shape[1])
         d = d[d > noise * d[0]]
         return U, d, Vt[: len(d)].T
+    return _pivoted_svd(Z, sizes, noise)
+
+
+def row_graded_svd(Z: Array, sizes: Array, noise: float) -> tuple[Array, Array, Directions]:
+    """As `singular_vectors`, where some rows dwarf the columns' `sizes` in the other rows.
+
+    With its rows sorted, pivoted QR errs in proportion to each row (Cox and Higham, 1998).
+    """
+    live = np.flatnonzero(Z.any(axis=0))
+    if not live.size:
+        return singular_vectors(Z, noise)
+    order = np.argsort(-np.abs(Z).max(axis=1), kind="stable")
+    U, d, right = _pivoted_svd(Z[np.ix_(order, live)], sizes[live], noise)
+    return U[np.argsort(order)], d, Directions(Z.shape[1], [], live, right)
+
+
+def _pivoted_svd(Z: Array, sizes: Array, noise: float) -> tuple[Array, Array, Array]:
     U, R, order = _reveal_rank(Z, sizes, noise)
     left, d, V = _graded_svd(R)
     U[:, : len(d)] = U[:, : len(d)] @ left

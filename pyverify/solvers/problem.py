@@ -6,12 +6,18 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from pyverify.data import Array, ArrayRows, Block, Rows, absent, as_flag, as_rows
-from pyverify.data.arguments import is_sparse
-from pyverify.data.rows import BLOCK_VALUES, require_loadable, sum_present, summarise_weighed
+from pyverify.data import Array, ArrayRows, Block, Rows, absent, as_flag, as_rows, is_sparse
+from pyverify.data.rows import (
+    BLOCK_VALUES,
+    merge_present,
+    require_loadable,
+    sum_present,
+    summarise_weighed,
+)
 from pyverify.errors import InputError
 
 from .centring import Centre
+from .outliers import Subset, factorise_others, find_outliers
 from .summaries import Condensed, Moments
 
 T = TypeVar("T")
@@ -97,6 +103,21 @@ class Problem:
         summarise = partial(Condensed.of, centred=self.centred)
         rows = self.block_rows() if self.tall else self.n
         return self.sum(summarise, Condensed.merge, "Factorising", block_rows=rows)
+
+    @cached_property
+    def outliers(self) -> Subset | None:
+        """The rows that dwarf the others in several columns. Asking may cost a pass."""
+        return find_outliers(self.rows, self.block_rows())
+
+    def factorise_without(self, apart: Subset) -> Condensed | None:
+        """The factor of the other rows, if any of them has weight."""
+        self.require_direct()
+        summarise = partial(factorise_others, apart=apart, centred=self.centred)
+        merge, rows = partial(merge_present, Condensed.merge), self.block_rows()
+        factor: Condensed | None = self.rows.reduce(
+            summarise, merge, task="Factorising", block_rows=rows
+        )
+        return factor
 
     def origin(self, centre: Centre) -> Centre:
         """The point that the fit passes through: the means, or zero without an intercept."""

@@ -48,9 +48,9 @@ def refine(problem: Problem, system: System, coef: Array) -> tuple[Array, Array]
         level = origin.shift[p:] + (origin.offset[p:] - offset @ coef)
         summarise = partial(_extended_sums if extended else _plain_sums, shift, level, coef)
         high, low = problem.sum(summarise, _add_pairs, "Refining", finite=False)
-        pull = system.penalty_roots * (system.penalty_roots * (coef - system.target))
+        penalty_gradient = system.penalty_roots * (system.penalty_roots * (coef - system.target))
         total = high[p] + low[p]
-        step = system.solve((high[:p] - pull) + (low[:p] - offset[:, None] * total))
+        step = system.solve((high[:p] - penalty_gradient) + (low[:p] - offset[:, None] * total))
         size = _relative_size(step, coef, system.sizes)
         if not size < previous:
             return before

@@ -12,9 +12,10 @@ from .centring import column_norms
 from .design import Design
 from .iterative import solve_sparse
 from .linalg import Cholesky
+from .outliers import may_hide_outliers
 from .problem import MAX_ORDER, Problem
 from .refinement import TRUSTED_CONDITION, System, refine
-from .spectrum import UNIFORM, Spectrum, from_condensed, spectrum_of
+from .spectrum import UNIFORM, Spectrum, spectrum_of, stable_spectrum
 
 Solution = tuple[Array, Array]
 """Coefficients (p, k) and intercepts (k,)."""
@@ -58,9 +59,7 @@ def solve(problem: Problem, penalty: Penalty, spectrum: Spectrum | None = None) 
         solution = _by_primal(problem, penalty)
     if not (solution or problem.tall):
         solution = _by_dual(problem, penalty)
-    return solution or _by_spectrum(
-        problem, penalty, from_condensed(problem, problem.condensed, penalty.roots)
-    )
+    return solution or _by_spectrum(problem, penalty, stable_spectrum(problem, penalty.roots))
 
 
 def _by_primal(problem: Problem, penalty: Penalty) -> Solution | None:
@@ -84,7 +83,10 @@ def _by_primal(problem: Problem, penalty: Penalty) -> Solution | None:
         rhs += weights * target
     origin = problem.origin(moments.centre)
     system = System(origin, np.sqrt(weights), target, factor.solve, factor.S, factor.condition)
-    return refine(problem, system, factor.solve(rhs))
+    coef = factor.solve(rhs)
+    if may_hide_outliers(factor.S * coef, origin, coef) and problem.outliers:
+        return None
+    return refine(problem, system, coef)
 
 
 def _by_dual(problem: Problem, penalty: Penalty) -> Solution | None:
@@ -174,6 +176,10 @@ def _by_spectrum(problem: Problem, penalty: Penalty, spectrum: Spectrum) -> Solu
     if penalty.target is not None:
         target = penalty.target
         coef += spectrum.shrunk_away(target, lams)
+    if spectrum.outliers:  # their residuals cancel, so refinement would only add noise
+        c = spectrum.c - spectrum.d[:, None] * spectrum.project(scales * target)
+        shrunk = spectrum.outliers.origin_coordinates @ (spectrum.removed(lams) * c)
+        return coef, spectrum.origin.intercept(coef) - (spectrum.outliers.origin_residual + shrunk)
 
     def solve_for(gradient: Array) -> Array:
         roots = spectrum.roots(lams)

@@ -1,8 +1,9 @@
 """The singular value decomposition of a problem, from which every λ is cheap."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import scipy.linalg
@@ -12,7 +13,8 @@ from pyverify.data.rows import MAX_LOADED_VALUES, require_loadable
 
 from .centring import EPS, Centre, column_norms, column_squares
 from .design import Design
-from .linalg import Cholesky, Reflection, singular_vectors
+from .linalg import Cholesky, Reflection, row_graded_svd, singular_vectors
+from .outliers import Subset, may_hide_outliers, root_weights, rotate_outliers
 from .problem import Problem
 from .summaries import Condensed, Moments, heavy_first
 
@@ -21,6 +23,20 @@ UNIFORM = np.ones(1)
 
 _NEXT_TO_NOTHING = 2.0**-100
 _NARROWEST_TIER, _WIDEST_TIER = 3, 100
+
+
+class OutlierTerms(NamedTuple):
+    """What a spectrum holds beside, if its origin is the mean of the rows other than outliers."""
+
+    positions: Indices
+    coordinates: Array
+    """The outliers' rows of U, over their root weights."""
+    origin_coordinates: Array
+    """The same for the origin, which the outliers draw away from the mean of all rows."""
+    origin_residual: Array
+    """The origin's residual under least squares, for each target."""
+    lacking: Array
+    """The outliers' squared lengths in the directions that `Spectrum.left` omits."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +63,7 @@ class Spectrum:
     """y in that basis."""
     unpenalised: int = 0
     """How many of the first singular values stand for directions that have no penalty."""
+    outliers: OutlierTerms | None = None
 
     @property
     def gram_condition(self) -> float:
@@ -70,6 +87,11 @@ class Spectrum:
         """λ/(d² + λ), without the cancellation of 1 − kept."""
         return (np.sqrt(lams) / self.roots(lams)) ** 2
 
+    def relative_removed(self, lams: Array) -> Array:
+        """λ/(d² + λ) over its largest value, which has a limit at λ = 0."""
+        roots = self.roots(lams)
+        return (roots[-1:] / roots) ** 2
+
     def gain(self, lams: Array) -> Array:
         """d/(d² + λ)."""
         roots = self.roots(lams)
@@ -81,6 +103,13 @@ class Spectrum:
         coordinates = self.gain(lams)[:, :, None] * self.c[:, None, :]
         coefs = self.rotate(coordinates.reshape(r, size * k)) / self.scales[:, None]
         return coefs.reshape(-1, size, k).transpose(1, 0, 2)
+
+    def origin_residuals(self, lams: Array) -> Array:
+        """y − ŷ at the origin, by λ and target. It is 0 unless there are outliers."""
+        if self.outliers is None:
+            return np.zeros((len(lams), self.c.shape[1]))
+        shrunk = (self.removed(lams).T * self.outliers.origin_coordinates) @ self.c
+        return self.outliers.origin_residual + shrunk
 
     def outside(self, gamma: Array) -> Array:
         """The part of each column of `gamma` that the data say nothing about."""
@@ -100,7 +129,27 @@ class Spectrum:
 def spectrum_of(problem: Problem, roots: Array = UNIFORM) -> Spectrum:
     """From a Gram matrix if that is well enough conditioned, and else by orthogonal factors."""
     fast = from_moments(problem, problem.moments, roots) if problem.tall else _wide(problem, roots)
-    return fast or from_condensed(problem, problem.condensed, roots)
+    if fast is None or (_may_hide_outliers(problem, fast) and problem.outliers):
+        return stable_spectrum(problem, roots)
+    return fast
+
+
+def _may_hide_outliers(problem: Problem, spectrum: Spectrum) -> bool:
+    if spectrum.left is not None:
+        return bool(len(spectrum.d) < spectrum.left.shape[1])
+    coef = spectrum.rotate(spectrum.c / spectrum.d[:, None]) / spectrum.scales[:, None]
+    norms = np.sqrt(problem.moments.xx.diagonal())[:, None]
+    return may_hide_outliers(norms * coef, spectrum.origin, coef)
+
+
+def stable_spectrum(problem: Problem, roots: Array = UNIFORM) -> Spectrum:
+    """By orthogonal factors."""
+    problem.require_direct()
+    if not problem.tall:
+        require_loadable(problem.n, problem.p)
+    if outliers := problem.outliers:
+        return from_parts(problem, problem.factorise_without(outliers), outliers, roots)
+    return from_condensed(problem, problem.condensed, roots)
 
 
 def from_moments(problem: Problem, moments: Moments, roots: Array = UNIFORM) -> Spectrum | None:
@@ -236,6 +285,74 @@ def from_condensed(
         by_row,
         c,
         _count_unpenalised(d, norms / scales, free),
+    )
+
+
+def from_parts(
+    problem: Problem,
+    others: Condensed | None,
+    outliers: Subset | None,
+    roots: Array = UNIFORM,
+    *,
+    left: bool = False,
+) -> Spectrum:
+    """From outliers and a factor of the other rows. `left` asks for U by the outliers' rows first.
+
+    That U leaves out directions in which only outliers differ, and X and y have no part.
+    """
+    if outliers is None:
+        assert others is not None
+        return from_condensed(problem, others, roots, left=left)
+    intercept, m = problem.intercept, len(outliers.positions)
+    whole = Condensed.uncompressed(outliers.rows, problem.centred)
+    whole = whole.stack(others) if others else whole
+    Z, _, deviations = whole.reduced(intercept)
+    norms = column_norms(Z)
+    scales, free = _scales(problem, deviations, roots, norms)
+    if others:
+        order = heavy_first(others.x[:, 0])
+        ones, centre = others.x[order, 0], others.centre
+        Z, t, _ = others._replace(x=others.x[order], y=others.y[order]).reduced(intercept)
+    else:  # the smallest outlier serves as the origin, with no weight of its own
+        smallest = np.abs(outliers.rows.X).max(axis=1).argmin()
+        point = np.concatenate([outliers.rows.X[smallest], outliers.rows.y[smallest]])
+        Z, t, centre = Z[:0], whole.y[:0], Centre(0, 0.0, point, np.zeros_like(point))
+    rotated = rotate_outliers(outliers.rows, centre if intercept else None, scales)
+    sizes = column_norms(Z)
+    least = np.where(rotated.x == 0, np.inf, np.abs(rotated.x)).min(axis=0, initial=np.inf)
+    sizes = np.where(sizes > 0, sizes, least) / scales
+    noise = _noise(whole.centre.count, problem.p)
+    U, d, V = row_graded_svd(np.vstack([rotated.x, Z]) / scales, sizes, noise)
+    c, r = U.T @ np.vstack([rotated.y, t]), len(d)
+    by_row, of_others = rotated.basis @ U[: len(rotated.x)], U[len(rotated.x) :]
+    coordinates = by_row[:m] / root_weights(outliers.rows)[:, None]
+    at_origin = np.zeros(len(U))
+    if intercept:
+        at_origin = by_row[m] / np.sqrt(centre.weight) if others else coordinates[smallest]
+    if left and others:
+        if intercept:
+            of_others = Reflection(ones).restore(of_others) + np.outer(ones, at_origin)
+        by_row = np.vstack([by_row[:m], of_others[np.argsort(np.arange(len(ones))[order])]])
+    terms = OutlierTerms(
+        outliers.positions,
+        coordinates[:, :r],
+        at_origin[:r],
+        at_origin[r:] @ c[r:],
+        rotated.lacking[:m],
+    )
+    return Spectrum(
+        problem.origin(replace(centre, count=whole.centre.count, weight=whole.centre.weight)),
+        scales,
+        d,
+        c[:r],
+        V.rotate,
+        V.project,
+        np.inf,
+        whole.lost + column_squares(c[r:]),
+        by_row if left else None,
+        c,
+        _count_unpenalised(d, norms / scales, free),
+        terms,
     )
 
 

@@ -1,0 +1,173 @@
+"""Leave-one-out residuals of the rows that nearly decide their own fit.
+
+For them eᵢ/(1 − Hᵢᵢ) cancels above and below. In a complete orthogonal basis, 1 − Hᵢᵢ is a sum of
+positive terms. Where even that is too small for the basis's own rounding, the row is left out and
+the others are fitted again. Results are √w times the residuals, by target, row and λ.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from pyverify.data import Array, Block, Indices, dense
+from pyverify.data.rows import merge_present, require_loadable, take
+
+from .centring import EPS, column_norms, column_squares
+from .held_out import Predictor
+from .outliers import DWARFS, Mask, Subset, among, factorise_others, root_weights
+from .problem import Problem
+from .spectrum import Spectrum, from_parts
+from .summaries import Condensed
+
+_NO_SLACK = 1e-13
+_TOLERANCE = 1e-9
+
+
+class _Estimate(NamedTuple):
+    errors: Array
+    inaccurate: Mask
+    """For each row, whether its error bound is above the tolerance."""
+    interpolated: Mask
+    """For each row, whether it was taken to have leverage exactly 1 under least squares."""
+
+
+def wide_errors(problem: Problem, spectrum: Spectrum, lams: Array) -> Array:
+    """For every row of positive weight, when the spectrum has a complete basis already."""
+    errors, inaccurate, interpolated = _from_basis(spectrum, slice(None), lams)
+    if not (inaccurate.any() or (interpolated.any() and not interpolated.all())):
+        return errors
+    block = problem.rows.load(sparse=True, finite=False)
+    positions = np.flatnonzero(root_weights(block))
+    if spectrum.gram_condition and not inaccurate.any():
+        return errors  # the rows are of like size, or their Gram matrix would not have served
+    require_loadable(problem.n, problem.p)
+    block = take(block, positions)
+    rows = Subset(positions, block._replace(X=dense(block.X)))
+    if problem.outliers:
+        return subset_errors(problem, spectrum, rows, lams)
+    inaccurate |= interpolated & _dominates_a_column(problem, rows.rows, None)
+    _refit(problem, spectrum, rows, None, inaccurate, lams, errors)
+    return errors
+
+
+def subset_errors(problem: Problem, spectrum: Spectrum, rows: Subset, lams: Array) -> Array:
+    """For some rows of positive weight. Leverages sum to at most p + 1, so these are few.
+
+    Beside a factor of the other rows, they make a problem small enough for a complete basis.
+    """
+    asked, outliers = rows.positions, problem.outliers
+    if outliers and (further := outliers.where(~among(rows, outliers.positions))):
+        rows = rows.join(further)
+    others, outlying = problem.factorise_without(rows), among(outliers, rows.positions)
+    factor = others
+    if ordinary := rows.where(~outlying):
+        factor = Condensed.uncompressed(ordinary.rows, problem.centred)
+        factor = factor.stack(others) if others else factor
+    small = from_parts(problem, factor, rows.where(outlying), left=True)
+    order = np.argsort(np.argsort(~outlying, kind="stable"))
+    lacking = np.zeros(len(order))
+    if small.outliers:
+        lacking = np.append(small.outliers.lacking, lacking)[order]
+    errors, inaccurate, interpolated = _from_basis(small, order, lams, lacking)
+    if others or not interpolated.all():
+        inaccurate |= interpolated & (outlying | _dominates_a_column(problem, rows.rows, others))
+    inaccurate[len(asked) :] = False
+    _refit(problem, spectrum, rows, others, inaccurate, lams, errors)
+    return errors[:, : len(asked)]
+
+
+def _from_basis(
+    spectrum: Spectrum, rows: Indices | slice, lams: Array, lacking: Array | float = 0.0
+) -> _Estimate:
+    """The errors from U, whose entries are taken to be right to ε.
+
+    `lacking` is each row's squared length in directions that U leaves out.
+    """
+    assert spectrum.left is not None
+    assert spectrum.left_y is not None
+    r, left = len(spectrum.d), spectrum.left[rows]
+    U, beyond = left[:, :r], left[:, r:]
+    outside = column_squares(beyond.T) + lacking
+    # A row that least squares fits exactly has λ as a factor of both its residual and 1 − Hᵢᵢ.
+    rounding = max(_NO_SLACK, 16 * EPS * spectrum.gram_condition)
+    interpolated = np.sqrt(outside) <= rounding * column_norms(left.T)
+    removed, relative = spectrum.removed(lams), spectrum.relative_removed(lams)
+
+    def filtered(A: Array, rest: Array) -> Array:
+        if interpolated.all():
+            return A @ relative
+        return np.where(interpolated[:, None], A @ relative, A @ removed + rest[:, None])
+
+    def by_kind(if_interpolated: Array, otherwise: Array) -> Array:
+        return (
+            if_interpolated
+            if interpolated.all()
+            else np.where(interpolated[:, None], if_interpolated, otherwise)
+        )
+
+    slack = filtered(U * U, outside)
+    trace = by_kind(relative.sum(axis=0), removed.sum(axis=0) + beyond.shape[1])
+    errors, inaccurate = [], ~(slack.min(axis=1) > (EPS / _TOLERANCE) ** 2)
+    for c in spectrum.left_y.T:
+        errors.append(filtered(U * c[:r], beyond @ c[r:]) / slack)
+        residual_norm = by_kind(
+            column_norms(relative * c[:r, None]),
+            np.hypot(column_norms(removed * c[:r, None]), column_norms(c[r:, None])),
+        )
+        # An error that happens to be near 0 is judged by the typical one, as GCV estimates it.
+        sizes = np.maximum(np.abs(errors[-1]), residual_norm * np.sqrt(left.shape[1]) / trace)
+        inaccurate |= ~(EPS * residual_norm <= _TOLERANCE * slack * sizes).all(axis=1)
+    return _Estimate(np.array(errors), inaccurate, interpolated)
+
+
+def _dominates_a_column(problem: Problem, rows: Block, others: Condensed | None) -> Mask:
+    """Which rows dwarf all the rest of some column, though that rest is not 0.
+
+    Such a row's leverage rounds to 1, but is not 1: the rest of the column still predicts it.
+    """
+    X, roots, p = rows.X, root_weights(rows), problem.p
+    rest = np.zeros(p + 1)
+    if others:
+        rest = np.append(
+            column_norms(others.reduced(problem.intercept)[0]), np.sqrt(others.centre.weight)
+        )
+    if problem.intercept:
+        X = others.centre.subtract(X, slice(p)) if others else X - np.sort(X, axis=0)[len(X) // 2]
+    sizes = np.abs(np.column_stack([X, np.full(len(X), float(problem.intercept))])) * roots[:, None]
+    top, largest = sizes.argmax(axis=0), sizes.max(axis=0)
+    sizes[top, np.arange(p + 1)] = 0
+    rest = np.hypot(rest, column_norms(sizes))
+    return np.isin(np.arange(len(X)), top[(rest > 0) & (largest > DWARFS * rest)])
+
+
+def _refit(
+    problem: Problem,
+    spectrum: Spectrum,
+    rows: Subset,
+    others: Condensed | None,
+    chosen: Mask,
+    lams: Array,
+    errors: Array,
+) -> None:
+    """Replaces the `errors` of the chosen rows by those of fits without them."""
+    if not chosen.any():
+        return
+    outlying, index = among(problem.outliers, rows.positions), np.arange(len(chosen))
+    # The penalty stays that of all the rows, so their scales take the place of standardising.
+    unscaled = Problem(problem.rows, problem.intercept, standardize=False)
+
+    def with_rows(factor: Condensed | None, which: Mask) -> Condensed | None:
+        more = factorise_others(take(rows.rows, which), apart=None, centred=problem.centred)
+        return merge_present(Condensed.merge, factor, more)
+
+    shared = with_rows(others, ~outlying & ~chosen)
+    for i in np.flatnonzero(chosen):
+        factor, row = with_rows(shared, ~outlying & chosen & (index != i)), rows.where(index == i)
+        outliers = rows.where(outlying & (index != i))
+        assert row is not None
+        if factor is None and outliers is None:  # with no other row, the prediction is 0
+            errors[:, i] = row.rows.y.T * root_weights(row.rows)
+            continue
+        model = Predictor.of(from_parts(unscaled, factor, outliers, spectrum.scales), lams)
+        model.require_accuracy(row if outlying[i] else None)
+        errors[:, i] = np.hstack(list(model.residuals(row.rows))).T * root_weights(row.rows)
