@@ -69,7 +69,7 @@ def subset_errors(problem: Problem, spectrum: Spectrum, rows: Subset, lams: Arra
     if small.outliers:
         lacking = np.append(small.outliers.lacking, lacking)[order]
     errors, inaccurate, interpolated = _from_basis(small, order, lams, lacking)
-    if others or not interpolated.all():
+    if len(small.d) < small.origin.count - problem.intercept:  # or every row surely is
         inaccurate |= interpolated & (outlying | _dominates_a_column(problem, rows.rows, others))
     inaccurate[len(asked) :] = False
     _refit(problem, spectrum, rows, others, inaccurate, lams, errors)

@@ -79,9 +79,10 @@ def may_hide_outliers(terms: Array, origin: Centre, coef: Array) -> bool:
     huge in y and in a single column, which leaves X well conditioned.
     """
     terms = np.abs(terms)
-    if ((terms > 0) & (10 * DWARFS * terms < terms.max(axis=0))).any():
+    if np.count_nonzero(terms[terms < terms.max(axis=0) / (10 * DWARFS)]):
         return True
-    return bool((DWARFS * np.abs(origin.intercept(coef)) < np.abs(origin.shift[len(coef) :])).any())
+    x_mean, y_mean = origin.shift[: len(coef)], origin.shift[len(coef) :]
+    return bool(np.count_nonzero(DWARFS * np.abs(y_mean - x_mean @ coef) < np.abs(y_mean)))
 
 
 class _Sketch(NamedTuple):
