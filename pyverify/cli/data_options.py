@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -89,7 +89,8 @@ class DataOptions:
     def roles(self) -> "Roles":
         from pyverify.files import Roles
 
-        return Roles(**{field.name: getattr(self, field.name) for field in fields(Roles)})
+        names = (field.name for field in fields(Roles) if field.name != "split")
+        return Roles(**{name: getattr(self, name) for name in names})
 
     def table(self, path: Path, column: str) -> "Table":
         """`column` is a name that the file's header has."""
@@ -100,13 +101,14 @@ class DataOptions:
         return open_table(path, column, ReadOptions(**given))
 
     @contextmanager
-    def dataset(self, *other_inputs: Path) -> Iterator["Dataset"]:
+    def dataset(self, *other_inputs: Path, split: str | None = None) -> Iterator["Dataset"]:
         """The table, with a progress bar for each pass over it while the block runs."""
         from pyverify.files import Dataset
 
         self._refuse_overwriting(*other_inputs)
         with progress("Reading") as advance:
-            data = Dataset(self.table(self.file, self.target), self.roles, advance)
+            roles = replace(self.roles, split=split)
+            data = Dataset(self.table(self.file, self.target), roles, advance)
             self._refuse_unsavable(data)
             yield data
 

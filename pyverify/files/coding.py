@@ -57,6 +57,10 @@ def _value(level: str) -> str:
         return _TRUTH.get(folded(level), folded(level))
 
 
+def same_level(first: str, second: str) -> bool:
+    return _value(first) == _value(second)
+
+
 class _Index:
     """Finds names by the strictest spelling under which any matches."""
 
@@ -88,11 +92,11 @@ class Coding:
     """Reads coefficients' names against a table's columns."""
 
     def __init__(self, columns: Sequence[str]) -> None:
-        self._names = list(filter(None, columns))
-        self._columns = _Index(columns, tidy, folded, _loosely, _as_in_r)
+        self.columns = list(filter(None, columns))
+        self._index = _Index(columns, tidy, folded, _loosely, _as_in_r)
 
     def _columns_called(self, text: str) -> list[str]:
-        while not (found := self._columns.find(text)) and (call := _AS_IT_IS.fullmatch(text)):
+        while not (found := self._index.find(text)) and (call := _AS_IT_IS.fullmatch(text)):
             text = call[1]
         return found if not is_number(text) else [n for n in found if is_number(n) and n == text]
 
@@ -178,7 +182,7 @@ class Coding:
             raise InputError(
                 f"{label!r} is no level of {name!r}, which has {listing(levels[name])}"
             )
-        raise InputError(f"{label!r} is none of the features {listing(self._names)}")
+        raise InputError(f"{label!r} is none of the features {listing(self.columns)}")
 
 
 def reference_levels(

@@ -1,6 +1,7 @@
 """Coefficients in JSON, in the shapes that pandas, jsonlite and hand-written exports give them."""
 
 import json
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,6 +12,7 @@ from pyverify.files.names import listing
 
 VALUE_HEADINGS = {"coef", "coefs", "coefficient", "coefficients", "estimate", "params", "beta"}
 _OTHER_VALUE_HEADINGS = {"estimates", "betas", "weights", "values", "value", "data"}
+_NUMBER = re.compile(r"-?\d+(\.\d+)?([eE][-+]?\d+)?")
 
 Pairs = list[tuple[str | None, float]]
 """Each coefficient's name, if it has one, and its value."""
@@ -74,7 +76,11 @@ def _from_document(document: Any) -> Pairs:
             return _from_list(document)
     if all(_is_one_coefficient(key, value) for key, value in document.items()):
         return [(name, _number(name, value)) for name, value in document.items()]
-    name_lists = {key: names for key, value in document.items() if (names := _names_in(value))}
+    name_lists = {
+        key: names
+        for key, value in document.items()
+        if letters(key) not in VALUE_HEADINGS and (names := _names_in(value))
+    }
     nested = [
         key
         for key, value in document.items()
@@ -132,6 +138,8 @@ def _from_list(entries: list[Any]) -> Pairs:
 
 def _number(name: str, value: object) -> float:
     value = _unboxed(value)
+    if isinstance(value, str) and _NUMBER.fullmatch(value):
+        return float(value)
     if isinstance(value, bool) or not isinstance(value, int | float):
         raise InputError(f"the coefficient of {name!r} is {str(value)[:60]}, not a number")
     return value if isinstance(value, float) else float(as_floats(value, repr(name)))

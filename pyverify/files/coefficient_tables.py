@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from pyverify.errors import InputError
 from pyverify.files import layout
+from pyverify.files.coding import is_intercept
 from pyverify.files.coefficient_json import Pairs, value_heading
 from pyverify.files.columns import NumberColumn
 from pyverify.files.layout import Record
@@ -118,6 +119,8 @@ def from_records(records: list[Record], is_name: IsName, mark: str | DecimalMark
         )
 
     def is_heading(at: int) -> bool:
+        if is_intercept(labels[at]):
+            return False  # or one with a bad value would be lost, and the model have none
         words = (column[at] for column in numeric)
         return labels[at] in labels[at + 1 :] or all(
             word[:1].isalpha() and word != "NA" for word in words

@@ -44,6 +44,8 @@ def read_model(
     coding = Coding([table.names[at] for at in (*places.features, *places.labels)])
     with reading(path):
         pairs = _read_pairs(path, coding, table.options.decimal)
+        if not pairs:
+            raise InputError(f"it names none of the features {listing(coding.columns)}")
     numbers, factors = coding.roles([label for label, _ in pairs if label is not None])
     roles = dataclasses.replace(
         roles, keep=[*roles.keep, *numbers], encode=[*roles.encode, *factors]
@@ -103,8 +105,6 @@ def _typed_records(path: Path, ending: str, is_name: IsName) -> list[list[str]]:
 
 
 def _by_feature(pairs: Pairs, coding: Coding, data: Dataset) -> dict[Feature | None, float]:
-    if not pairs:
-        raise InputError(f"it names none of the features {listing(data.names)}")
     named = [(label, value) for label, value in pairs if label is not None]
     unnamed = [value for label, value in pairs if label is None]
     features = coding.features([label for label, _ in named], data.levels)

@@ -97,10 +97,20 @@ class NumberColumn(Column):
         self.kind: str | None = None
         """ "number", "truth value" or "date", once a value has been seen."""
         self._date_form, self._date_unit = options.date_format, ""
+        self._usual_date_form: str | None = None
         self._unit: str | None = None
         self._has_bare_numbers = False
         self._numeric_cells = self._other_cells = 0
         self._first_text = ""
+
+    def follow(self, other: "NumberColumn") -> None:
+        """Count dates as they were counted in this column of another file."""
+        self._date_unit, self._usual_date_form = other._date_unit, other._date_form
+
+    @property
+    def measure(self) -> str:
+        """What the numbers stand for, as far as two files must agree on it."""
+        return "dates" if self.kind == "date" else "percentages" if self._unit == "%" else "numbers"
 
     def _read(self, cells: Any, row_numbers: Any) -> Array:
         values = self._convert(cells, row_numbers)
@@ -155,7 +165,7 @@ class NumberColumn(Column):
             return np.full(len(cells), np.nan)
         self.kind = self.kind or self._find_kind(cells.drop_null())
         if self.kind == "date":
-            self._date_form = self._date_form or dates.find_form(cells)
+            self._date_form = self._date_form or dates.find_form(cells, self._usual_date_form)
             if self._date_form is None:
                 raise InputError(
                     f"give the form of dates such as {cells.drop_null()[0].as_py()!r} with "
@@ -209,8 +219,8 @@ class NumberColumn(Column):
         return values
 
     def _in_date_units(self, seconds: Array) -> Array:
+        self.kind = "date"
         if not self._date_unit and not np.isnan(seconds).all():
-            self.kind = "date"
             self._date_unit = "seconds" if np.nan_to_num(seconds % dates.DAY).any() else "days"
         return seconds / dates.DAY if self._date_unit == "days" else seconds
 

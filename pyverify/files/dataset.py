@@ -1,17 +1,19 @@
 """A table's columns in their roles, as rows that the solvers and certificates can sum over."""
 
+import copy
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pyverify.data import Array, Chunk, Rows
 from pyverify.errors import InputError
-from pyverify.files.coding import Feature
-from pyverify.files.columns import Fault
+from pyverify.files.coding import Feature, same_level
+from pyverify.files.columns import Fault, NumberColumn
 from pyverify.files.counters import RowCounters, doubt_about
-from pyverify.files.names import folded, shell_word
+from pyverify.files.names import find_column, folded, listing, shell_word
 from pyverify.files.pieces import Piece, PieceReader, PieceStore
 from pyverify.files.roles import Places, Roles, no_name
 from pyverify.files.tables import BATCH_VALUES, Table, reading
@@ -42,8 +44,15 @@ class Dataset(Rows):
     """What was left out or assumed, for the user to read."""
 
     def __init__(
-        self, table: Table, roles: Roles, progress: Progress = lambda task, done: None
+        self,
+        table: Table,
+        roles: Roles,
+        progress: Progress = lambda task, done: None,
+        *,
+        like: "Dataset | None" = None,
     ) -> None:
+        self._like = like
+        self._chosen: NDArray[np.bool_] | None = None
         self._table, self._roles, self._progress = table, roles, progress
         with reading(table.path):
             self._places = places = Places(table, roles)
@@ -51,11 +60,78 @@ class Dataset(Rows):
                 None if at is None else table.names[at] for at in (places.target, places.weights)
             )
             require_factorisable(table.n_rows or 0, len(places.features))
-            textual = places.encoded + places.margins
+            textual = places.textual + places.margins
             self._reader = PieceReader(table, places.numeric, textual, places.features)
             self._place = {at: place for place, at in enumerate(self._reader.columns)}
             self._faults: dict[int, Fault] = {}
+            if like:
+                for column in self._reader.numbers.values():
+                    column.follow(like._number_column(column.name))
             self._first_pass()
+
+    def _number_column(self, name: str) -> NumberColumn:
+        return self._reader.numbers[find_column(name, self._table.names, "")]
+
+    def alike(self, table: Table, *, with_target: bool) -> "Dataset":
+        """Another file's rows, with the same features in the same order and units."""
+        columns = list(dict.fromkeys(feature.column for feature in self.features))
+        target, weights = (self.target, self.weights) if with_target else (None, None)
+        with reading(table.path):
+            places = [
+                find_column(name, table.names, "the model needs every feature") for name in columns
+            ]
+            names = {name: table.names[at] for name, at in zip(columns, places, strict=True)}
+        roles = Roles(
+            target,
+            features=list(names.values()),
+            encode=[names[column] for column in self.levels],
+            weights=weights,
+            drop_missing=self._roles.drop_missing,
+            totals=self._roles.totals,
+        )
+        other = Dataset(table, roles, self._progress, like=self)
+        with reading(table.path):
+            for column, levels in self.levels.items():
+                if new := sorted(set(other.levels[names[column]]) - set(levels)):
+                    raise InputError(
+                        f"column {column!r} has {listing(new)}, but the model knows only "
+                        f"{listing(levels)}"
+                    )
+            for theirs in other._reader.numbers.values():
+                if theirs.measure != (ours := self._number_column(theirs.name).measure):
+                    raise InputError(
+                        f"column {theirs.name!r} has {theirs.measure}, but was fitted on {ours}"
+                    )
+            other.use_features([Feature(names[column], level) for column, level in self.features])
+        return other
+
+    def rows_with(self, value: str) -> NDArray[np.bool_]:
+        """Which rows have this value in the column that splits them."""
+        assert self._places.split is not None
+        column, place = self._reader.levels[self._places.split], self._place[self._places.split]
+        codes = [code for level, code in column.levels.items() if same_level(level, value)]
+        if not codes:
+            raise InputError(
+                f"--test-rows: column {column.name!r} has {listing(list(column.levels))}, "
+                f"but no {value!r}"
+            )
+        return np.concatenate(
+            [np.isin(p.values[:, place], codes) for p in self._pieces("Splitting")]
+        )
+
+    def row_numbers(self) -> NDArray[np.int64]:
+        """Of the rows that are used, as the file has them."""
+        return np.concatenate([piece.row_numbers for piece in self._pieces("Reading")])
+
+    def subset(self, chosen: NDArray[np.bool_]) -> "Dataset":
+        """The chosen rows; the others count as dropped."""
+        part = copy.copy(self)
+        part._chosen, part.n_rows = chosen, int(chosen.sum())
+        if self._chosen is not None:
+            part._chosen = self._chosen.copy()
+            part._chosen[self._chosen] = chosen
+        part.dropped_rows = sorted(self.dropped_rows + self.row_numbers()[~chosen].tolist())
+        return part
 
     def _first_pass(self) -> None:
         places, names = self._places, self._table.names
@@ -89,7 +165,7 @@ class Dataset(Rows):
         if dropped := len(self.dropped_rows):
             total = self.n_rows + dropped
             self.notes.append(f"Dropped {dropped:,} of {total:,} rows for missing values.")
-        self.dropped_rows = sorted(self.dropped_rows + totals.left_out)
+        self.dropped_rows = self._unusable = sorted(self.dropped_rows + totals.left_out)
         if repeated := [n for n, k in Counter(names[at] for at in features).items() if k > 1]:
             raise InputError(
                 f"{names.count(repeated[0])} columns are named {repeated[0]!r}; rename them"
@@ -124,7 +200,7 @@ class Dataset(Rows):
 
     def _without_missing(self, piece: Piece) -> Piece:
         places = self._places
-        used = len(places.numeric) + len(places.encoded)
+        used = len(places.numeric) + len(places.textual)
         for at in places.margins:
             if self._reader.levels[at].levels:
                 raise InputError(no_name(at))
@@ -200,7 +276,7 @@ class Dataset(Rows):
                     f"column {name!r} has both {other!r} and {level!r}; "
                     "spell them alike if they are one value, or further apart if they are two"
                 )
-        if "None" in levels and "None" not in options.not_missing:
+        if "None" in levels and "None" not in options.not_missing and not self._like:
             if self._roles.drop_missing and not self.dropped_rows:
                 raise InputError(
                     f"column {name!r} has 'None', and nothing else is missing. Pass --missing None "
@@ -209,17 +285,21 @@ class Dataset(Rows):
             self.notes.append(f"'None' is a level of {name!r}; --missing None says otherwise.")
         return levels
 
-    def pieces(self, task: str) -> Iterator[Piece]:
+    def _pieces(self, task: str) -> Iterator[Piece]:
         """One pass over the rows that are used."""
+        end = 0
         for piece in self._store if self._store.complete else self._reader.pieces():
-            if self.dropped_rows and not self._store.complete:
-                piece = piece.take(~np.isin(piece.row_numbers, self.dropped_rows))
+            if self._unusable and not self._store.complete:
+                piece = piece.take(~np.isin(piece.row_numbers, self._unusable))
+            if self._chosen is not None:
+                start, end = end, end + len(piece.values)
+                piece = piece.take(self._chosen[start:end])
             yield piece
             self._progress(task, piece.done)
 
     def chunks(self, task: str) -> Iterator[Chunk]:
         target, weights = self._places.target, self._places.weights
-        for piece in self.pieces(task):
+        for piece in self._pieces(task):
             # Indicators multiply a piece's width, so they are made for a few rows at a time.
             step = max(1, BATCH_VALUES // self.n_columns)
             for start in range(0, len(piece.values), step):

@@ -57,8 +57,8 @@ def parse_dates(cells: pa.Array, form: str) -> Array:
     return seconds.take(np.asarray(coded.indices.fill_null(-1)))
 
 
-def find_form(cells: pa.Array) -> str | None:
-    """The form that reads the most cells, or None if there is none."""
+def find_form(cells: pa.Array, usual: str | None) -> str | None:
+    """The `usual` form if it reads every cell, or else the one that reads most, or None."""
     cells = pc.unique(cells.drop_null())
     some = cells[:5].to_pylist()
     forms = [
@@ -69,6 +69,8 @@ def find_form(cells: pa.Array) -> str | None:
     if not forms or forms[0] == _ISO:
         return _ISO if forms else None
     readings = {form: parse_dates(cells, form) for form in forms}
+    if usual in readings and not np.isnan(readings[usual]).any():
+        return usual
     best = min(forms, key=lambda form: np.isnan(readings[form]).sum())
     for form, seconds in readings.items():
         as_many = np.isnan(seconds).sum() == np.isnan(readings[best]).sum()

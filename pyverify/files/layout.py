@@ -121,6 +121,8 @@ def find_separator(text: str, target: str = "") -> Separator:
     target = uncommented(target)
     present = [s for s in SEPARATORS if (" " if s.gap else s.character) in text or s.gap]
     best = max(present, key=merit)
+    if not merit(best)[0] and target and target in map(uncommented, text.split("\n")[:1]):
+        return Separator("\t")  # one column, in which a comma or a space is part of the value
     single_spaces = best.character == " " and best.normalise(text) == text
     return Separator(" ") if single_spaces else best
 

@@ -20,6 +20,8 @@ class Roles:
     """Features, although they look like row labels."""
     encode: Sequence[str] = ()
     weights: str | None = None
+    split: str | None = None
+    """The column that tells held-out rows from the others."""
     drop_missing: bool = False
     totals: str | None = None
     """Whether to "keep" or "drop" a row that may be a total."""
@@ -36,18 +38,20 @@ class Places:
 
         self.target = optional(roles.target, "--target")
         self.weights = optional(roles.weights, "--weights")
+        self.split = optional(roles.split, "--test-rows")
+        splits = [] if self.split is None else [self.split]
         responses = [at for at in (self.target, self.weights) if at is not None]
         chosen = find_columns(roles.features, names, "--features")
         kept = find_columns(roles.keep, names, "--keep")
         self.encoded = find_columns(roles.encode, names, "--encode")
         ignored = find_columns(roles.ignore, names, "--ignore")
-        claimed = Counter([*responses, *{*chosen, *kept, *self.encoded}, *ignored])
+        claimed = Counter([*responses, *{*chosen, *kept, *self.encoded}, *{*ignored, *splits}])
         if twice := [at for at, count in claimed.items() if count > 1]:
             raise InputError(f"column {names[twice[0]]!r} is given two roles")
 
         self.labels = [] if chosen else [at for at in table.row_labels if at not in claimed]
         self.margins = [] if chosen else list(table.margins)
-        left_out = {*responses, *ignored, *self.labels, *self.margins}
+        left_out = {*responses, *ignored, *splits, *self.labels, *self.margins}
         chosen = chosen or [at for at in range(len(names)) if at not in left_out]
         self.features = list(dict.fromkeys(chosen + kept + self.encoded))
         if not self.features:
@@ -58,6 +62,7 @@ class Places:
         """Features that the user did not name."""
         self.plain = [at for at in self.features if at not in self.encoded]
         self.numeric = self.plain + responses
+        self.textual = self.encoded + splits
 
 
 def no_name(at: int) -> str:

@@ -53,6 +53,7 @@ WRITTEN = {
     "json scikit-learn": json.dumps(
         {"feature_names_in_": NAMES[::-1], "coef_": [[-2.5, 0.1]], "intercept_": [3]}
     ),
+    "json text": json.dumps({"names": NAMES, "coef": ["0.1", "-2.5"], "intercept": "3"}),
     "json split": SERIES.to_json(orient="split"),
     "json columns": LONG.to_json(),
     "json pairs": json.dumps(list(SERIES.items())),
@@ -103,6 +104,8 @@ def test_features_may_be_numbered(write, read_coefficients):
         ("a,1\nb,2\nconst\n", "intercept is missing"),
         ("a,1\nb,2\nconst,?\n", "intercept is missing"),
         ('a,1\n"b,2\nconst,3\n', "row 2 opens a quote"),
+        ("term,coef\nconst,n/a\na,1\nb,2\n", "intercept is missing"),
+        ("const,about 3\na,1\nb,2\n", "'const': 'about 3' is not a number"),
         ("a;930\nb;1,100\n", "--decimal"),
         ("1\n2\n3\n", "which is the intercept"),
     ],
