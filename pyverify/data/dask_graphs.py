@@ -43,7 +43,7 @@ class JointGraph:
 
 def is_lazy_table(value: Any) -> bool:
     """Whether it is a Dask frame or series."""
-    return hasattr(type(value), "to_dask_array")
+    return hasattr(type(value), "nlargest")  # which a lazy scalar lacks
 
 
 def unordered(names: str) -> InputError:

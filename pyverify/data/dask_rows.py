@@ -33,9 +33,9 @@ class RowsChanged(InputError):
 
 class DaskRows(Rows):
     def __init__(self, X: Any, y: Any, weights: Any = None) -> None:
-        self.names, self.target_names = column_names(X), column_names(y)
         given = {"X": X, "y": y} | ({} if weights is None else {"weights": weights})
         given = {name: _sliceable(value, name) for name, value in given.items()}
+        self.names, self.target_names = column_names(X), column_names(y)
         if X.ndim != 2:
             raise InputError(f"X must be 2-D (rows by columns), but it is {X.ndim}-D")
         graph = JointGraph(given)
