@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from .comparison import Answer, Comparison, Verdict, digits
-from .connection import Message
 from .driver.calls import QUANTITIES
 from .judge import Judge, is_kernel_fit
 from .problem import Problem
+from .protocol import Message
 
 # With fewer right digits than this a result is called wrong, rather than imprecise.
 FEW_DIGITS = 2

@@ -1,6 +1,5 @@
 """`check`: reach the solver, try the problems, and group what fails."""
 
-import shlex
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing
@@ -15,6 +14,7 @@ from .causes import find_causes
 from .connection import Child, Connection, InProcess
 from .judge import Judge
 from .problem import Problem
+from .process import split_command
 from .results import Result
 from .settings import Scope, known_failures, number
 from .strategies import plan
@@ -37,11 +37,7 @@ def _connect(
     if command is None:
         named = isinstance(solver, str)
         return Child.python(python or sys.executable, solver) if named else InProcess(solver)
-    try:
-        program, *arguments = shlex.split(command) if isinstance(command, str) else command
-    except ValueError as error:
-        raise InputError(f"cannot read the command {command!r}: {error}") from error
-    return Child([str(word) for word in (program, *arguments)])
+    return Child(split_command(command))
 
 
 def _search(subject: Subject, problems: Sequence[Problem], progress: Progress) -> list[Attempt]:

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from .causes import Cause
-from .connection import Child, encode
+from .connection import Child
+from .protocol import encode
 from .subject import Subject
 
 THROUGH_COMMAND = """\

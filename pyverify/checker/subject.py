@@ -1,6 +1,7 @@
 """The solver under test: what it supports, and how it fares on each problem."""
 
 import os
+import time
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -13,10 +14,11 @@ from pyverify.models import conventions
 from . import capabilities, kernels
 from .attempts import FATAL, Attempt, assess, read_answer
 from .comparison import Answer
-from .connection import START_SECONDS, Connection, Message
+from .connection import START_SECONDS, Connection
 from .generate import single_precision
 from .judge import Judge, is_kernel_fit
 from .problem import Problem
+from .protocol import Message, checked
 from .settings import Scope
 
 # A solver that takes this long on a problem may well need the time limit for one twice the size.
@@ -44,7 +46,7 @@ class Subject:
     ) -> None:
         self.connection, self.greeting, self.scope = connection, greeting, scope
         self.timeout, self.single = timeout, single
-        self.about = about = connection.ask(greeting, START_SECONDS)
+        self.about = about = checked(connection.ask(greeting, START_SECONDS))
         if "error" in about:
             raise PyverifyError(f"cannot load the solver: {about['error']}")
         if "kernel" in about:
@@ -193,8 +195,10 @@ class Subject:
 
     def _ask(self, problem: Problem) -> Attempt:
         prepare = partial(self.judge.prepare, problem, self._usual) if self._usual else None
-        reply = self.connection.ask(problem.request(), self.timeout * _crowding(), prepare)
-        self._slowest = max(self._slowest, reply.get("seconds", 0))
+        start = time.monotonic()
+        reply = checked(self.connection.ask(problem.request(), self.timeout * _crowding(), prepare))
+        if reply.get("blame") != "hang":
+            self._slowest = max(self._slowest, time.monotonic() - start)
         attempt = Attempt(problem, reply)
         if "error" not in reply:
             try:
@@ -220,9 +224,10 @@ class Subject:
             rows, columns = (slice((size + 1) // 2) for size in problem.X.shape)
             half = Problem(problem.X[rows, columns], problem.Y[rows, 0], 1.0)
             problem = self._pin(half) or half
+            start = time.monotonic()
             reply = self.connection.ask(problem.request(), self.timeout * _crowding() / 8)
-            if "seconds" in reply:
-                return bool(reply["seconds"] > SLOW_SECONDS)
+            if reply.get("blame") not in FATAL:
+                return time.monotonic() - start > SLOW_SECONDS
         return False
 
     def attempt(self, problem: Problem) -> Attempt:

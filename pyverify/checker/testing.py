@@ -39,4 +39,7 @@ def suite(solver: Any = None, **settings: Any) -> Callable[[str, str], None]:
         if known := [f"{f.id}: {f.reason}" for f in result.known if f.id in causes]:
             pytest.xfail("; ".join(known))
 
-    return test
+    # As a static method it takes no `self`, so it works in a class as well as in a module.
+    anywhere = staticmethod(test)
+    vars(anywhere).update(vars(test))
+    return anywhere

@@ -187,3 +187,13 @@ def test_one_line_gives_pytest_tests_that_work_under_xdist(unruly, tmp_path):
     assert "FAILED test_mine.py::test_new[gram-posdef-wide]" in output
     assert "PASSED test_mine.py::test_new[gram-posdef-ordinary]" in output
     assert "XFAIL test_mine.py::test_known[gram-posdef-wide] - crash.wide: later" in output
+
+
+def test_a_suite_works_inside_a_class(unruly, tmp_path):
+    (tmp_path / "test_mine.py").write_text(
+        "from pyverify.checker import suite\n"
+        f"class TestMine:\n    test_it = suite('{unruly}:right', skip={only()[1]!r})\n"
+    )
+    pytest_run = [sys.executable, "-m", "pytest", "-rp"]
+    output = subprocess.run(pytest_run, cwd=tmp_path, capture_output=True, text=True).stdout
+    assert "PASSED test_mine.py::TestMine::test_it[closed-form-ordinary]" in output
