@@ -59,7 +59,7 @@ def test_fit_prints_what_it_solved_and_keeps_names_as_text(cli, tmp_path):
     (tmp_path / "d.csv").write_text("[red]x[/red],y\n2,4\n1,1\n")
     result = cli("fit", tmp_path / "d.csv", "--target", "y", "--lam", 1, "--no-intercept")
     assert "Σ (yᵢ − xᵢβ)² + λ‖β‖²" in result.stdout
-    assert ["[red]x[/red]", "1.5", "16"] in map(str.split, result.stdout.splitlines())
+    assert ["[red]x[/red]", "1.5", "16", "0.75"] in map(str.split, result.stdout.splitlines())
 
 
 @pytest.mark.parametrize("options", [(), ("--no-intercept",), ("--standardize",)])
