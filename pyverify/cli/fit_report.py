@@ -23,7 +23,7 @@ _NO_WRAPPING = 10_000
 _ASSUMPTIONS = (
     "The intervals are Bayesian credible intervals, not confidence intervals. They assume a linear "
     "model with independent normal errors of variance σ²{weight}, the prior N(0, σ²/λ) on each "
-    "penalised coefficient, and the prior 1/σ on σ. They take λ as known{chosen}."
+    "penalised coefficient, and the prior 1/σ on σ. They take λ as known{chosen}.{level}"
 )
 
 
@@ -52,7 +52,8 @@ class Report:
         if study.level is not None:
             weight = "/wᵢ, with w = 1 for a new row" * (self._data.weights is not None)
             chosen = ", though these data chose it" * study.plan.chooses
-            notes.append(_ASSUMPTIONS.format(weight=weight, chosen=chosen))
+            level = " They take ȳ as known too." * (study.scaling is not None)
+            notes.append(_ASSUMPTIONS.format(weight=weight, chosen=chosen, level=level))
         return notes
 
     def _objective(self) -> str:

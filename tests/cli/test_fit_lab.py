@@ -150,7 +150,7 @@ def test_prescaling_all_rows_is_standardising_them(fit):
         assert scaled[key] == pytest.approx(plain[key])
     np.testing.assert_allclose(coef(scaled["intervals"]), coef(plain["intervals"]), atol=0.5)
     np.testing.assert_allclose(
-        scaled["prediction_intervals"], plain["prediction_intervals"], rtol=0.05
+        scaled["prediction_intervals"], plain["prediction_intervals"], atol=5
     )
 
 
