@@ -119,12 +119,16 @@ def verdict(compute, right):
     return "right" if (error <= TOLERANCE * np.where(sizes, sizes, sizes.max())).all() else "wrong"
 
 
-if __name__ == "__main__":
+def report(comparisons_for, problems):
     warnings.simplefilter("ignore")
-    counts, problems = Counter(), int(sys.argv[1]) if sys.argv[1:] else 900
+    counts, problems = Counter(), int(sys.argv[1]) if sys.argv[1:] else problems
     for seed in range(problems):
-        for name, pair in comparisons(*draw(seed)[1:]).items():
+        for name, pair in comparisons_for(seed).items():
             counts[name, verdict(*pair)] += 1
     print(f"| of {problems} problems | right | refused | wrong |\n|---|---|---|---|")
     for name in dict.fromkeys(name for name, _ in counts):
         print(f"| {name} |", *(f"{counts[name, v]} |" for v in ("right", "refused", "wrong")))
+
+
+if __name__ == "__main__":
+    report(lambda seed: comparisons(*draw(seed)[1:]), 900)

@@ -13,7 +13,15 @@ from pyverify.solvers.results import Path
 
 from . import canvas
 from .canvas import BLUE, GREEN, GREY, INK, RED, short
-from .inputs import decompose_design, on_log_axis, one_target, refuse_data, visible_range
+from .inputs import (
+    decompose_design,
+    drawable,
+    fits_log_axis,
+    on_log_axis,
+    one_target,
+    refuse_data,
+    visible_range,
+)
 
 
 def bias_variance(
@@ -32,6 +40,7 @@ def bias_variance(
     lams = as_grid(lams)
     risk = whole.risk(lams[on_log_axis(lams)], beta=beta, sigma=sigma)
     baseline = whole.risk(0, beta=beta, sigma=sigma).mse[0]
+    drawable(np.append(risk.mse, baseline), "the squared errors")
     rival = "least squares" if whole.rank == len(whole.scales) else "minimum-norm least squares"
 
     ax = canvas.prepare(ax, "λ", "squared error of the coefficients", log_x=True)
@@ -75,6 +84,7 @@ def train_test_error(
     return ax
 
 
+@np.errstate(all="ignore")
 def _mean_squares(path: Path, X: Any, y: Any, weights: Any, name: str) -> Array:
     try:
         rows = in_memory(as_rows(X, y, weights))
@@ -82,7 +92,8 @@ def _mean_squares(path: Path, X: Any, y: Any, weights: Any, name: str) -> Array:
         raise InputError(f"{name} does not go with its X: {error}") from None
     X = new_rows(rows.X, path.coefs.shape[1], path.names, given=rows.names)
     predictions, y = one_target(path.predict(X), 2), one_target(as_floats(rows.y, name), 1)
-    return np.average((predictions - y) ** 2, axis=1, weights=as_weights(rows.weights, len(y)))
+    squares = np.average((predictions - y) ** 2, axis=1, weights=as_weights(rows.weights, len(y)))
+    return drawable(squares, "the squared errors")
 
 
 def cross_validation(
@@ -99,7 +110,7 @@ def cross_validation(
     else:
         choice = select(X, y, lams, **{"method": "kfold", **options})
     shown, best = on_log_axis(choice.lams), choice.scores.argmin()
-    lams, scores = choice.lams[shown], choice.scores[shown]
+    lams, scores = choice.lams[shown], drawable(choice.scores[shown], "the scores")
 
     ax = canvas.prepare(ax, "λ", "mean squared error", log_x=True)
     ax.plot(lams, scores, color=BLUE, label="cross-validation")
@@ -113,8 +124,9 @@ def cross_validation(
         marks["largest within it"] = (choice.lams[choice.scores <= limit[best]].max(), "s")
     for (name, (lam, marker)), colour in zip(marks.items(), (RED, GREEN), strict=False):
         score = choice.scores[choice.lams == lam][0]
+        point = ([lam], [score]) if fits_log_axis(lam) else ([], [])
         ax.plot(
-            lam, score, marker, color=colour, clip_on=not lam, label=f"{name}: λ = {short(lam)}"
+            *point, marker, color=colour, clip_on=not point[0], label=f"{name}: λ = {short(lam)}"
         )
     canvas.legend(ax, ncols=2)
     return ax

@@ -13,6 +13,8 @@ from pyverify.solvers.decomposition import Decomposition, decompose
 from .canvas import CURVE_POINTS
 
 _FLAT = 0.005
+LARGEST_DRAWN = 1e200
+"""Matplotlib puts ticks well beyond the data, and those must not overflow."""
 
 
 def decompose_design(X: Any, model: Mapping[str, Any]) -> Decomposition:
@@ -30,11 +32,25 @@ def visible_range(whole: Decomposition) -> Array:
 
 
 def on_log_axis(lams: Array) -> NDArray[np.intp]:
-    """The places of the positive penalties, from the least to the greatest."""
+    """The places of the penalties that a logarithmic axis can show, from the least up."""
     order = np.argsort(lams)
-    if lams[order[-1]] == 0:
-        raise InputError("lams needs a positive value, as λ is drawn on a logarithmic axis")
-    return order[lams[order] > 0]
+    shown = order[fits_log_axis(lams[order])]
+    if not len(shown):
+        raise InputError(
+            f"lams needs a positive value, from {1 / LARGEST_DRAWN:g} to {LARGEST_DRAWN:g}, as λ "
+            "is drawn on a logarithmic axis"
+        )
+    return shown
+
+
+def fits_log_axis(lams: Any) -> Any:
+    return (lams >= 1 / LARGEST_DRAWN) & (lams <= LARGEST_DRAWN)
+
+
+def drawable(values: Array, name: str) -> Array:
+    if not (np.abs(values) <= LARGEST_DRAWN).all():
+        raise InputError(f"{name} pass {LARGEST_DRAWN:g}, too large to draw; rescale X or y")
+    return values
 
 
 def one_target(values: Array, axes: int) -> Array:

@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 
 from pyverify.data import as_number
 from pyverify.errors import InputError
@@ -12,7 +13,14 @@ from pyverify.solvers.results import Path
 
 from . import canvas
 from .canvas import short
-from .inputs import decompose_design, on_log_axis, one_target, refuse_data, visible_range
+from .inputs import (
+    decompose_design,
+    fits_log_axis,
+    on_log_axis,
+    one_target,
+    refuse_data,
+    visible_range,
+)
 
 
 def ridge_trace(
@@ -48,8 +56,12 @@ def ridge_trace(
     labels = {j: names[j] for j in canvas.largest(np.abs(coefs).max(axis=0))}
     entries = canvas.draw_curves(ax, x, coefs, labels)
     if mark is not None:
-        line = ax.axvline(mark, color=canvas.GREY, ls=":")
-        entries.append((line, f"{'λ' if by_lam else 'df'} = {short(mark)}"))
+        style: dict[str, Any] = {"color": canvas.GREY, "ls": ":"}
+        label = f"{'λ' if by_lam else 'df'} = {short(mark)}"
+        if fits_log_axis(mark) or not (by_lam or mark > 1):
+            entries.append((ax.axvline(mark, **style), label))
+        else:
+            entries.append((Line2D([], [], **style), f"{label}, off the axis"))
     canvas.legend_beside(ax, entries)
     return ax
 

@@ -15,7 +15,7 @@ from pyverify.solvers.lasso.fits import fit_lasso, lasso_path
 
 from . import canvas
 from .canvas import BLUE, INK, RED, short
-from .inputs import one_target, visible_range
+from .inputs import drawable, one_target, visible_range
 
 _MOST_NAMED = 5
 
@@ -91,7 +91,9 @@ def penalty_paths(
     """
     whole = decompose(X, y, **model)
     if lam2 is None:
-        lam2 = np.sum(whole.singular_values**2) / max(whole.rank, 1) / 10
+        with np.errstate(over="ignore"):
+            eigenvalues = drawable(whole.singular_values**2, "the eigenvalues of XᵀX")
+        lam2 = eigenvalues.sum() / max(whole.rank, 1) / 10
     lam2 = as_number(lam2, "lam2")
     ridge = whole.path(visible_range(whole))
     paths = {

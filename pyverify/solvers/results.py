@@ -19,6 +19,7 @@ class Fit:
     lam: Any
     names: tuple[str, ...] | None = field(default=None, repr=False)
 
+    @np.errstate(all="ignore")
     def predict(self, X: Any) -> Array:
         return new_rows(X, len(self.coef), self.names) @ self.coef + self.intercept  # type: ignore[no-any-return]
 
@@ -35,6 +36,7 @@ class Path:
     """d²/(d² + λ) for each singular value d."""
     names: tuple[str, ...] | None = field(default=None, repr=False)
 
+    @np.errstate(all="ignore")
     def predict(self, X: Any) -> Array:
         X = new_rows(X, self.coefs.shape[1], self.names)
         return np.array([X @ coef + b for coef, b in zip(self.coefs, self.intercepts, strict=True)])

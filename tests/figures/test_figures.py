@@ -229,3 +229,20 @@ def test_the_example_draws_the_readmes_picture(root, tmp_path, monkeypatch):
     runpy.run_path(str(root / "examples/teaching_figures.py"), run_name="__main__")
     shipped = pyplot.imread(root / "docs/figures.png")
     assert pyplot.imread(tmp_path / "drawn.png").shape == shipped.shape
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("lam", [0, 1e308])
+def test_a_penalty_off_the_logarithmic_axis_is_only_named(lam, ax):
+    figures.ridge_trace(X, y, [lam, 1, 2], mark=lam, ax=ax)
+    ax.figure.draw_without_rendering()
+    assert legend(ax)[-1].endswith("off the axis")
+    figures.cross_validation(
+        X, y, [lam, 1, 2], ax=figures.new_axes()
+    ).figure.draw_without_rendering()
+
+
+@pytest.mark.filterwarnings("error")
+def test_errors_too_large_to_draw_are_refused(ax):
+    with pytest.raises(InputError, match="too large to draw"):
+        figures.train_test_error(X, y * 1e300, X, y, ax=ax)

@@ -125,3 +125,12 @@ def test_ill_conditioned_wide_data_need_no_orthogonal_factors(spread, weighted, 
     np.testing.assert_allclose(fast.select(lams).scores, stable.select(lams).scores, rtol=3e-11)
     for ours, right in zip(fast.path(lams).coefs, stable.path(lams).coefs, strict=True):
         assert np.linalg.norm(ours - right) < 3e-11 * np.linalg.norm(right)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("lam", [0, 1e308])
+def test_extreme_penalties_on_dependent_columns_raise_no_warning(lam, assert_close):
+    whole = pyverify.decompose(np.c_[X, X[:, 0], np.ones(12)], Y)
+    assert whole.df(lam) == pytest.approx(1 if lam else 5)
+    assert whole.condition_number(lam) == (1 if lam else np.inf)
+    assert_close(whole.loo_residuals(lam), pyverify.decompose(X, Y).loo_residuals(lam))

@@ -1,4 +1,5 @@
 import json
+import pickle
 
 import numpy as np
 import pytest
@@ -6,7 +7,8 @@ import scipy.sparse
 from scipy.spatial.distance import cdist
 
 import pyverify
-from pyverify import AccuracyWarning, InputError, exact
+from pyverify import InputError, exact
+from pyverify.solvers.kernel import precision
 from pyverify.solvers.kernel.sample import MAX_ROWS
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -115,9 +117,67 @@ def test_no_penalty_interpolates():
     np.testing.assert_allclose(pyverify.fit_kernel(X, Y, 0).predict(X), Y, atol=1e-11)
 
 
-def test_penalty_below_rounding_gives_a_warning():
-    with pytest.warns(AccuracyWarning, match="lam is too small"):
-        pyverify.fit_kernel(np.r_[X, X[:1]], np.arange(16), 1e-18)
+@pytest.mark.parametrize("lam", [0, 1e-18])
+def test_repeated_rows_are_averaged_at_a_penalty_below_rounding(lam):
+    fit = pyverify.fit_kernel(np.r_[X, X[:1]], np.arange(16), lam)
+    np.testing.assert_allclose(fit.predict(X), [7.5, *range(1, 15)])
+
+
+def badly_scaled(kind):
+    rng = np.random.default_rng(0)
+    rows = rng.normal(size=(18, {"income": 20, "outlier": 3, "timestamps": 1}[kind])).round(2)
+    if kind == "income":
+        rows[:, 2] = rng.integers(10_000, 90_000, 18)
+    if kind == "outlier":
+        rows[3, 0] = 999_999_999
+    return rows + 1.7e9 * (kind == "timestamps")
+
+
+@pytest.mark.parametrize("kind", ["income", "outlier", "timestamps"])
+@pytest.mark.parametrize("intercept", [False, True])
+def test_badly_scaled_polynomial_is_exact(kind, intercept):
+    rows, weights = badly_scaled(kind), 1.0 + np.arange(15) % 3
+    K = exact.polynomial_kernel(rows, rows[:15], degree=3, gamma=0.5, coef0=1)
+    options = {"kernel": "poly", "gamma": 0.5, "intercept": intercept, "weights": weights}
+
+    def refit(train):
+        return exact.kernel_ridge(K[:15], Y, 1, intercept=intercept, weights=weights * train)
+
+    found, right = pyverify.select_kernel(rows[:15], Y, [1], **options), refit(np.ones(15))
+    for fit in (
+        found.fit,
+        pickle.loads(pickle.dumps(pyverify.fit_kernel(rows[:15], Y, 1, **options))),
+    ):
+        np.testing.assert_allclose(fit.predict(rows), right.predict(K), rtol=1e-8, atol=1e-10)
+        np.testing.assert_allclose(fit.intercept, right.intercept, rtol=1e-8)
+        np.testing.assert_allclose(fit.dual_coef, right.coef, atol=1e-8 * abs(right.coef).max())
+    errors = np.array([Y[i] - refit(np.arange(15) != i).predict(K)[i] for i in range(15)])
+    assert found.score == pytest.approx(np.average(errors**2, axis=0, weights=weights).mean())
+
+
+def test_default_grid_reaches_the_small_columns_beside_a_large_one():
+    assert pyverify.select_kernel(badly_scaled("income")[:15], Y, kernel="poly").lams[0] < 1e12
+
+
+@pytest.mark.parametrize("job", [pyverify.fit_kernel, pyverify.select_kernel])
+def test_what_cannot_be_had_precisely_is_refused(job, monkeypatch):
+    twice, y = np.r_[X, X[:1]], np.arange(16)
+    with pytest.raises(InputError, match=r"too small.*use lam of at least 7e-10"):
+        job(rbf(twice, twice), y, [1e-18], kernel="precomputed")
+    monkeypatch.setattr(precision, "_MOST_WORK", 1)
+    with pytest.raises(InputError, match="too small"):
+        job(twice, y, [1e-18])
+    for kind in "income", "outlier":
+        with pytest.raises(InputError, match="standardise the columns"):
+            job(badly_scaled(kind)[:15], Y, [1e-9], kernel="poly")
+
+
+def test_a_float32_kernel_is_not_fitted_below_its_rounding():
+    x = np.linspace(0, 6, 60)[:, None]
+    K, y = rbf(x, x).astype(np.float32), np.sin(x[:, 0])
+    assert pyverify.select_kernel(K, y, kernel="precomputed").lam > 1e-6
+    with pytest.raises(InputError, match="compute it in float64"):
+        pyverify.fit_kernel(K, y, 1e-9, kernel="precomputed")
 
 
 @pytest.mark.parametrize("kernel", ["polynomial", "rbf"])

@@ -7,7 +7,7 @@ import pytest
 import scipy.sparse
 
 import pyverify
-from pyverify import AccuracyWarning, InputError, exact
+from pyverify import InputError, exact
 from pyverify.solvers.lasso import descent, fits, loops
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -162,17 +162,23 @@ def test_reported_gap_is_the_exact_one_and_within_tol(shape):
     assert fit.gap < 0.05 * len(y) * y.var()
 
 
-def test_stopping_short_gives_a_warning(monkeypatch):
+@pytest.mark.parametrize(
+    ("shape", "lam"), [((20, 5), 1), ((600, 250), 8000)], ids=["plain", "screened"]
+)
+def test_stopping_short_is_an_error(shape, lam, monkeypatch):
     monkeypatch.setattr(descent, "_MAX_ROUNDS", 0)
-    with pytest.warns(AccuracyWarning, match="did not converge"):
-        pyverify.fit_lasso(*noisy(20, 5), 1)
+    with pytest.raises(InputError, match="did not converge"):
+        pyverify.fit_lasso(*noisy(*shape), lam)
 
 
-def test_a_screened_fit_warns_once_and_at_the_callers_line(monkeypatch):
-    monkeypatch.setattr(descent, "_MAX_ROUNDS", 0)
-    with pytest.warns(AccuracyWarning) as caught:
-        pyverify.fit_lasso(*noisy(600, 250), 8000)
-    assert [warning.filename for warning in caught] == [__file__]
+def test_a_row_that_would_swamp_the_others_is_refused():
+    X, y = noisy(20, 5)
+    X[3] *= 1e7
+    right = exact.elastic_net(exact.Ridge(X, y), 1, 0).coef
+    np.testing.assert_allclose(pyverify.fit_lasso(X, y, 1).coef, right, atol=1e-6)
+    X[3] *= 1e8
+    with pytest.raises(InputError, match="such as row 3"):
+        pyverify.fit_lasso(X, y, 1)
 
 
 def test_sweeps_get_their_full_number_where_no_newton_step_can_help(monkeypatch):

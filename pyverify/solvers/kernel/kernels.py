@@ -35,8 +35,16 @@ class Kernel:
     def has_few_features(self, n_rows: int, n_columns: int) -> bool:
         if self.kind != "polynomial":
             return self.kind == "linear"
-        count = math.comb(n_columns + self.degree, self.degree)
-        return count <= max(n_rows, _FEW_FEATURES) and count * n_rows <= MAX_LOADED_VALUES
+        return self.has_features_within(max(n_rows, _FEW_FEATURES), n_rows, n_columns)
+
+    def has_features_within(self, limit: int, n_rows: int, n_columns: int) -> bool:
+        return self.count_features(n_columns) <= min(limit, MAX_LOADED_VALUES // n_rows)
+
+    def count_features(self, n_columns: int) -> float:
+        """How many explicit features a kernel other than the linear one has."""
+        if self.kind != "polynomial":
+            return math.inf
+        return math.comb(n_columns + self.degree, self.degree)
 
     def features(self, X: Any) -> Any:
         """Φ with ΦΦᵀ = K, for the linear and polynomial kernels."""

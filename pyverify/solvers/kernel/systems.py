@@ -1,16 +1,15 @@
 """The dual equations (K + λW⁻¹)a + b = y, with Σa = 0 when the intercept b is fitted."""
 
-import warnings
 from functools import cached_property
 
 import numpy as np
 from scipy import linalg
 
 from pyverify.data import Array
-from pyverify.errors import AccuracyWarning, InputError
+from pyverify.errors import InputError
 
 from ..centring import EPS, column_norms
-from ..linalg import Reflection
+from ..linalg import Reflection, singular_vectors
 from ..summaries import heavy_first
 
 # Kernels computed in float32 have negative eigenvalues of up to about this relative size.
@@ -18,7 +17,7 @@ _INDEFINITE = 1e-5
 _CHOLESKYS_PER_SPECTRUM = 8
 _UNEVEN_DIAGONAL = 1e3
 _SAFE_CONDITION = 1e6
-_WORST_QUIET_ERROR = 1e-5
+_ABOVE_ROUNDING, _ABOVE_NEGATIVE = 1e5, 100
 
 
 class Contrasts:
@@ -58,11 +57,12 @@ class DualSystem:
     def __init__(self, K: Array, weights: Array, intercept: bool) -> None:
         self.contrasts = Contrasts(weights, intercept)
         self.matrix = self.contrasts.reduce(self.contrasts.reduce(K).T)
+        self.diagonal = K.diagonal().copy()
         self.kernel_means = K @ self.contrasts.shares
         self.largest_entry = max(float(K.max()), -float(K.min()))
         # Eigenvalues below this are lost in the rounding of K.
         self.resolution = EPS * self.largest_entry * float(self.contrasts.free_weights.sum())
-        self._diagonalised = False
+        self._diagonalised = self._unresolved = False
 
     @cached_property
     def spectrum(self) -> tuple[Array, Array]:
@@ -82,6 +82,8 @@ class DualSystem:
     def duals(self, y: Array, lams: Array) -> Array:
         """a for each λ, as n × L × k."""
         target = self.contrasts.reduce(y)
+        if not len(target):  # one row, which the intercept fits
+            return np.zeros((len(y), len(lams), y.shape[1]))
         solved = np.empty((len(target), len(lams), y.shape[1]))
         pending = np.ones(len(lams), dtype=bool)
         for i in self._worth_factoring(lams):
@@ -104,8 +106,8 @@ class DualSystem:
             duals[:, which == i] = self.duals(y[:, which == i], distinct[i : i + 1])[:, 0]
         return duals
 
-    def loo_residuals(self, y: Array, lams: Array) -> Array:
-        """Each row's residual in a fit without it, as n × L × k.
+    def loo_residuals(self, y: Array, lams: Array, scales: Array) -> tuple[Array, float]:
+        """Each row's residual in a fit without it, as n × L × k, and their `rounding_error`.
 
         With a = Gy it is aᵢ/Gᵢᵢ. That is (yᵢ − ŷᵢ)/(1 − Hᵢᵢ) without either subtraction.
         """
@@ -119,21 +121,32 @@ class DualSystem:
         if pending.any():
             squares = np.square(self.contrasts.lift(self.spectrum[1]))
             diagonals[:, pending] = squares @ self._gains(lams[pending])
-        return self.duals(y, lams) / diagonals[:, :, None]
+        duals = self.duals(y, lams)
+        error = max(self.rounding_error(duals, scales), EPS * self.largest_entry * diagonals.max())
+        return duals / diagonals[:, :, None], error
 
-    def warn_if_inaccurate(self, y: Array, duals: Array) -> None:
-        """Rounding K acts like changing y by about ε·|K|·‖a‖, which should be small beside y."""
-        changes = EPS * self.largest_entry * column_norms(duals)
-        if (changes > _WORST_QUIET_ERROR * np.abs(y - self.contrasts.shares @ y).max(axis=0)).any():
-            warnings.warn(
-                "the kernel matrix is ill-conditioned and lam is too small to make up for it, so "
-                "the fit may have fewer than 5 right digits",
-                AccuracyWarning,
-                stacklevel=5,
-            )
+    @property
+    def safe_lam(self) -> float:
+        """A λ that outweighs the rounding of K, and any negative eigenvalue that has been seen."""
+        negative = -self.spectrum[0].min(initial=0) if self._diagonalised else 0
+        return float(max(_ABOVE_ROUNDING * self.resolution, _ABOVE_NEGATIVE * negative))
+
+    def rounding_error(self, duals: Array, scales: Array) -> float:
+        """Rounding K acts like changing y by about ε·|K|·‖a‖. The worst share of y's `scales`."""
+        if self._unresolved:
+            return np.inf
+        norms = column_norms(duals.reshape(len(duals), -1)).reshape(duals.shape[1:])
+        return float(np.nan_to_num(EPS * self.largest_entry * norms / scales, nan=np.inf).max())
 
     def _gains(self, lams: Array) -> Array:
         """1/(eigenvalue + λ), with the sum kept above what rounding can resolve."""
+        least = self.spectrum[0].min(initial=0)
+        if least < -_ABOVE_NEGATIVE * self.resolution and least + lams.min() <= self.resolution:
+            raise InputError(
+                f"the kernel matrix has the eigenvalue {least:.3g}, as rounding to float32 may "
+                f"cause; compute it in float64, or use lam of at least {2 * self.safe_lam:.0e}"
+            )
+        self._unresolved |= bool((self.spectrum[0] + lams.min() < self.resolution).any())
         floor = self.resolution or 1.0 * (lams == 0)
         return np.asarray(1 / np.maximum(self.spectrum[0][:, None] + lams, floor))
 
@@ -171,12 +184,15 @@ def duals_of_features(
     """a for K = features·featuresᵀ, from an SVD, since forming K would square the condition."""
     contrasts = Contrasts(weights, intercept)
     target = contrasts.reduce(y)
-    U, d, _ = np.linalg.svd(contrasts.reduce(features), full_matrices=False)
-    along = U.T @ target
-    lams, d = np.broadcast_to(lam, y.shape[1]), d[:, None]
+    if not len(target):
+        return np.zeros(y.shape)
+    reduced = contrasts.reduce(features)
+    Q, R = np.linalg.qr(reduced) if len(reduced) > reduced.shape[1] else (None, reduced)
+    U, d, _ = singular_vectors(R, EPS * max(features.shape))
+    U = U[:, : len(d)] if Q is None else Q @ U[:, : len(d)]
+    along, lams = U.T @ target, np.broadcast_to(lam, y.shape[1])
+    solved = U @ (along / (d[:, None] ** 2 + lams))
     # At λ = 0 the equations may have no solution; leave out what K cannot reach.
-    reached = (lams > 0) | (d > EPS * max(features.shape) * d.max(initial=0))
-    solved = U @ (along / np.where(reached, d * d + lams, np.inf))
     if len(d) < len(U):
         solved += (target - U @ along) / np.where(lams > 0, lams, np.inf)
     return contrasts.lift(solved)

@@ -1,6 +1,5 @@
 """Minimising Σ wᵢ(yᵢ − b − xᵢβ)² + λ₁‖β‖₁ + λ₂‖β‖², at one penalty or along a path."""
 
-import warnings
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from pyverify.data import Array, as_grid, as_number, new_rows
-from pyverify.errors import AccuracyWarning, InputError
+from pyverify.errors import InputError
 
 from ..centring import column_norms
 from ..problem import Problem
@@ -42,6 +41,7 @@ class LassoPath:
     gaps: Array
     names: tuple[str, ...] | None = field(default=None, repr=False)
 
+    @np.errstate(all="ignore")
     def predict(self, X: Any) -> Array:
         X = new_rows(X, self.coefs.shape[1], self.names)
         return np.asarray(np.array([X @ coef for coef in self.coefs]) + self.intercepts[:, None])
@@ -105,10 +105,9 @@ def _follow(problem: Problem, lams: Array | None, lam2s: Array, tol: float) -> L
     solution = screened(problem, lams[0], solve) if len(lams) == 1 and lams[0] else None
     coefs, intercepts, gaps, worst = solution or solve(problem, reduction)
     if worst > _NEGLIGIBLE_GAP:
-        warnings.warn(
-            f"the lasso did not converge: its duality gap is {worst:.1e} of the objective at 0",
-            AccuracyWarning,
-            stacklevel=3,
+        raise InputError(
+            f"the lasso did not converge: its duality gap is {worst:.1e} of the objective at 0; "
+            "raise lam or lam2, or give a tol above that gap to accept such a fit"
         )
     if not np.isfinite(intercepts).all():
         raise InputError("the coefficients are too large for float64; rescale X or y")
@@ -136,9 +135,13 @@ def _solve(
 
 def _default_grid(reduction: Reduction) -> Array:
     scales = reduction.scales
-    pulls = np.abs([reduction.design.correlate(t) for t in reduction.targets.T])[:, scales > 0]
+    correlations = np.abs([reduction.design.correlate(t) for t in reduction.targets.T])[
+        :, scales > 0
+    ]
     with np.errstate(over="ignore"):
-        top = 2 * (pulls * (reduction.norms[scales > 0] / scales[scales > 0])).max(initial=0.0)
+        top = 2 * (correlations * (reduction.norms[scales > 0] / scales[scales > 0])).max(
+            initial=0.0
+        )
     if top == np.inf:
         raise InputError("the penalties would be too large for float64; rescale X or y")
     return np.asarray((top or 1.0) * _GRID_RANGE ** np.linspace(0, 1, _GRID_SIZE))
