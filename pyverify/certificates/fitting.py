@@ -7,7 +7,7 @@ import numpy as np
 
 from pyverify.data import as_flag
 from pyverify.solvers.centring import Centre, products_are_safe
-from pyverify.solvers.problem import Problem as SolverProblem
+from pyverify.solvers.problem import RegressionProblem
 from pyverify.solvers.results import Fit
 from pyverify.solvers.ridge import fit_problem
 from pyverify.solvers.summaries import Moments
@@ -36,7 +36,7 @@ def certified_fit(
     """`fit` for one target, and `certify` of its result. On tall data they share a Gram matrix."""
     intercept = as_flag(intercept, "intercept")
     problem = Problem(X, y, lam, intercept=intercept, weights=weights, standardize=standardize)
-    fast, solver = None, SolverProblem(problem.rows, intercept, problem.standardize)
+    fast, solver = None, RegressionProblem(problem.rows, intercept, problem.standardize)
     with suppress(UnsoundArithmetic):  # the certificate will say so
         fast = FastBound(problem)
         # The solver needs sums about the means whenever it centres.

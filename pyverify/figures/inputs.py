@@ -34,7 +34,7 @@ def visible_range(whole: Decomposition) -> Array:
 def on_log_axis(lams: Array) -> NDArray[np.intp]:
     """The places of the penalties that a logarithmic axis can show, from the least up."""
     order = np.argsort(lams)
-    shown = order[fits_log_axis(lams[order])]
+    shown: NDArray[np.intp] = order[fits_log_axis(lams[order])]
     if not len(shown):
         raise InputError(
             f"lams needs a positive value, from {1 / LARGEST_DRAWN:g} to {LARGEST_DRAWN:g}, as λ "

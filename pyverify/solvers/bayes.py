@@ -11,7 +11,7 @@ from pyverify.errors import InputError
 
 from .centring import column_squares
 from .leave_one_out import unexplained
-from .problem import MAX_ORDER, Problem
+from .problem import MAX_ORDER, RegressionProblem
 from .ridge import fit_problem
 from .spectrum import Spectrum
 
@@ -24,7 +24,7 @@ class Posterior:
     """
 
     def __init__(
-        self, problem: Problem, spectrum: Spectrum, lam: float, sigma: float | None
+        self, problem: RegressionProblem, spectrum: Spectrum, lam: float, sigma: float | None
     ) -> None:
         if lam == 0 and len(spectrum.d) < problem.p:
             raise InputError("lam must be positive for a posterior, as X has dependent columns")

@@ -11,8 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy
 
-from pyverify.data import Array
-from pyverify.data.arguments import is_sparse
+from pyverify.data import Array, is_sparse
 
 EPS = float(np.finfo(np.float64).eps)
 

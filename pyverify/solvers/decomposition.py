@@ -11,7 +11,7 @@ from .bayes import Posterior
 from .centring import column_squares
 from .choice import DEFAULT_SEED, default_grid
 from .leave_one_out import leverages, loo_residuals
-from .problem import Problem
+from .problem import RegressionProblem
 from .results import Fit, Path, Risk
 from .ridge import as_coefficients, fit_problem
 from .selection import Selection, select_for
@@ -26,7 +26,7 @@ class Decomposition:
     """
 
     @np.errstate(all="ignore")
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: RegressionProblem) -> None:
         self._problem = problem
         self._spectrum = spectrum_of(problem)
         self._penalised = self._spectrum.d[self._spectrum.unpenalised :]
@@ -151,7 +151,7 @@ def decompose(
     X: Any, y: Any, *, intercept: bool = True, weights: Any = None, standardize: bool = False
 ) -> Decomposition:
     """Factorise the data once, to ask about many λ. The arguments are those of `fit`."""
-    return Decomposition(Problem.of(X, y, weights, intercept, standardize))
+    return Decomposition(RegressionProblem.of(X, y, weights, intercept, standardize))
 
 
 def path(
@@ -191,7 +191,7 @@ def select(
             so that each fold is a run of consecutive rows.
         one_standard_error: For "kfold", take the largest λ within a standard error of the best.
     """
-    problem = Problem.of(X, y, weights, intercept, standardize)
+    problem = RegressionProblem.of(X, y, weights, intercept, standardize)
     return select_for(problem, None, lams, method, folds, seed, one_standard_error)
 
 

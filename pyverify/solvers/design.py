@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from pyverify.data import Array, dense
-from pyverify.data.arguments import is_sparse, require_some_weight
+from pyverify.data import Array, dense, is_sparse
+from pyverify.data.arguments import require_some_weight
 from pyverify.data.rows import weighed_rows
 
 from .centring import (
@@ -18,7 +18,7 @@ from .centring import (
     squares_are_safe,
 )
 from .linalg import Reflection
-from .problem import Problem
+from .problem import RegressionProblem
 
 _PANEL_VALUES = 2**20
 
@@ -31,7 +31,7 @@ class Design:
     """
 
     @np.errstate(all="ignore")
-    def __init__(self, problem: Problem, roots: Array, *, kernel: bool) -> None:
+    def __init__(self, problem: RegressionProblem, roots: Array, *, kernel: bool) -> None:
         X, y, w, _ = weighed_rows(problem.rows.load(sparse=True, finite=False))
         require_some_weight(len(y))
         self._X, self._problem, self._weights = X, problem, RowWeights(w, len(y))

@@ -15,9 +15,9 @@ from pyverify.data.rows import merge_present, require_loadable, take
 from .centring import EPS, column_norms, column_squares
 from .held_out import Predictor
 from .outliers import DWARFS, Mask, Subset, among, factorise_others, root_weights
-from .problem import Problem
+from .problem import RegressionProblem
 from .spectrum import Spectrum, from_parts
-from .summaries import Condensed
+from .summaries import QRFactor
 
 _NO_SLACK = 1e-13
 _TOLERANCE = 1e-9
@@ -31,7 +31,7 @@ class _Estimate(NamedTuple):
     """For each row, whether it was taken to have leverage exactly 1 under least squares."""
 
 
-def wide_errors(problem: Problem, spectrum: Spectrum, lams: Array) -> Array:
+def wide_errors(problem: RegressionProblem, spectrum: Spectrum, lams: Array) -> Array:
     """For every row of positive weight, when the spectrum has a complete basis already."""
     errors, inaccurate, interpolated = _from_basis(spectrum, slice(None), lams)
     if not (inaccurate.any() or (interpolated.any() and not interpolated.all())):
@@ -50,7 +50,9 @@ def wide_errors(problem: Problem, spectrum: Spectrum, lams: Array) -> Array:
     return errors
 
 
-def subset_errors(problem: Problem, spectrum: Spectrum, rows: Subset, lams: Array) -> Array:
+def subset_errors(
+    problem: RegressionProblem, spectrum: Spectrum, rows: Subset, lams: Array
+) -> Array:
     """For some rows of positive weight. Leverages sum to at most p + 1, so these are few.
 
     Beside a factor of the other rows, they make a problem small enough for a complete basis.
@@ -61,7 +63,7 @@ def subset_errors(problem: Problem, spectrum: Spectrum, rows: Subset, lams: Arra
     others, outlying = problem.factorise_without(rows), among(outliers, rows.positions)
     factor = others
     if ordinary := rows.where(~outlying):
-        factor = Condensed.uncompressed(ordinary.rows, problem.centred)
+        factor = QRFactor.uncompressed(ordinary.rows, problem.centred)
         factor = factor.stack(others) if others else factor
     small = from_parts(problem, factor, rows.where(outlying), left=True)
     order = np.argsort(np.argsort(~outlying, kind="stable"))
@@ -120,7 +122,7 @@ def _from_basis(
     return _Estimate(np.array(errors), inaccurate, interpolated)
 
 
-def _dominates_a_column(problem: Problem, rows: Block, others: Condensed | None) -> Mask:
+def _dominates_a_column(problem: RegressionProblem, rows: Block, others: QRFactor | None) -> Mask:
     """Which rows dwarf all the rest of some column, though that rest is not 0.
 
     Such a row's leverage rounds to 1, but is not 1: the rest of the column still predicts it.
@@ -141,10 +143,10 @@ def _dominates_a_column(problem: Problem, rows: Block, others: Condensed | None)
 
 
 def _refit(
-    problem: Problem,
+    problem: RegressionProblem,
     spectrum: Spectrum,
     rows: Subset,
-    others: Condensed | None,
+    others: QRFactor | None,
     chosen: Mask,
     lams: Array,
     errors: Array,
@@ -154,11 +156,11 @@ def _refit(
         return
     outlying, index = among(problem.outliers, rows.positions), np.arange(len(chosen))
     # The penalty stays that of all the rows, so their scales take the place of standardising.
-    unscaled = Problem(problem.rows, problem.intercept, standardize=False)
+    unscaled = RegressionProblem(problem.rows, problem.intercept, standardize=False)
 
-    def with_rows(factor: Condensed | None, which: Mask) -> Condensed | None:
+    def with_rows(factor: QRFactor | None, which: Mask) -> QRFactor | None:
         more = factorise_others(take(rows.rows, which), apart=None, centred=problem.centred)
-        return merge_present(Condensed.merge, factor, more)
+        return merge_present(QRFactor.merge, factor, more)
 
     shared = with_rows(others, ~outlying & ~chosen)
     for i in np.flatnonzero(chosen):

@@ -20,9 +20,9 @@ from pyverify.errors import InputError
 from .choice import is_own_seed
 from .held_out import Predictor
 from .outliers import Subset, among, positions_of
-from .problem import Problem
+from .problem import RegressionProblem
 from .spectrum import Spectrum, from_moments, from_parts, spectrum_of
-from .summaries import Condensed, Moments
+from .summaries import Moments, QRFactor
 
 T = TypeVar("T")
 
@@ -88,7 +88,7 @@ def _is_integer(value: Any) -> bool:
 class KFold:
     """Each training set is the merge of the other folds; subtracting one could cancel."""
 
-    def __init__(self, problem: Problem, folds: Folds) -> None:
+    def __init__(self, problem: RegressionProblem, folds: Folds) -> None:
         self._problem, self._folds = problem, folds
         problem.require_direct()
         if problem.tall:
@@ -132,13 +132,13 @@ class KFold:
         problem = self._problem
 
         @cache
-        def factors() -> list[Condensed | None]:
-            summarise = partial(summarise_weighed, partial(Condensed.of, centred=problem.centred))
+        def factors() -> list[QRFactor | None]:
+            summarise = partial(summarise_weighed, partial(QRFactor.of, centred=problem.centred))
             parts = self._by_fold(
-                [summarise] * self._folds.size, Condensed.merge, "Factorising", problem.outliers,
+                [summarise] * self._folds.size, QRFactor.merge, "Factorising", problem.outliers,
                 block_rows=problem.block_rows(),
             )  # fmt: skip
-            return _all_but_each(parts, partial(merge_present, Condensed.merge))[0]
+            return _all_but_each(parts, partial(merge_present, QRFactor.merge))[0]
 
         def predictor(fold: int) -> Predictor:
             if not spectrum.outliers and (fast := from_moments(problem, self._training[fold])):
@@ -170,7 +170,7 @@ class KFold:
             block = block._replace(X=U * spectrum.d / roots)
         for fold in range(self._folds.size):
             training = ArrayRows(*take(block, labels != fold)[:3])
-            part = Problem(training, problem.intercept, problem.standardize)
+            part = RegressionProblem(training, problem.intercept, problem.standardize)
             model = Predictor.of(spectrum_of(part), lams)
             held_out = ArrayRows(*take(block, labels == fold)[:3])
             yield held_out.reduce(model.sums, np.add, task="Cross-validating", finite=False)

@@ -13,7 +13,7 @@ from pyverify.errors import InputError
 from .centring import Centre, column_squares
 from .high_leverage import subset_errors, wide_errors
 from .outliers import Subset, positions_of, root_weights
-from .problem import Problem
+from .problem import RegressionProblem
 from .spectrum import OutlierTerms, Spectrum
 
 _LEAST_SLACK = 1e-2
@@ -37,7 +37,7 @@ class Smoother(NamedTuple):
     origin_residuals: Array
 
     @staticmethod
-    def of(problem: Problem, spectrum: Spectrum, lams: Array) -> "Smoother":
+    def of(problem: RegressionProblem, spectrum: Spectrum, lams: Array) -> "Smoother":
         root = np.sqrt(spectrum.origin.weight)
         basis = spectrum.V / spectrum.scales[:, None] * (root / spectrum.d)
         kept, c = (
@@ -107,7 +107,7 @@ class Smoother(NamedTuple):
         return sum(np.square(e, out=e) @ shares for e in errors) / len(self.c)  # type: ignore[return-value]
 
 
-def leverages(problem: Problem, spectrum: Spectrum, lam: float) -> Array:
+def leverages(problem: RegressionProblem, spectrum: Spectrum, lam: float) -> Array:
     smoother = Smoother.of(problem, spectrum, np.array([lam]))
 
     def summarise(block: Block) -> list[Array]:
@@ -117,7 +117,7 @@ def leverages(problem: Problem, spectrum: Spectrum, lam: float) -> Array:
     return np.concatenate(problem.rows.reduce(summarise, list.__add__, task="Leverages"))
 
 
-def loo_residuals(problem: Problem, spectrum: Spectrum, lam: float) -> Array:
+def loo_residuals(problem: RegressionProblem, spectrum: Spectrum, lam: float) -> Array:
     _require_others(problem, spectrum)
     lams = np.array([lam])
     if _nearly_interpolates(spectrum, lams) and spectrum.origin.count == problem.n:
@@ -137,7 +137,7 @@ def loo_residuals(problem: Problem, spectrum: Spectrum, lam: float) -> Array:
     return residuals
 
 
-def loo_scores(problem: Problem, spectrum: Spectrum, lams: Array) -> Array:
+def loo_scores(problem: RegressionProblem, spectrum: Spectrum, lams: Array) -> Array:
     _require_others(problem, spectrum)
     if spectrum.left is not None:
         return _score(spectrum, wide_errors(problem, spectrum, lams))
@@ -159,7 +159,7 @@ def loo_scores(problem: Problem, spectrum: Spectrum, lams: Array) -> Array:
     return scores
 
 
-def gcv_scores(problem: Problem, spectrum: Spectrum, lams: Array) -> Array:
+def gcv_scores(problem: RegressionProblem, spectrum: Spectrum, lams: Array) -> Array:
     _require_others(problem, spectrum)
     n, weight = spectrum.origin.count, spectrum.origin.weight
     spare = n - problem.intercept - len(spectrum.d)
@@ -168,7 +168,7 @@ def gcv_scores(problem: Problem, spectrum: Spectrum, lams: Array) -> Array:
     return squares / weight * (n / (spare + removed.sum(axis=0))) ** 2  # type: ignore[no-any-return]
 
 
-def unexplained(problem: Problem, spectrum: Spectrum) -> Array:
+def unexplained(problem: RegressionProblem, spectrum: Spectrum) -> Array:
     """The least residual sum of squares of each target. From a Gram matrix it would cancel."""
     if spectrum.origin.count == problem.intercept + len(spectrum.d):
         return np.zeros(problem.k)
@@ -189,7 +189,7 @@ def _nearly_interpolates(spectrum: Spectrum, lams: Array) -> bool:
     return spectrum.left is not None and bool(spectrum.kept(lams).max(initial=0) > _LEAST_SLACK)
 
 
-def _require_others(problem: Problem, spectrum: Spectrum) -> None:
+def _require_others(problem: RegressionProblem, spectrum: Spectrum) -> None:
     if problem.intercept and spectrum.origin.count < 2:
         raise InputError("X needs at least two rows of positive weight for cross-validation")
 

@@ -17,7 +17,7 @@ from pyverify.data.rows import merge_present, sum_present, summarise_weighed, ta
 from pyverify.errors import InputError
 
 from .centring import Centre, column_norms, column_squares
-from .summaries import Condensed
+from .summaries import QRFactor
 
 Mask = NDArray[np.bool_]
 
@@ -66,10 +66,10 @@ def root_weights(block: Block) -> Array:
     return np.ones(len(block.y)) if block.weights is None else np.sqrt(block.weights)
 
 
-def factorise_others(block: Block, *, apart: Subset | None, centred: bool) -> Condensed | None:
+def factorise_others(block: Block, *, apart: Subset | None, centred: bool) -> QRFactor | None:
     if apart:
         block = take(block, ~among(apart, positions_of(block)))
-    return summarise_weighed(partial(Condensed.of, centred=centred), block)
+    return summarise_weighed(partial(QRFactor.of, centred=centred), block)
 
 
 def may_hide_outliers(terms: Array, origin: Centre, coef: Array) -> bool:

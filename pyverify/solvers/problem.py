@@ -18,7 +18,7 @@ from pyverify.errors import InputError
 
 from .centring import Centre
 from .outliers import Subset, factorise_others, find_outliers
-from .summaries import Condensed, Moments
+from .summaries import Moments, QRFactor
 
 T = TypeVar("T")
 
@@ -34,7 +34,7 @@ _CONVERTED_BLOCK_VALUES = 2**20
 _SPARSE_BLOCK_VALUES = 2**24
 
 
-class Problem:
+class RegressionProblem:
     def __init__(self, rows: Rows, intercept: bool, standardize: bool) -> None:
         self.rows, self.intercept, self.standardize = rows, intercept, standardize
         self.n, self.p, self.k = rows.n_rows, rows.n_columns, rows.n_targets or 1
@@ -44,9 +44,9 @@ class Problem:
         self.sparse = isinstance(rows, ArrayRows) and is_sparse(rows.X)
 
     @staticmethod
-    def of(X: Any, y: Any, weights: Any, intercept: Any, standardize: Any) -> "Problem":
+    def of(X: Any, y: Any, weights: Any, intercept: Any, standardize: Any) -> "RegressionProblem":
         flags = as_flag(intercept, "intercept"), as_flag(standardize, "standardize")
-        return Problem(as_rows(X, y, weights), *flags)
+        return RegressionProblem(as_rows(X, y, weights), *flags)
 
     @property
     def gram_limit(self) -> float:
@@ -96,25 +96,25 @@ class Problem:
         return sum_present(self.rows, summarise, Moments.merge, task="Summing", **how)
 
     @cached_property
-    def condensed(self) -> Condensed:
+    def qr_factor(self) -> QRFactor:
         self.require_direct()
         if not self.tall:
             require_loadable(self.n, self.p)
-        summarise = partial(Condensed.of, centred=self.centred)
+        summarise = partial(QRFactor.of, centred=self.centred)
         rows = self.block_rows() if self.tall else self.n
-        return self.sum(summarise, Condensed.merge, "Factorising", block_rows=rows)
+        return self.sum(summarise, QRFactor.merge, "Factorising", block_rows=rows)
 
     @cached_property
     def outliers(self) -> Subset | None:
         """The rows that dwarf the others in several columns. Asking may cost a pass."""
         return find_outliers(self.rows, self.block_rows())
 
-    def factorise_without(self, apart: Subset) -> Condensed | None:
+    def factorise_without(self, apart: Subset) -> QRFactor | None:
         """The factor of the other rows, if any of them has weight."""
         self.require_direct()
         summarise = partial(factorise_others, apart=apart, centred=self.centred)
-        merge, rows = partial(merge_present, Condensed.merge), self.block_rows()
-        factor: Condensed | None = self.rows.reduce(
+        merge, rows = partial(merge_present, QRFactor.merge), self.block_rows()
+        factor: QRFactor | None = self.rows.reduce(
             summarise, merge, task="Factorising", block_rows=rows
         )
         return factor

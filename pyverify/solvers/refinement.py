@@ -9,7 +9,7 @@ import numpy as np
 from pyverify.data import Array, Block
 
 from .centring import EPS, Centre, layout
-from .problem import Problem
+from .problem import RegressionProblem
 
 TRUSTED_CONDITION = 1e3
 """Up to here, solving with a Gram matrix is within about 1e-13 and needs no refinement."""
@@ -33,7 +33,7 @@ class System(NamedTuple):
     condition: float
 
 
-def refine(problem: Problem, system: System, coef: Array) -> tuple[Array, Array]:
+def refine(problem: RegressionProblem, system: System, coef: Array) -> tuple[Array, Array]:
     """Coefficients and intercepts, improved where that is needed or costs next to nothing."""
     origin, p = system.origin, problem.p
     values = problem.n * (p + problem.k)

@@ -7,7 +7,7 @@ import numpy as np
 from pyverify.data import Array, as_floats, as_number, by_column
 from pyverify.errors import InputError
 
-from .problem import Problem
+from .problem import RegressionProblem
 from .results import Fit
 from .routes import Penalty, solve
 from .spectrum import Spectrum, spectrum_of
@@ -41,13 +41,13 @@ def fit(
         df: In place of `lam`: the wanted trace of the hat matrix, in which b counts as 1.
         radius: In place of `lam`: fit least squares with the penalised norm at most this.
     """
-    problem = Problem.of(X, y, weights, intercept, standardize)
+    problem = RegressionProblem.of(X, y, weights, intercept, standardize)
     return fit_problem(problem, lam, shrink_to=shrink_to, df=df, radius=radius)
 
 
 @np.errstate(all="ignore")
 def fit_problem(
-    problem: Problem,
+    problem: RegressionProblem,
     lam: Any,
     spectrum: Spectrum | None = None,
     *,
@@ -74,7 +74,7 @@ def fit_problem(
     return Fit(problem.like_y(coef), problem.intercept_like_y(intercept), used, problem.rows.names)
 
 
-def as_coefficients(value: Any, name: str, problem: Problem) -> Array:
+def as_coefficients(value: Any, name: str, problem: RegressionProblem) -> Array:
     """One coefficient per column, or per column and target, with shape (p, k)."""
     value = by_column(value, problem.rows.names, name)
     value = by_column(value, problem.rows.target_names, name, axis=1)

@@ -13,7 +13,7 @@ from .design import Design
 from .iterative import solve_sparse
 from .linalg import Cholesky
 from .outliers import may_hide_outliers
-from .problem import MAX_ORDER, Problem
+from .problem import MAX_ORDER, RegressionProblem
 from .refinement import TRUSTED_CONDITION, System, refine
 from .spectrum import UNIFORM, Spectrum, spectrum_of, stable_spectrum
 
@@ -46,7 +46,9 @@ class Penalty(NamedTuple):
         return Penalty(np.ones(1), np.sqrt(lam[:, 0]), target)
 
 
-def solve(problem: Problem, penalty: Penalty, spectrum: Spectrum | None = None) -> Solution:
+def solve(
+    problem: RegressionProblem, penalty: Penalty, spectrum: Spectrum | None = None
+) -> Solution:
     """The fit, by the first route that works. `spectrum` is the problem's, if it is at hand."""
     if spectrum is not None and len(penalty.roots) == 1:
         return _by_spectrum(problem, penalty, spectrum)
@@ -62,7 +64,7 @@ def solve(problem: Problem, penalty: Penalty, spectrum: Spectrum | None = None) 
     return solution or _by_spectrum(problem, penalty, stable_spectrum(problem, penalty.roots))
 
 
-def _by_primal(problem: Problem, penalty: Penalty) -> Solution | None:
+def _by_primal(problem: RegressionProblem, penalty: Penalty) -> Solution | None:
     moments = problem.moments
     if not moments.safe:
         return None
@@ -89,7 +91,7 @@ def _by_primal(problem: Problem, penalty: Penalty) -> Solution | None:
     return refine(problem, system, coef)
 
 
-def _by_dual(problem: Problem, penalty: Penalty) -> Solution | None:
+def _by_dual(problem: RegressionProblem, penalty: Penalty) -> Solution | None:
     problem.require_direct()
     design, lam = Design(problem, penalty.roots, kernel=True), penalty.lams[0]
     if not design.safe:
@@ -119,7 +121,7 @@ def _by_dual(problem: Problem, penalty: Penalty) -> Solution | None:
     return _through_design(problem, penalty, design, solve_for)
 
 
-def _by_iteration(problem: Problem, penalty: Penalty) -> Solution | None:
+def _by_iteration(problem: RegressionProblem, penalty: Penalty) -> Solution | None:
     """Iterate for as long as a direct solution would take, or at length if there is none."""
     order, stored = min(problem.n, problem.p), problem.rows.X.nnz  # type: ignore[attr-defined]
     direct = order <= MAX_ORDER
@@ -157,7 +159,10 @@ def _by_iteration(problem: Problem, penalty: Penalty) -> Solution | None:
 
 
 def _through_design(
-    problem: Problem, penalty: Penalty, design: Design, solve_for: Callable[[Array], Array | None]
+    problem: RegressionProblem,
+    penalty: Penalty,
+    design: Design,
+    solve_for: Callable[[Array], Array | None],
 ) -> Solution | None:
     t, scales = design.t, design.scales[:, None]
     if penalty.target is not None:
@@ -169,7 +174,7 @@ def _through_design(
     return coef, problem.origin(design.centre).intercept(coef)
 
 
-def _by_spectrum(problem: Problem, penalty: Penalty, spectrum: Spectrum) -> Solution:
+def _by_spectrum(problem: RegressionProblem, penalty: Penalty, spectrum: Spectrum) -> Solution:
     lams, scales = penalty.lams, spectrum.scales[:, None]
     coef = spectrum.rotate(spectrum.gain(lams) * spectrum.c) / scales
     target: Array | float = 0.0

@@ -11,7 +11,7 @@ from pyverify.errors import InputError
 from .choice import Choice, choose, default_grid, require_method
 from .k_fold import Folds, KFold
 from .leave_one_out import gcv_scores, loo_scores, unexplained
-from .problem import Problem
+from .problem import RegressionProblem
 from .results import Fit
 from .ridge import fit_problem
 from .spectrum import Spectrum, spectrum_of
@@ -30,7 +30,7 @@ class Selection(Choice):
 
 @np.errstate(all="ignore")
 def select_for(
-    problem: Problem,
+    problem: RegressionProblem,
     spectrum: Spectrum | None,
     lams: Any,
     method: str,
@@ -58,7 +58,7 @@ def select_for(
     return Selection(**choice, method=method, fit=fit_problem(problem, choice["lam"], spectrum))
 
 
-def _estimate(problem: Problem, spectrum: Spectrum, method: str) -> float:
+def _estimate(problem: RegressionProblem, spectrum: Spectrum, method: str) -> float:
     """σ²/τ² from the least-squares fit, with p − 2 for p as in R's MASS."""
     d, c = (values[spectrum.unpenalised :] for values in (spectrum.d, spectrum.c))
     spare = spectrum.origin.count - problem.intercept - len(spectrum.d)

@@ -15,8 +15,8 @@ from .centring import EPS, Centre, column_norms, column_squares
 from .design import Design
 from .linalg import Cholesky, Reflection, row_graded_svd, singular_vectors
 from .outliers import Subset, may_hide_outliers, root_weights, rotate_outliers
-from .problem import Problem
-from .summaries import Condensed, Moments, heavy_first
+from .problem import RegressionProblem
+from .summaries import Moments, QRFactor, heavy_first
 
 UNIFORM = np.ones(1)
 """The roots of the columns' relative penalties, when these are all the same."""
@@ -126,7 +126,7 @@ class Spectrum:
         return (inside + self.outside(gamma)) / self.scales[:, None]
 
 
-def spectrum_of(problem: Problem, roots: Array = UNIFORM) -> Spectrum:
+def spectrum_of(problem: RegressionProblem, roots: Array = UNIFORM) -> Spectrum:
     """From a Gram matrix if that is well enough conditioned, and else by orthogonal factors."""
     fast = from_moments(problem, problem.moments, roots) if problem.tall else _wide(problem, roots)
     if fast is None or (_may_hide_outliers(problem, fast) and problem.outliers):
@@ -134,7 +134,7 @@ def spectrum_of(problem: Problem, roots: Array = UNIFORM) -> Spectrum:
     return fast
 
 
-def _may_hide_outliers(problem: Problem, spectrum: Spectrum) -> bool:
+def _may_hide_outliers(problem: RegressionProblem, spectrum: Spectrum) -> bool:
     if spectrum.left is not None:
         return bool(len(spectrum.d) < spectrum.left.shape[1])
     coef = spectrum.rotate(spectrum.c / spectrum.d[:, None]) / spectrum.scales[:, None]
@@ -142,17 +142,19 @@ def _may_hide_outliers(problem: Problem, spectrum: Spectrum) -> bool:
     return may_hide_outliers(norms * coef, spectrum.origin, coef)
 
 
-def stable_spectrum(problem: Problem, roots: Array = UNIFORM) -> Spectrum:
+def stable_spectrum(problem: RegressionProblem, roots: Array = UNIFORM) -> Spectrum:
     """By orthogonal factors."""
     problem.require_direct()
     if not problem.tall:
         require_loadable(problem.n, problem.p)
     if outliers := problem.outliers:
         return from_parts(problem, problem.factorise_without(outliers), outliers, roots)
-    return from_condensed(problem, problem.condensed, roots)
+    return from_qr_factor(problem, problem.qr_factor, roots)
 
 
-def from_moments(problem: Problem, moments: Moments, roots: Array = UNIFORM) -> Spectrum | None:
+def from_moments(
+    problem: RegressionProblem, moments: Moments, roots: Array = UNIFORM
+) -> Spectrum | None:
     if not moments.safe:
         return None
     xx, xy = moments.products(problem.intercept)
@@ -200,7 +202,7 @@ def _eigenvectors(gram: Array, limit: float) -> tuple[Array, Array]:
     return np.sqrt(values[values > values[-1] / limit][::-1]), vectors[:, ::-1].copy()
 
 
-def _wide(problem: Problem, roots: Array) -> Spectrum | None:
+def _wide(problem: RegressionProblem, roots: Array) -> Spectrum | None:
     problem.require_direct()
     design = Design(problem, roots, kernel=True)
     if not design.safe:
@@ -255,24 +257,24 @@ def _noise(n: int, p: int) -> float:
     return float(8 * EPS * np.sqrt(n + p))
 
 
-def from_condensed(
-    problem: Problem, condensed: Condensed, roots: Array = UNIFORM, *, left: bool = False
+def from_qr_factor(
+    problem: RegressionProblem, factor: QRFactor, roots: Array = UNIFORM, *, left: bool = False
 ) -> Spectrum:
-    """The stable way. `left` asks for U by the rows of `condensed`, also if the data are tall."""
-    centre, p = condensed.centre, problem.p
-    order = heavy_first(condensed.x[:, 0])
-    condensed = condensed._replace(x=condensed.x[order], y=condensed.y[order])
-    Z, t, deviations = condensed.reduced(problem.intercept)
+    """The stable way. `left` asks for U by the rows of `factor`, also if the data are tall."""
+    centre, p = factor.centre, problem.p
+    order = heavy_first(factor.x[:, 0])
+    factor = factor._replace(x=factor.x[order], y=factor.y[order])
+    Z, t, deviations = factor.reduced(problem.intercept)
     norms = column_norms(Z)
     scales, free = _scales(problem, deviations, roots, norms)
     U, d, V = singular_vectors(Z / scales, _noise(centre.count, p))
     c = U.T @ t
     with np.errstate(over="ignore"):
-        unexplained = condensed.lost + column_squares(c[len(d) :])
+        unexplained = factor.lost + column_squares(c[len(d) :])
     by_row = None
     if left or centre.count <= p + 1:
-        by_row = np.empty((len(condensed.x), U.shape[1]))
-        by_row[order] = Reflection(condensed.x[:, 0]).restore(U) if problem.intercept else U
+        by_row = np.empty((len(factor.x), U.shape[1]))
+        by_row[order] = Reflection(factor.x[:, 0]).restore(U) if problem.intercept else U
     return Spectrum(
         problem.origin(centre),
         scales,
@@ -289,8 +291,8 @@ def from_condensed(
 
 
 def from_parts(
-    problem: Problem,
-    others: Condensed | None,
+    problem: RegressionProblem,
+    others: QRFactor | None,
     outliers: Subset | None,
     roots: Array = UNIFORM,
     *,
@@ -302,9 +304,9 @@ def from_parts(
     """
     if outliers is None:
         assert others is not None
-        return from_condensed(problem, others, roots, left=left)
+        return from_qr_factor(problem, others, roots, left=left)
     intercept, m = problem.intercept, len(outliers.positions)
-    whole = Condensed.uncompressed(outliers.rows, problem.centred)
+    whole = QRFactor.uncompressed(outliers.rows, problem.centred)
     whole = whole.stack(others) if others else whole
     Z, _, deviations = whole.reduced(intercept)
     norms = column_norms(Z)
@@ -357,7 +359,7 @@ def from_parts(
 
 
 def _scales(
-    problem: Problem, deviations: Array, roots: Array, norms: Array
+    problem: RegressionProblem, deviations: Array, roots: Array, norms: Array
 ) -> tuple[Array, Indices]:
     """The divisor that gives each column the same penalty, and which columns have no penalty.
 

@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import lapack
 
-from pyverify.data import Array, Block, Indices
-from pyverify.data.arguments import is_sparse
+from pyverify.data import Array, Block, Indices, is_sparse
 from pyverify.data.rows import check_weightless, take, weighed_rows
 
 from .centring import (
@@ -123,7 +122,7 @@ def _sparse_moments(block: Block, centred: bool) -> Moments:
     return Moments(weights.centre(x, y), xx, Z.T @ t, safe)
 
 
-class Condensed(NamedTuple):
+class QRFactor(NamedTuple):
     """The rows √w·[1, X − shift | y − shift], rotated into as few rows as there are columns."""
 
     centre: Centre
@@ -133,28 +132,28 @@ class Condensed(NamedTuple):
     """For each target, the sum of squares in the rows that were rotated away."""
 
     @staticmethod
-    def uncompressed(block: Block, centred: bool) -> "Condensed":
+    def uncompressed(block: Block, centred: bool) -> "QRFactor":
         weights = RowWeights(block.weights, len(block.y))
         x, y = weights.shift(block.X, centred=centred), weights.shift(block.y, centred=centred)
         rows = np.empty((len(block.y), 1 + block.X.shape[1]), order="F")
         rows[:, 0], rows[:, 1:] = weights.roots, x.values
-        return Condensed(weights.centre(x, y), rows, y.values, np.zeros(block.y.shape[1]))
+        return QRFactor(weights.centre(x, y), rows, y.values, np.zeros(block.y.shape[1]))
 
     @staticmethod
-    def of(block: Block, centred: bool) -> "Condensed":
-        return Condensed.uncompressed(block, centred)._compress()
+    def of(block: Block, centred: bool) -> "QRFactor":
+        return QRFactor.uncompressed(block, centred)._compress()
 
-    def merge(self, other: "Condensed") -> "Condensed":
+    def merge(self, other: "QRFactor") -> "QRFactor":
         return self.stack(other)._compress()
 
-    def stack(self, other: "Condensed") -> "Condensed":
+    def stack(self, other: "QRFactor") -> "QRFactor":
         centre, p = self.centre.merge(other.centre), self.x.shape[1] - 1
         xs, ys = [], []
         for part in (self, other):
             move, ones = part.centre.shift - centre.shift, part.x[:, :1]
             xs.append(part.x + ones * np.concatenate([[0], move[:p]]))
             ys.append(part.y + ones * move[p:])
-        return Condensed(centre, np.vstack(xs), np.vstack(ys), self.lost + other.lost)
+        return QRFactor(centre, np.vstack(xs), np.vstack(ys), self.lost + other.lost)
 
     def reduced(self, intercept: bool) -> tuple[Array, Array, Array]:
         """X and y less the intercept or with the shift undone, and each column's deviation."""
@@ -167,7 +166,7 @@ class Condensed(NamedTuple):
         return X + ones * shift[:p], self.y + ones * shift[p:], deviations
 
     @np.errstate(over="ignore")
-    def _compress(self) -> "Condensed":
+    def _compress(self) -> "QRFactor":
         x, y, width = self.x, self.y, self.x.shape[1]
         if len(x) <= width:
             return self
@@ -176,7 +175,7 @@ class Condensed(NamedTuple):
         reflectors, factors = householder(x)
         y, _ = lapack.dgemqrt(reflectors, factors, y, trans="T")
         lost = self.lost + column_squares(y[width:])
-        return Condensed(self.centre, np.triu(reflectors[:width]), y[:width].copy(), lost)
+        return QRFactor(self.centre, np.triu(reflectors[:width]), y[:width].copy(), lost)
 
 
 def heavy_first(roots: Array) -> Indices | slice:

@@ -119,7 +119,7 @@ def test_ill_conditioned_wide_data_need_no_orthogonal_factors(spread, weighted, 
     with monkeypatch.context() as patch:
         patch.setattr(spectrum, "_wide", lambda *_: None)
         stable = pyverify.decompose(X, y, **model)
-    monkeypatch.setattr(spectrum, "from_condensed", None)
+    monkeypatch.setattr(spectrum, "from_qr_factor", None)
     fast, lams = pyverify.decompose(X, y, **model), [0, 1e-8, 1e-4, 1]
     np.testing.assert_allclose(fast.singular_values, stable.singular_values, rtol=3e-11)
     np.testing.assert_allclose(fast.select(lams).scores, stable.select(lams).scores, rtol=3e-11)

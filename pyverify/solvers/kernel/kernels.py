@@ -10,8 +10,7 @@ from typing import Any
 import numpy as np
 from scipy import linalg
 
-from pyverify.data import Array, as_floats, as_number, dense
-from pyverify.data.arguments import is_sparse
+from pyverify.data import Array, as_floats, as_number, dense, is_sparse
 from pyverify.data.rows import BLOCK_VALUES, MAX_LOADED_VALUES
 from pyverify.errors import InputError
 

@@ -10,7 +10,7 @@ from pyverify.data import Array, as_grid, as_number, new_rows
 from pyverify.errors import InputError
 
 from ..centring import column_norms
-from ..problem import Problem
+from ..problem import RegressionProblem
 from ..results import Fit
 from ..ridge import fit_problem
 from .reduction import Reduction, reduce
@@ -68,7 +68,7 @@ def fit_lasso(
             go on until the optimality conditions hold to rounding error.
     """
     lam, lam2 = as_number(lam, "lam"), as_number(lam2, "lam2")
-    problem = Problem.of(X, y, weights, intercept, standardize)
+    problem = RegressionProblem.of(X, y, weights, intercept, standardize)
     path = _follow(problem, np.array([lam]), np.array([lam2]), as_number(tol, "tol"))
     return LassoFit(path.coefs[0], path.intercepts[0], lam, path.names, lam2=lam2, gap=path.gaps[0])
 
@@ -92,11 +92,11 @@ def lasso_path(
     size = _GRID_SIZE if grid is None else len(grid)
     if len(lam2s) not in (1, size):
         raise InputError(f"lam2 must be one number or one for each of the {size} lams")
-    problem = Problem.of(X, y, weights, intercept, standardize)
+    problem = RegressionProblem.of(X, y, weights, intercept, standardize)
     return _follow(problem, grid, lam2s * np.ones(size), as_number(tol, "tol"))
 
 
-def _follow(problem: Problem, lams: Array | None, lam2s: Array, tol: float) -> LassoPath:
+def _follow(problem: RegressionProblem, lams: Array | None, lam2s: Array, tol: float) -> LassoPath:
     reduction = None
     if lams is None:
         reduction = reduce(problem, tol)
@@ -116,7 +116,12 @@ def _follow(problem: Problem, lams: Array | None, lam2s: Array, tol: float) -> L
 
 
 def _solve(
-    problem: Problem, reduction: Reduction | None = None, *, lams: Array, lam2s: Array, tol: float
+    problem: RegressionProblem,
+    reduction: Reduction | None = None,
+    *,
+    lams: Array,
+    lam2s: Array,
+    tol: float,
 ) -> Solution:
     coefs = np.zeros((len(lams), problem.p, problem.k))
     intercepts, gaps = np.zeros((2, len(lams), problem.k))

@@ -121,17 +121,17 @@ def _judge(state: State, columns: Indices, l1: Array, l2: Array) -> tuple[float,
     scale, breach = 1.0, 0.0
     absolute = squares = aligned = direct = 0.0
     for j in columns:
-        pull = correlations[j] - l2[j] * coef[j]
+        downhill = correlations[j] - l2[j] * coef[j]
         threshold = max(l1[j], noise)
-        if abs(pull) * scale > l1[j]:
-            scale = l1[j] / abs(pull)
+        if abs(downhill) * scale > l1[j]:
+            scale = l1[j] / abs(downhill)
         if coef[j] == 0:
-            breach = max(breach, (abs(pull) - threshold) / noise)
+            breach = max(breach, (abs(downhill) - threshold) / noise)
         else:
-            breach = max(breach, abs(pull - math.copysign(threshold, coef[j])) / noise)
+            breach = max(breach, abs(downhill - math.copysign(threshold, coef[j])) / noise)
         absolute += l1[j] * abs(coef[j])
         squares += l2[j] * coef[j] * coef[j]
-        aligned += pull * coef[j]
+        aligned += downhill * coef[j]
         excess = abs(correlations[j]) - l1[j]
         if excess > 0:
             direct += excess * excess / l2[j]
@@ -154,12 +154,12 @@ def _sweep(X: Columns, state: State, working: Indices, l1: Array, l2: Array, noi
     coef, residual = state.coef, state.residual
     pending = 0.0  # The multiple of `constant` still to be added to the residual.
     for j in working:
-        pull = _column_dot(X, j, residual) + pending * X.shifts[j]
+        downhill = _column_dot(X, j, residual) + pending * X.shifts[j]
         threshold = max(l1[j], noise)
-        target = pull + coef[j]
+        target = downhill + coef[j]
         if abs(target) > threshold + (noise / 2 if coef[j] == 0 else 0.0):
             # The step is found directly: the residual must move even if coef is too big to.
-            step = (pull - l2[j] * coef[j] - math.copysign(threshold, target)) / (1 + l2[j])
+            step = (downhill - l2[j] * coef[j] - math.copysign(threshold, target)) / (1 + l2[j])
         elif coef[j] != 0:
             step = -coef[j]
         else:

@@ -21,7 +21,7 @@ from ..centring import (
 )
 from ..linalg import Cholesky
 from ..outliers import DWARFS, median_and_spread, outlier_error
-from ..problem import MAX_ORDER, Problem
+from ..problem import MAX_ORDER, RegressionProblem
 from ..refinement import TRUSTED_CONDITION
 from ..spectrum import stable_spectrum
 from .design import DenseDesign, Design, SparseDesign, TriangularDesign
@@ -29,7 +29,7 @@ from .design import DenseDesign, Design, SparseDesign, TriangularDesign
 _WORST_GRAM_CONDITION = 1e10
 _SPARSE_PAYS = 8
 _SAMPLE_ROWS = 8
-_WORST_MAGNIFICATION = 1e10
+_WORST_MAGNIFICATION = 1e9
 
 
 class Reduction(NamedTuple):
@@ -45,7 +45,7 @@ class Reduction(NamedTuple):
 
 
 @np.errstate(all="ignore")
-def reduce(problem: Problem, tol: float) -> Reduction:
+def reduce(problem: RegressionProblem, tol: float) -> Reduction:
     reduction = _smallest(problem, tol)
     if _may_have_outliers(problem, reduction.norms) and (outliers := problem.outliers):
         # Descent works on whole columns, so it cannot keep such rows apart as ridge does.
@@ -60,7 +60,7 @@ def reduce(problem: Problem, tol: float) -> Reduction:
     return reduction
 
 
-def _may_have_outliers(problem: Problem, norms: Array) -> bool:
+def _may_have_outliers(problem: RegressionProblem, norms: Array) -> bool:
     """A look at a few rows, which spares ordinary data in memory the search."""
     rows = problem.rows
     if not isinstance(rows, ArrayRows):
@@ -71,7 +71,7 @@ def _may_have_outliers(problem: Problem, norms: Array) -> bool:
     return bool((norms > DWARFS * spread).any())
 
 
-def _smallest(problem: Problem, tol: float) -> Reduction:
+def _smallest(problem: RegressionProblem, tol: float) -> Reduction:
     """Tall data shrink to a square matrix, unless they are sparse and smaller as they are."""
     n, p = problem.n, problem.p
     stored = _SPARSE_PAYS * problem.rows.X.nnz if problem.sparse else n * p  # type: ignore[attr-defined]
@@ -85,7 +85,7 @@ def _smallest(problem: Problem, tol: float) -> Reduction:
     return _from_rows(problem, X, y, RowWeights(w, len(y)))
 
 
-def _from_gram(problem: Problem, tol: float) -> Reduction | None:
+def _from_gram(problem: RegressionProblem, tol: float) -> Reduction | None:
     """The Cholesky factor, if the digits that a Gram matrix loses are not among those wanted."""
     moments = problem.moments
     if not moments.safe:
@@ -116,16 +116,16 @@ def _target_squares(origin: Centre, block: Block) -> Array:
     return column_squares(y) if block.weights is None else block.weights @ (y * y)
 
 
-def _from_qr(problem: Problem) -> Reduction:
-    centre, _, _, lost = problem.condensed
-    Z, targets, deviations = problem.condensed.reduced(problem.intercept)
+def _from_qr(problem: RegressionProblem) -> Reduction:
+    centre, _, _, lost = problem.qr_factor
+    Z, targets, deviations = problem.qr_factor.reduced(problem.intercept)
     norms = _divisors(column_norms(Z))
     lost = np.where(np.isfinite(lost), lost, 0)
     scales = deviations if problem.standardize else np.ones(problem.p)
     return Reduction(DenseDesign(Z / norms), norms, targets, lost, problem.origin(centre), scales)
 
 
-def _from_rows(problem: Problem, X: Any, y: Array, weights: RowWeights) -> Reduction:
+def _from_rows(problem: RegressionProblem, X: Any, y: Array, weights: RowWeights) -> Reduction:
     x, t = (weights.shift(A, centred=problem.intercept) for A in (X, y))
     origin = problem.origin(weights.centre(x, t))
     offset = origin.offset[: problem.p]

@@ -7,7 +7,7 @@ import numpy as np
 from pyverify.data import Array, ArrayRows
 
 from ..centring import EPS, column_squares, squares_are_safe
-from ..problem import Problem
+from ..problem import RegressionProblem
 
 Solution = tuple[Array, Array, Array, float]
 """By λ: coefficients, intercepts and duality gaps. Then the worst gap at which descent gave up."""
@@ -18,10 +18,12 @@ _NEARLY_ENTERS = 0.85
 
 
 @np.errstate(all="ignore")
-def screened(problem: Problem, lam: float, solve: Callable[[Problem], Solution]) -> Solution | None:
+def screened(
+    problem: RegressionProblem, lam: float, solve: Callable[[RegressionProblem], Solution]
+) -> Solution | None:
     """`solve` on more and more columns, until no other could enter; None if most of them might.
 
-    A column is left out only if its pull is below λ₁ by more than rounding could hide. The
+    A column is left out only if its gradient is below λ₁ by more than rounding could hide. The
     duality gap of the smaller problem is then that of the whole.
     """
     rows, (n, p, k) = problem.rows, (problem.n, problem.p, problem.k)
@@ -38,17 +40,17 @@ def screened(problem: Problem, lam: float, solve: Callable[[Problem], Solution])
     intercepts = problem.intercept * (weights @ y / weights.sum())[None]
     residuals = y - intercepts
     while True:
-        pulls = 2 * np.abs(X.T @ (weights[:, None] * residuals))
+        gradients = 2 * np.abs(X.T @ (weights[:, None] * residuals))
         terms = y_norms + np.sqrt(n) * abs(intercepts) + norms @ abs(coefs[0])
-        pulls += 4 * (n + p) * EPS * weights.max() * norms[:, None] * terms
-        pull = np.where(chosen, 0, pulls.max(axis=1))
-        if chosen.any() and pull.max() <= lam:
+        gradients += 4 * (n + p) * EPS * weights.max() * norms[:, None] * terms
+        gradient = np.where(chosen, 0, gradients.max(axis=1))
+        if chosen.any() and gradient.max() <= lam:
             return coefs, intercepts, gaps, worst
-        chosen |= ~(pull <= _NEARLY_ENTERS * lam)
-        chosen[pull.argmax()] = True
+        chosen |= ~(gradient <= _NEARLY_ENTERS * lam)
+        chosen[gradient.argmax()] = True
         if chosen.mean() > _LARGEST_SHARE:
             return None
         columns = X[:, chosen] if problem.sparse else X.compress(chosen, axis=1)
-        part = Problem(ArrayRows(columns, y, given), problem.intercept, standardize=False)
+        part = RegressionProblem(ArrayRows(columns, y, given), problem.intercept, standardize=False)
         coefs[:, chosen], intercepts, gaps, worst = solve(part)
         residuals = (y - intercepts) - columns @ coefs[0, chosen]
