@@ -157,7 +157,7 @@ def _unnamed(records: list[Record]) -> list[str]:
 def _numbers(names: Sequence[str], texts: Sequence[str], mark: str | DecimalMark) -> list[float]:
     cells, rows = pa.array(texts, pa.string()), np.arange(1, len(texts) + 1)
     if isinstance(mark, DecimalMark):
-        mark.observe("coefficients", cells, rows)
+        mark.observe(["coefficients"], cells, rows)
         mark = mark.decide()[0]
     column = NumberColumn("", ReadOptions(), mark, is_feature=False)
     column.kind = "number"

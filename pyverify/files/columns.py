@@ -26,10 +26,14 @@ def is_text(kind: pa.DataType) -> bool:
     return kind in (pa.string(), pa.large_string(), pa.string_view(), pa.binary())
 
 
-def trimmed(cells: Any) -> pa.Array:
+def as_text(cells: Any) -> pa.Array:
     if isinstance(cells, np.ndarray):
         cells = pa.array(cells.astype(cells.dtype.newbyteorder("=")))
-    return pc.utf8_trim(pc.cast(cells, pa.string()), PADDING)
+    return cells if cells.type == pa.string() else pc.cast(cells, pa.string())
+
+
+def trimmed(cells: Any) -> pa.Array:
+    return pc.utf8_trim(as_text(cells), PADDING)
 
 
 @dataclass
@@ -87,8 +91,6 @@ class NumberColumn(Column):
     def __init__(self, name: str, options: ReadOptions, mark: str, *, is_feature: bool) -> None:
         super().__init__(name, options)
         self._mark, self._is_feature = mark, is_feature
-        words = {*map(str.lower, options.missing_words), "none"}
-        self._missing_words = sorted(words - set(map(str.lower, options.not_missing)) | {""})
         self._missing_numbers = [
             float(word)
             for word in options.missing
@@ -96,7 +98,8 @@ class NumberColumn(Column):
         ]
         self.kind: str | None = None
         """ "number", "truth value" or "date", once a value has been seen."""
-        self._date_form, self._date_unit = options.date_format, ""
+        self._date_unit = ""
+        self._date_form: str | None = None
         self._usual_date_form: str | None = None
         self._unit: str | None = None
         self._has_bare_numbers = False
@@ -123,6 +126,8 @@ class NumberColumn(Column):
             if cells.dtype.kind in "biuf":
                 return self._exactly(cells, np.isfinite(cells))
             cells = pa.array(cells)
+        if cells.type == pa.float64():
+            return self._plain(cells.to_numpy(zero_copy_only=False))
         if pa.types.is_dictionary(cells.type):
             cells = cells.dictionary_decode()
         kind = cells.type
@@ -145,7 +150,7 @@ class NumberColumn(Column):
         return self._plain(floats)
 
     def _plain(self, values: Array) -> Array:
-        if not self._has_bare_numbers and np.nan_to_num(values).any():
+        if not self._has_bare_numbers and (np.abs(values) > 0).any():
             self._has_bare_numbers, self.kind = True, self.kind or "number"
         self._numeric_cells += len(values)
         if self.kind not in (None, "number") and not np.isnan(values).all():
@@ -158,20 +163,16 @@ class NumberColumn(Column):
         if mark == "." and self.kind in (None, "number") and not self._options.date_format:
             with suppress(pa.ArrowInvalid):
                 return self._plain(_nearest_floats(cells))
-        missing = pc.is_in(pc.utf8_lower(cells), pa.array(self._missing_words))
+        words = {*map(str.lower, self._options.missing_words), "none"}
+        words -= set(map(str.lower, filter(None, self._options.not_missing)))
+        missing = pc.is_in(pc.utf8_lower(cells), pa.array(words))
         cells = pc.if_else(missing, None, cells)
         present = np.asarray(cells.is_valid())
         if not present.any():
             return np.full(len(cells), np.nan)
         self.kind = self.kind or self._find_kind(cells.drop_null())
         if self.kind == "date":
-            self._date_form = self._date_form or dates.find_form(cells, self._usual_date_form)
-            if self._date_form is None:
-                raise InputError(
-                    f"give the form of dates such as {cells.drop_null()[0].as_py()!r} with "
-                    f"--date-format, as in '%d/%m/%y', or pass --ignore {shell_word(self.name)}"
-                )
-            values = self._in_date_units(dates.parse_dates(cells, self._date_form))
+            values = self._in_date_units(dates.parse_dates(cells, self._find_date_form(cells)))
         elif self.kind == "truth value":
             places = pc.index_in(pc.utf8_lower(cells), pa.array(_TRUTH_VALUES)).fill_null(-1)
             values = np.array([*_TRUTH_VALUES.values(), np.nan])[np.asarray(places)]
@@ -193,11 +194,25 @@ class NumberColumn(Column):
         if self._options.date_format:
             seconds = dates.parse_dates(cells[:20], self._options.date_format)
             if np.isfinite(seconds).mean() > 0.5:
+                self._date_form = self._options.date_format
                 return "date"
         if matches(cells, dates.LOOKS_LIKE_A_DATE).mean() > 0.5:
             return "date"
         spelled_out = matches(cells, "(?i)^(true|false)$").mean() > 0.5
         return "truth value" if spelled_out or matches(cells, "^[TF]$").all() else "number"
+
+    def _find_date_form(self, cells: pa.Array) -> str:
+        if self._date_form:
+            return self._date_form
+        forms = dates.find_forms(cells, self._usual_date_form)
+        if not forms:
+            raise InputError(
+                f"give the form of dates such as {cells.drop_null()[0].as_py()!r} with "
+                f"--date-format, as in '%d/%m/%y', or pass --ignore {shell_word(self.name)}"
+            )
+        if len(forms) == 1:  # dates such as 01/01/2020 leave it open for the later rows
+            self._date_form = forms[0]
+        return forms[0]
 
     def _from_numerals(self, cells: pa.Array, row_numbers: Any, mark: str) -> Array:
         text, units = numerals.without_units(cells)

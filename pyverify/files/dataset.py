@@ -254,7 +254,8 @@ class Dataset(Rows):
             name = self._table.names[at]
             if at not in places.by_default or len(features) == 1:
                 continue
-            if verdict == "label":
+            # R calls row labels X when it reads them, and writes new ones before them.
+            if verdict == "label" or (name == "X" and at - 1 in places.labels):
                 features.remove(at)
                 self.notes.append(
                     f"Column {name!r} only counts the rows and was left out; "

@@ -40,6 +40,8 @@ def _parse_one(text: str, form: str) -> float:
         moment = datetime.fromisoformat(text) if form == _ISO else datetime.strptime(text, form)
     except ValueError:
         return np.nan
+    if text.isdecimal() and form != _ISO and moment.strftime(form) != text:
+        return np.nan  # strptime would read the number 200811 as 2008-01-01
     return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
 
 
@@ -57,8 +59,8 @@ def parse_dates(cells: pa.Array, form: str) -> Array:
     return seconds.take(np.asarray(coded.indices.fill_null(-1)))
 
 
-def find_form(cells: pa.Array, usual: str | None) -> str | None:
-    """The `usual` form if it reads every cell, or else the one that reads most, or None."""
+def find_forms(cells: pa.Array, usual: str | None) -> list[str]:
+    """The `usual` form if it reads every cell, or else those that read the most, and all alike."""
     cells = pc.unique(cells.drop_null())
     some = cells[:5].to_pylist()
     forms = [
@@ -67,16 +69,16 @@ def find_form(cells: pa.Array, usual: str | None) -> str | None:
         if not all(np.isnan(_parse_one(text, form)) for text in some)
     ]
     if not forms or forms[0] == _ISO:
-        return _ISO if forms else None
+        return forms[:1]
     readings = {form: parse_dates(cells, form) for form in forms}
-    if usual in readings and not np.isnan(readings[usual]).any():
-        return usual
-    best = min(forms, key=lambda form: np.isnan(readings[form]).sum())
-    for form, seconds in readings.items():
-        as_many = np.isnan(seconds).sum() == np.isnan(readings[best]).sum()
-        if as_many and not np.array_equal(seconds, readings[best], equal_nan=True):
+    unread = {form: np.isnan(seconds).sum() for form, seconds in readings.items()}
+    if usual and unread.get(usual) == 0:
+        return [usual]
+    best = [form for form in forms if unread[form] == min(unread.values())]
+    for form in best:
+        if not np.array_equal(readings[form], readings[best[0]], equal_nan=True):
             raise InputError(
                 f"the dates may have the day or the month first; say which with "
-                f"--date-format '{best}' or --date-format '{form}'"
+                f"--date-format '{best[0]}' or --date-format '{form}'"
             )
     return best

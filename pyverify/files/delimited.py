@@ -1,6 +1,5 @@
 """Delimited text of any size. Arrow cuts the regular blocks, and Python the few that are not."""
 
-import functools
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -9,15 +8,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from pyverify.data import Indices
 from pyverify.errors import InputError
 from pyverify.files import layout
 from pyverify.files.layout import SAMPLE_ROWS, Record, is_blank, is_comment
-from pyverify.files.numerals import count_numbers, is_number
+from pyverify.files.numerals import count_numbers, is_number, matches
 from pyverify.files.tables import Batch, ReadOptions, TypedByHand
 from pyverify.files.text import MAX_LINE_BYTES, line_blocks
 
 _SAMPLE_BYTES = 2**20
-_EXACT_INTEGERS = 2.0**53
 
 
 def _first_lines(path: Path) -> list[str]:
@@ -58,6 +57,8 @@ class DelimitedTable(TypedByHand):
             elif self._starts_with_labels(rows, quoted):
                 names = ["", *names]  # as R's write.table heads its row labels
         self._set_columns(names, target, rows or below)
+        first_cells = [row[0] for row in rows if row[0].strip() not in options.missing_words]
+        self._starts_with_numbers = 0 < len(first_cells) == count_numbers(first_cells)
         self._short_rows: list[int] = []
         self._comments = 0
 
@@ -70,13 +71,13 @@ class DelimitedTable(TypedByHand):
         if not all(map(str.isdecimal, labels)):
             return False
         # Between commas, the extra cell could be half of a number with a decimal comma.
-        counting = (np.diff(list(map(float, labels))) == 1).all() and int(labels[0]) <= 1
-        return bool(counting) or self._separator.character != ","
+        counting = (np.diff(list(map(float, labels))) == 1).all() and float(labels[0]) <= 1
+        return bool(counting and len(labels) >= 5) or self._separator.character != ","
 
     def notes(self) -> list[str]:
         notes = self._notes + self._remarks
         if self._comments:
-            notes.append(f"Left out comment lines between the rows: {self._comments:,}.")
+            notes.append(f"Left out comment lines: {self._comments:,}.")
         if self._short_rows:
             notes.append(
                 f"Rows with fewer fields than the header ({len(self._short_rows):,}, from row "
@@ -89,7 +90,8 @@ class DelimitedTable(TypedByHand):
     ) -> Iterator[Batch]:
         self._remarks, self._short_rows, self._comments = [], [], 0
         wanted = list(dict.fromkeys([*numeric, *textual]))
-        converted = set(numeric) if mark else set()
+        # Dates such as 20200131 would pass for numbers.
+        converted = set(numeric) if mark and not self.options.date_format else set()
         row, to_skip, unfinished = self._rows_above + 1, self._lines_above, b""
         for block, done in line_blocks(self.path):
             if to_skip:
@@ -111,7 +113,10 @@ class DelimitedTable(TypedByHand):
             else:
                 records, unfinished = self._split(block, row, last=done == 1)
                 count = len(records)
-                yield self._as_batch(records, row, wanted, done)
+                numbers, columns = self._as_columns(records, row, wanted, last=done == 1)
+                if converted and mark == ".":
+                    columns |= _as_floats({at: columns[at] for at in converted})
+                yield Batch(numbers, columns, done)
             row += count
 
     def _is_plain(self, cells: pa.Array, mark: str | None) -> bool:
@@ -152,10 +157,11 @@ class DelimitedTable(TypedByHand):
             if len(table) != block.count(b"\n") + 1:
                 return None
             table = table[:-1]
-        columns = {at: c.combine_chunks() for at, c in zip(wanted, table.columns, strict=True)}
-        for at in converted:  # long integers stay text, so that any rounding is noticed
-            if np.fmax.reduce(np.abs(np.asarray(columns[at]))) >= _EXACT_INTEGERS:
-                return None
+        columns = {
+            at: pa.concat_arrays(c.chunks) for at, c in zip(wanted, table.columns, strict=True)
+        }
+        if _has_long_integers([columns[at] for at in converted]):
+            return None
         return None if _may_have_blank_rows(list(columns.values())) else columns
 
     def _split(self, block: bytes, first_row: int, *, last: bool) -> tuple[list[Record], bytes]:
@@ -168,8 +174,9 @@ class DelimitedTable(TypedByHand):
                 own = (line.split(self._separator.character) for line in lines[at : at + taken])
                 if sum(len(cells) >= width and any(map(is_number, cells)) for cells in own) > 1:
                     raise _open_quote(first_row + len(records))
-            is_short = 1 < len(record) < width and not is_comment(record, width)
-            if is_short and "".join(lines[at : at + taken]).count('"') % 2:
+            if self._is_comment(lines[at], record, first_row + len(records)):
+                record, self._comments = [], self._comments + 1
+            if 1 < len(record) < width and "".join(lines[at : at + taken]).count('"') % 2:
                 raise _open_quote(first_row + len(records))
             records.append(record)
             at += taken
@@ -178,18 +185,33 @@ class DelimitedTable(TypedByHand):
             raise _open_quote(first_row + len(records))
         return records, unfinished
 
-    def _as_batch(
-        self, records: list[Record], first_row: int, wanted: Sequence[int], done: float
-    ) -> Batch:
-        if done == 1:
+    def _is_comment(self, line: str, record: Record, row: int) -> bool:
+        """A whole row after # was commented out if the first column holds numbers."""
+        if not line.startswith("#") or line.startswith("#N/A"):
+            return False
+        if not record[0].startswith("# ") and record[0].endswith(("!", "?")):
+            return False  # a spreadsheet's error, such as #DIV/0!
+        if self._starts_with_numbers:
+            return True
+        at = self._target_at
+        is_row = len(record) == len(self.names) and at is not None and is_number(record[at])
+        if is_row and line.startswith("# "):
+            raise InputError(
+                f"row {row} may be a comment, or a row whose first cell is {record[0][:60]!r}. "
+                "Delete the line, or put that cell in quotes"
+            )
+        return is_comment(record, len(self.names))
+
+    def _as_columns(
+        self, records: list[Record], first_row: int, wanted: Sequence[int], *, last: bool
+    ) -> tuple[Indices, dict[int, pa.Array]]:
+        """The numbers of the records that are rows of data, and their cells."""
+        if last:
             records = self._without_footnotes(records, first_row)
         width, numbers, rows = len(self.names), [], []
         named = max((at for at, name in enumerate(self.names) if name), default=0) + 1
         for number, record in enumerate(records, first_row):
             if is_blank(record):
-                continue
-            if is_comment(record, width):
-                self._comments += 1
                 continue
             # In aligned columns, nothing shows which value a short row lacks.
             shifted = self._separator.gap and max(wanted) < len(record) < named
@@ -204,20 +226,39 @@ class DelimitedTable(TypedByHand):
                 self._short_rows.append(number)
             numbers.append(number)
             rows.append(record + [""] * (width - len(record)))
-        columns = {at: pa.array([row[at] for row in rows], pa.string()) for at in wanted}
-        return Batch(np.array(numbers, dtype=np.int64), columns, done)
+        cells, count = pa.array([row[at] for at in wanted for row in rows], pa.string()), len(rows)
+        columns = {at: cells.slice(place * count, count) for place, at in enumerate(wanted)}
+        return np.array(numbers, dtype=np.intp), columns
+
+
+def _as_floats(columns: dict[int, pa.Array]) -> dict[int, pa.Array]:
+    """All the columns or none, converted in one call, which saves time in a wide file."""
+    try:
+        floats = pc.cast(pa.concat_arrays(list(columns.values())), pa.float64())
+    except pa.ArrowInvalid:
+        return {}
+    if _has_long_integers([floats]):
+        return {}
+    count = len(floats) // len(columns)
+    return {at: floats.slice(place * count, count) for place, at in enumerate(columns)}
+
+
+def _has_long_integers(columns: Sequence[pa.Array]) -> bool:
+    """Whether some may have been rounded. They stay text, so that this can be checked."""
+    if not columns:
+        return False
+    values = pa.concat_arrays(columns).to_numpy(zero_copy_only=False)
+    return bool(max(np.fmax.reduce(values, initial=0), -np.fmin.reduce(values, initial=0)) >= 2**53)
 
 
 def _may_have_blank_rows(columns: Sequence[pa.Array]) -> bool:
-    if any(column.type == pa.float64() and not column.null_count for column in columns):
-        return False
-    blank = (
-        pc.equal(pc.utf8_trim_whitespace(column), "")
-        if column.type == pa.string()
-        else column.is_null()
-        for column in columns
-    )
-    return bool(pc.any(functools.reduce(pc.and_, blank)).as_py())
+    blank = np.ones(len(columns[0]), dtype=bool)
+    for column in columns:
+        is_text = column.type == pa.string()
+        blank &= matches(column, r"^\s*$") if is_text else np.asarray(column.is_null())
+        if not blank.any():
+            return False
+    return True
 
 
 def _open_quote(row: int) -> InputError:

@@ -143,12 +143,12 @@ def find_header(records: Sequence[Record], target: str, has_header: bool | None)
     plain = [at for at, r in enumerate(records) if filled[at] and not is_comment(r, width)]
     usual = statistics.median_high([filled[at] for at in plain] or [0])
     full = [at for at in plain if filled[at] > usual / 2] or [filled.index(max(filled))]
-    numeric = (at for at in full if len(records[at]) >= width - 1)
+    numeric = (at for at in full if abs(len(records[at]) - width) <= 1)
     first_data = next((at for at in numeric if count_numbers(records[at]) > usual / 2), full[-1])
 
     def merit(at: int) -> tuple[bool, bool, bool, int]:
         below = next((records[row] for row in plain if row > at), [])
-        heads_numbers = bool(count_numbers(below)) and not _names(below, target)
+        heads_numbers = bool(count_numbers(below))
         fits = abs(len(records[at]) - width) <= 1 and filled[at] > usual / 2
         return fits, heads_numbers, at in plain, -at if at in plain else at
 

@@ -94,31 +94,38 @@ class DecimalMark:
         self._proofs = {".": 0, ",": 0}
         self._proved_columns: set[str] = set()
         self._doubtful: dict[str, tuple[int, str]] = {}
-        self._largest_whole: dict[str, float] = {}
+        self._with_whole_numbers: set[str] = set()
+        self._with_hundreds: set[str] = set()
 
     @property
     def proved(self) -> bool:
         return any(self._proofs.values())
 
-    def observe(self, name: str, cells: pa.Array, row_numbers: Any) -> None:
-        numerals, _ = without_units(cells)
-        point, comma = readable(numerals, "."), readable(numerals, ",")
-        comma = comma & ~matches(cells, r"^[-(]?[$£] *\d+,\d{3}\)?$")
-        for mark, proofs in ((".", point & ~comma), (",", comma & ~point)):
-            if proofs.any():
-                self._proofs[mark] += int(proofs.sum())
-                self._proved_columns.add(name)
-        if name in self._proved_columns:
-            return
+    def observe(self, names: Sequence[str], cells: pa.Array, row_numbers: Any) -> None:
+        """`cells` holds the named columns one after another."""
+        numerals, units = without_units(cells)
         marked = matches(numerals, "[.,]")
-        if (doubtful := point & marked).any():
-            padded = doubtful & matches(numerals, "0$")
-            if padded.any() or name not in self._doubtful:
-                at = int((padded if padded.any() else doubtful).argmax())
-                self._doubtful[name] = int(row_numbers[at]), numerals[at].as_py()
-        wholes = pc.cast(with_point(numerals.filter(point & ~marked), "."), pa.float64())
-        largest = np.abs(np.asarray(wholes)).max(initial=self._largest_whole.get(name, 0))
-        self._largest_whole[name] = largest
+        point, comma = readable(numerals, "."), readable(numerals, ",")
+        if units is not None:
+            comma = comma & ~matches(cells, r"^[-(]?[$£] *\d+,\d{3}\)?$")
+        self._proofs["."] += int((point & ~comma).sum())
+        self._proofs[","] += int((comma & ~point).sum())
+        shape = len(names), len(row_numbers)
+        proved = (point != comma).reshape(shape).any(axis=1)
+        self._proved_columns.update(name for name, yes in zip(names, proved, strict=True) if yes)
+        if proved.all():
+            return
+        doubtful = (point & marked).reshape(shape)
+        padded = doubtful & matches(numerals, "0$").reshape(shape)
+        whole = (point & ~marked & ~matches(numerals, "^-?0*$")).reshape(shape)
+        hundreds = matches(numerals, r"^-?[1-9]\d\d+$").reshape(shape)
+        for place in np.flatnonzero(~proved).tolist():
+            name = names[place]
+            if padded[place].any() or (name not in self._doubtful and doubtful[place].any()):
+                at = int((padded if padded[place].any() else doubtful)[place].argmax())
+                self._doubtful[name] = int(row_numbers[at]), numerals[place * shape[1] + at].as_py()
+            self._with_whole_numbers.update([name] if whole[place].any() else [])
+            self._with_hundreds.update([name] if hundreds[place].any() else [])
 
     def decide(self) -> tuple[str, list[str]]:
         """The mark, and a note if it had to be assumed."""
@@ -127,11 +134,10 @@ class DecimalMark:
         for name, (row, text) in self._doubtful.items():
             if name in self._proved_columns:
                 continue
-            whole = self._largest_whole[name]
             # A format that wrote the last zero of 1.100 as a decimal would write 930 as 930.000.
-            thousands = text.endswith("0") and whole >= 100
+            thousands = text.endswith("0") and name in self._with_hundreds
             if mark in text:
-                in_doubt = thousands or (whole > 0 and not trusted)
+                in_doubt = thousands or (name in self._with_whole_numbers and not trusted)
             else:
                 in_doubt = not (self.proved or thousands)
             if in_doubt:

@@ -6,16 +6,18 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from pyverify.data import Array
-from pyverify.files.columns import Column, LevelColumn, NumberColumn, is_text, trimmed
+from pyverify.files.columns import Column, LevelColumn, NumberColumn, as_text, is_text, trimmed
 from pyverify.files.numerals import DecimalMark, matches
 from pyverify.files.tables import Batch, Table
 
 MAX_KEPT_VALUES = 2**23
 """Data up to this size stay in memory."""
 _ROWS_FOR_THE_MARK = 200
+_CELLS_FOR_THE_MARK = 50_000
 _CAPTION_COLUMNS = 3
 _SUMMARY_WORD = (
     r"(?i)^(.{0,40} )?(sub-?)?(totals?|totale|totaal|totalt|(gesamt|zwischen)?summe|(ins)?gesamt)\b"
@@ -36,6 +38,10 @@ class Piece(NamedTuple):
         return self._replace(row_numbers=self.row_numbers[rows], values=self.values[rows])
 
 
+def _holds_text(cells: Any) -> bool:
+    return cells.dtype.kind in "US" if isinstance(cells, np.ndarray) else is_text(cells.type)
+
+
 def find_decimal_mark(table: Table, numeric: Sequence[int]) -> tuple[str, list[str]]:
     """Reads on until the numbers prove the mark, which the first few usually do."""
     if table.options.decimal:
@@ -45,11 +51,12 @@ def find_decimal_mark(table: Table, numeric: Sequence[int]) -> tuple[str, list[s
     mark = DecimalMark(table.usual_decimal, usual_is_safe=table.usual_decimal_is_safe)
     rows = 0
     for batch in table.batches(numeric, [], None) if numeric else ():
-        for at, cells in batch.columns.items():
-            if isinstance(cells, np.ndarray) or is_text(cells.type):
-                mark.observe(table.names[at], trimmed(cells), batch.row_numbers)
+        if text := {at: as_text(c) for at, c in batch.columns.items() if _holds_text(c)}:
+            cells = trimmed(pa.concat_arrays(list(text.values())))
+            mark.observe([table.names[at] for at in text], cells, batch.row_numbers)
         rows += len(batch.row_numbers)
-        if rows >= _ROWS_FOR_THE_MARK and (mark.proved or table.usual_decimal_is_safe):
+        enough = rows >= _ROWS_FOR_THE_MARK or rows * len(numeric) >= _CELLS_FOR_THE_MARK
+        if enough and (mark.proved or table.usual_decimal_is_safe):
             break
     return mark.decide()
 
@@ -84,7 +91,7 @@ class PieceReader:
         rows, cells = batch.row_numbers, dict(batch.columns)
         captions: dict[int, str] = {}
         for at in reversed(captioned):
-            if isinstance(cells[at], np.ndarray) or is_text(cells[at].type):
+            if _holds_text(cells[at]):
                 text = trimmed(cells[at])
                 found = matches(text, _SUMMARY_WORD)
                 captions |= dict(

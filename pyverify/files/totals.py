@@ -11,6 +11,7 @@ from pyverify.files.pieces import Piece
 
 _SUM_WORD = re.compile(r"(?i)total|totaal|sum|somme|gesamt|计|計|итого|Σ|∑")
 _ONLY_A_SUM = re.compile(r"(?i)sub-?total|grand total|zwischensumme")
+_ROUNDING = 5e-3
 _LAST_ROWS = 20
 _FEWEST_ROWS_FOR_A_BARE_SUM = 4
 
@@ -25,6 +26,7 @@ class TotalsFilter:
         self._choice, self._width, self._target = choice, width, target
         self._sum, self._subtotal = np.zeros(width), np.zeros(width)
         self._count = 0
+        self._least, self._greatest = np.inf, -np.inf
         self._ordinary: set[str] = set()
         """Captions met on rows of data, such as a level called Average."""
         self._unexplained: tuple[int, str] | None = None
@@ -39,7 +41,7 @@ class TotalsFilter:
         if held is None:
             return
         for piece in pieces:
-            if len(piece.values) < _LAST_ROWS and len(held.values) < 2**20 // self._width:
+            if len(piece.values) < _LAST_ROWS and len(held.values) < 2**20 // max(1, self._width):
                 held = _joined(held, piece)  # the rows at the foot are judged together
             else:
                 yield self._sift(held, last=False)
@@ -47,7 +49,7 @@ class TotalsFilter:
         yield self._sift(held, last=True)
         self._check_the_rest()
 
-    def _agrees(self, values: Array, *summaries: Array, tolerance: float = 5e-3) -> bool:
+    def _agrees(self, values: Array, *summaries: Array, tolerance: float = _ROUNDING) -> bool:
         """Whether y and most other values are among the summaries, as rounded for display."""
         near = [np.abs(values - s) <= tolerance * np.abs(s) for s in summaries]
         telling = ~np.isnan(values) & ((values != 0) | (summaries[0] != 0))
@@ -61,6 +63,15 @@ class TotalsFilter:
         total = np.nansum(rows, axis=0) if np.isnan(total).any() else total
         self._sum, self._subtotal = self._sum + total, self._subtotal + total
         self._count += len(rows)
+        y = rows[:, self._target or 0] if self._width else np.empty(0)
+        self._least = np.fmin.reduce(y, initial=self._least)
+        self._greatest = np.fmax.reduce(y, initial=self._greatest)
+
+    def _is_a_name(self, caption: str, values: Array) -> bool:
+        """Max and Min are people too."""
+        extreme = {"max": self._greatest, "min": self._least}.get(caption.lower())
+        y = values[self._target or 0] if self._width else np.nan
+        return extreme is not None and bool(np.abs(y - extreme) > _ROUNDING * np.abs(extreme))
 
     @np.errstate(all="ignore")
     def _sift(self, piece: Piece, *, last: bool) -> Piece:
@@ -119,9 +130,12 @@ class TotalsFilter:
         captions = {
             at: piece.captions[piece.row_numbers[at]] for at in range(foot, len(piece.values))
         }
-        places = [at for at, caption in captions.items() if caption not in self._ordinary]
-        numbers = piece.values[:, : self._width]
-        self._add(numbers[[at for at in captions if at not in places]])
+        numbers, places = piece.values[:, : self._width], []
+        for at, caption in captions.items():
+            if caption in self._ordinary or self._is_a_name(caption, numbers[at]):
+                self._add(numbers[at : at + 1])
+            else:
+                places.append(at)
         summaries = self._sum, self._subtotal, self._sum / self._count
         vouched_for = any(self._agrees(numbers[at], *summaries) for at in places)
         if places and self._choice is None and not vouched_for:

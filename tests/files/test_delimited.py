@@ -50,6 +50,7 @@ SAME_AS_CLEAN = {
     "comment that names the target": "# size, age, y\n" + CLEAN,
     "many comments": '# it"s, 1, 2\n' * 300 + CLEAN,
     "comment between rows": CLEAN.replace("\n7", '\n# from 2020, 5" wide\n#moved\n7'),
+    "rows commented out": CLEAN.replace("\n7", "\n#1,2,3\n# 4,5,6\n7"),
     "commented header": "# " + CLEAN,
     "footnotes": CLEAN + "\nSource: survey, 2020\n* provisional,,\n",
     "footnote straight below": CLEAN + "All prices are net\n",
@@ -87,6 +88,7 @@ def test_files_as_people_save_them(write, read, content):
         ('x,y,z\n1,2,"a\n3,4,b\n5,6,"c"\n7,8,d\n', "row 2 opens a quote"),
         ('x,y,z\n1,2,"a\n3,4,12"\n5,6,c\n', "row 2 opens a quote"),
         ('x,z,w,y\n1,"a,"b",2\n', "row 2 opens a quote"),
+        ("x,y\nElm St,1\n# 5 Oak St,2\n", "row 3 may be a comment"),
         ("x;y\n71;930\n84;1,100\n", "row 3, column 'y'.*--decimal"),
         ("x;y\n71,5;930\n84;1,100\n", "row 3, column 'y'.*--decimal"),
         ("x\ty\n71\t930\n84\t1.125\n", "row 3, column 'y'.*--decimal"),
@@ -137,6 +139,9 @@ def test_numbers_with_no_header(write, read):
         (["1", "-999.0", "n.d."], {"drop_missing": True, "missing": ["-999", "n.d."]}, [1]),
         (["1970-01-02", "2020-03-01"], {}, [1, 18322]),
         (["02/01/1970", "31/01/1970"], {}, [1, 30]),
+        (["19700102", "19700201"], {"date_format": "%Y%m%d"}, [1, 31]),
+        (["200811"], {"date_format": "%Y%m%d"}, [200811]),
+        (["1970-01-02"], {"date_format": "%d/%m/%Y"}, [1]),
         (["2.1.1970", "3.2.1970"], {}, [1, 33]),
         (["01/02/70", "02/01/70"], {"date_format": "%m/%d/%y"}, [1, 31]),
         (["1970-01-01 00:01:00.5", "1970-01-01T02:00+01:00"], {}, [60.5, 3600]),
@@ -154,6 +159,11 @@ def test_rows_that_look_odd_but_are_whole(write, read):
     _, rows, notes = read(write(content), features=["x"])
     assert rows == [[1, 2], [3, 4], [5, 6], [7, 8], [9, 1]]
     assert "from row 3" in notes[0]
+
+
+def test_a_cell_may_hold_the_targets_name_or_a_quoted_hash(write, read):
+    content = 'a,b,c,x,y\nn,y,n,1,2\n"# 5",n,n,3,4\ny,n,n,5,6\n'
+    assert read(write(content), features=["x"])[1] == [[1, 2], [3, 4], [5, 6]]
 
 
 def test_aligned_names_may_have_spaces(write, read):
@@ -199,6 +209,11 @@ def test_a_fault_is_found_in_any_block(write, read, small_blocks, row):
     for line, message in faults.items():
         with pytest.raises(InputError, match=message):
             read(write("\n".join([*lines[:row], line, *lines[row:]])), ignore=["note"])
+
+
+def test_the_first_block_does_not_settle_what_it_cannot_show(write, read, small_blocks):
+    with pytest.raises(InputError, match="day or the month first"):
+        read(write("x,y\n" + "01/01/2020,1\n" * 200 + "01/02/2020,2\n"))
 
 
 @pytest.fixture

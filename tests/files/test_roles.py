@@ -79,6 +79,10 @@ def test_a_column_that_labels_the_rows_is_left_out(write, read, name, start):
     assert read(path, keep=[name])[0] == (name, "a", "b")
 
 
+def test_row_labels_that_r_wrote_twice(write, read):
+    assert read(write(FRAME.rename_axis("X").reset_index().to_csv()))[:2] == (("a", "b"), ROWS)
+
+
 @pytest.mark.parametrize(("name", "start"), [("year", 1990), ("t", 0), ("trend", 1), ("dose", 5)])
 def test_a_trend_is_a_feature(write, read, name, start):
     path = write(FRAME.assign(**{name: FRAME.index + start}).to_csv(index=False))
@@ -141,6 +145,6 @@ def test_the_user_settles_a_row_that_may_be_a_total(write, read, content):
 def test_rows_that_only_resemble_summaries_are_kept(write, read):
     large = with_rows(mansion=FRAME.sum() + np.array([3, -7, 11]))
     rated = FRAME.set_axis(["Good", "Average"] * 12)
-    oil = FRAME.rename(index={0: "Total", 7: "Total SA"})
+    oil = FRAME.rename(index={0: "Total", 7: "Total SA", 23: "Max"})
     for frame in (large, rated, oil):
         assert read(write(frame.to_csv()))[1] == frame.to_numpy().tolist()
