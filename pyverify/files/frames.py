@@ -54,7 +54,7 @@ class _FrameTable(Table):
 
 
 def model_matrix(frame: Any, labels: Sequence[str] | None = None) -> ModelMatrix:
-    """A pandas, Polars or Arrow table as numbers, read as `pyverify certify` reads a file.
+    """A pandas or Arrow table as numbers, read as `pyverify certify` reads a file.
 
     With `labels`, the names of a model's coefficients, X has a column for each in that order.
     Without, it has each column of the frame, and an indicator for each level of a category.
