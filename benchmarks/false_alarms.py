@@ -7,7 +7,7 @@ import argparse
 from collections import Counter
 
 import harness
-import textbook
+from samples import textbook
 
 import pyverify
 
@@ -29,7 +29,7 @@ if __name__ == "__main__":
     for seed in range(arguments.first, arguments.first + arguments.seeds):
         for name, (solver, settings) in SOLVERS.items():
             result = pyverify.check(solver, seed=seed, **settings)
-            judged = [t for t in result.trials if t.digits_supported is not None]
+            judged = [t.headline for t in result.trials if t.headline]
             trials[name] += len(judged)
             alarms[name] += len(result.findings)
             spare = (

@@ -4,7 +4,7 @@ import argparse
 from collections import defaultdict
 
 import harness
-from planted import PLANTED, Right, RightCV
+from samples import planted
 
 import pyverify
 
@@ -14,7 +14,11 @@ if __name__ == "__main__":
     seeds = range(parser.parse_args().seeds)
     found = defaultdict(list)
     for seed in seeds:  # solvers share the exact answers of one seed
-        for name, solver in {"(none)": Right, "(none, with a grid)": RightCV, **PLANTED}.items():
+        for name, solver in {
+            "(none)": planted.Right,
+            "(none, with a grid)": planted.RightCV,
+            **planted.PLANTED,
+        }.items():
             found[name].append([f.id for f in pyverify.check(solver, seed=seed).findings])
     print(harness.machine(), end="\n\n")
     harness.print_table(
@@ -29,7 +33,7 @@ if __name__ == "__main__":
             for name, runs in found.items()
         ),
     )
-    faulty = [found[name] for name in PLANTED]
+    faulty = [found[name] for name in planted.PLANTED]
     runs = [ids for each in faulty for ids in each]
     print(f"{sum(map(all, faulty))} of {len(faulty)} faults were found on all {len(seeds)} seeds.")
     print(f"{sum(len(ids) == 1 for ids in runs)} of {len(runs)} runs gave exactly one finding.")

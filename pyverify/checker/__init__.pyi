@@ -1,10 +1,12 @@
-from .laws import LAWS as LAWS
-from .laws import Law as Law
-from .problem import REGIMES as REGIMES
+from .findings import Finding as Finding
+from .models import LAWS as LAWS
+from .models import MODELS as MODELS
 from .problem import Problem as Problem
-from .results import Finding as Finding
+from .quantities.quantity import Law as Law
+from .regimes import REGIMES as REGIMES
+from .regimes import regimes_of as regimes_of
 from .results import Result as Result
-from .results import Trial as Trial
 from .run import check as check
 from .strategies import problems as problems
 from .testing import suite as suite
+from .trials import Trial as Trial

@@ -4,23 +4,25 @@ Z and z are the centred X and y with rows scaled by √w, and A = ZᵀZ + Λ. Bo
 each entry of the answer and a column for each target.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from .problem import Floats
+from pyverify.models.conventions import Convention
+
+from .problem import Floats, Numbers
 
 # A stopping test on a norm may neglect a column by this factor, and no more.
 NEGLECT = 32
 
 
-def norms(array: Any, axis: int = 0) -> Floats:
+def norms(array: Numbers, axis: int = 0) -> Floats:
     return np.asarray(np.sqrt(np.square(array).sum(axis=axis)))
 
 
-def beyond_first_order(bound: Any, perturbation: Any) -> Floats:
+def beyond_first_order(bound: Floats, perturbation: float | Floats) -> Floats:
     """Sum the Neumann series; once it diverges the method promises nothing."""
     return np.asarray(np.where(perturbation < 0.5, bound / (1 - perturbation), np.inf))
 
@@ -34,7 +36,9 @@ def rounding_units(eps: float, n: int, p: int) -> tuple[float, float]:
 class Standard:
     """What a solver is held to."""
 
+    convention: Convention = ()
     strict: bool = False
+    minimum_norm: bool = False
     accuracy: float = 0.0
     dual: bool = False  # it solves in the dual at every shape, as a kernel method does
 
@@ -133,7 +137,7 @@ class Budget:
                 shares["dual"] = self.gamma * self._kernel_norm
         return shares
 
-    def _largest(self, **bounds: Any) -> Floats:
+    def _largest(self, **bounds: Callable[[], Floats]) -> Floats:
         shares = self._perturbations.items()
         summed = [beyond_first_order(bounds[method](), share) for method, share in shares]
         return np.asarray(np.nan_to_num(np.max(summed, axis=0), nan=np.inf, posinf=np.inf))
@@ -141,7 +145,9 @@ class Budget:
     def _stable(self) -> Floats:
         penalty = self.penalty @ self.coef**2
         rest = np.sqrt(self._residual**2 + penalty) if self.standard.strict else norms(self.z)
-        bound = np.outer(norms(self.inverse * self.c, 1), rest) + np.outer(self._roots, self.moved)
+        # A large error along a nearly dependent direction is itself moved, into the other columns.
+        moved = self.moved + min(self._perturbations["stable"], 1) ** 2 * rest
+        bound = np.outer(norms(self.inverse * self.c, 1), rest) + np.outer(self._roots, moved)
         if self.rank < len(self.d):  # the null space turns too
             return np.asarray(bound + norms(self._roots) * self.moved)
         return np.asarray(bound)
@@ -161,6 +167,11 @@ class Budget:
         neglected = norms(self.inverse * np.minimum(self.d.max(), NEGLECT * self.d), 1)
         size = norms(self.d[:, None] * self.coef) + norms(self.z)
         return np.asarray(rounding + self.standard.accuracy * np.outer(neglected, size))
+
+    @property
+    def coefficients_by_columns(self) -> Floats:
+        """The bound for Cholesky alone, which the units of the columns do not change."""
+        return beyond_first_order(self._cholesky(), self._perturbations.get("cholesky", np.inf))
 
     @property
     def fitted(self) -> Floats:
@@ -189,7 +200,7 @@ class Budget:
             ),
         )
 
-    def leave_one_out(self, rows: Any, remainders: Floats, residuals: Floats) -> Floats:
+    def leave_one_out(self, rows: Numbers, remainders: Floats, residuals: Floats) -> Floats:
         """For √wᵢ times the leave-one-out residuals of some rows, given those and 1 − Hᵢᵢ."""
         n, p = self.Z.shape
         # ‖I − H‖. On wide data it can be tiny, and need not be found by subtracting from 1.
@@ -203,7 +214,7 @@ class Budget:
             norms(v[:, None] * self.operator[:, rows])[:, None] for v in (self.c, self.d)
         )
 
-        def quotient(of_residual: Any, of_remainder: Any, share: float) -> Floats:
+        def quotient(of_residual: Floats, of_remainder: Floats, share: float) -> Floats:
             shift = (of_remainder + self.gamma * top) / remainders[:, None]
             bound = (of_residual + self.gamma * top * self.y_norms) / remainders[:, None]
             return beyond_first_order(bound + shift * sizes, np.maximum(shift, share))

@@ -1,67 +1,150 @@
-"""What a solver need not support, and the benign problems that find out whether it does."""
+"""Finds out, on benign problems, what a solver offers, and gives it only problems of that kind."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from .generate import single_precision
 from .problem import Problem
+from .regimes import capabilities_of
+from .regimes.regime import Capability
+from .solver import Solver, benign
+from .trials import Trial
 
-# Code written without a thought for these may still accept them, and go wrong by accident.
-UNPROMISED = frozenset(
-    {"many-targets", "per-column", "per-target", "integer", "csr", "csc", "coo", "list", "frame"}
-)
-
-
-def needed_by(problem: Problem) -> frozenset[str]:
-    needs = {
-        "weights": problem.weights is not None,
-        "many-targets": problem.y.ndim == 2,
-        "per-column": np.ndim(problem.lam) == 1,
-        "per-target": np.ndim(problem.lam) == 2,
-        "zero-penalty": not np.any(problem.lam),
-        "integer": problem.X.dtype.kind == "i",
-        "float32": problem.X.dtype == np.float32,
-        "refit": problem.refit is not None,
-        problem.container: problem.container != "array",
-    }
-    return frozenset(name for name, needed in needs.items() if needed)
+# Beyond it, textbook methods overflow or underflow in single precision.
+FLOAT32_RANGE = (1e-13, 1e13)
+TAKEN_FOR_ABSENT = "the answer to a benign problem is wrong, so it is taken not to be offered"
 
 
-def benign(columns: int = 3, *, wide: bool = False) -> Problem:
-    """Its rows, columns and targets all differ in number, so that no broadcast passes by luck."""
-    n, p = (4, 7) if wide else (2 * columns + 5, columns)
-    data = np.random.default_rng(1).integers(-5, 10, (n, p + 1)).astype(float)
-    return Problem(data[:, :p].copy(), data[:, p].copy(), 2.0)
+class Support:
+    """A label names capabilities and their setting, as in "csr + no-intercept".
+
+    Each capability is probed with and without an intercept, and on tall and wide data, since a
+    solver may refuse it in one setting and offer it in the next.
+    """
+
+    def __init__(self, solver: Solver) -> None:
+        self.solver = solver
+        self.offered: set[str] = set()
+        self.refused: dict[str, Trial] = {}  # each with the probe whose excuse says why
+        self._probes = [solver.first]
+        self._given = capabilities_of(solver.first.problem)
+        self._known: dict[tuple[object, ...], Trial] = {}
+
+    def take_probes(self) -> list[Trial]:
+        """The benign problems tried since the last call, which count like any others."""
+        taken, self._probes = self._probes, []
+        return taken
+
+    def trial(self, problem: Problem) -> Trial | None:
+        """The solver's trial on its version of the problem; None if that is out of scope."""
+        adapted = self.adapt(problem)
+        return self.run(adapted) if adapted else None
+
+    def adapt(self, problem: Problem) -> Problem | None:
+        solver, settings = self.solver, self.solver.settings
+        if (settings.float32 or problem.X.dtype == np.float32) and not problem.within(
+            *FLOAT32_RANGE
+        ):
+            return None
+        posed = solver.pose(problem)
+        if posed is None or self._too_small(posed):
+            return None
+        if solver.needs(posed) & settings.skip or not posed.within(*settings.magnitudes):
+            return None
+        wanted = self._wanted(posed)
+        if not all(capability.name in solver.description.takes for capability in wanted):
+            return None
+        return posed if all(self._offers(capability, posed) for capability in wanted) else None
+
+    def run(self, problem: Problem) -> Trial:
+        """An error on a mix of capabilities is excused if a benign mix of them meets one too."""
+        trial = self.solver.trial(problem)
+        if trial.status not in ("passed", "not judged") and not trial.reply.fatal:
+            mixed = tuple(
+                c for c in self._wanted(problem) if c.name not in ("zero-penalty", "refit")
+            )
+            if len(mixed) > 1 and any(capability.accidental for capability in mixed):
+                probe = self._probe(mixed, problem, _setting(problem))
+                if probe.status == "not tested":
+                    trial.let_off("not tested", probe.excuse)
+        return trial
+
+    def _too_small(self, problem: Problem) -> bool:
+        (n, p), (rows, columns) = problem.X.shape, self.solver.description.least
+        return bool(n < rows or p < columns)
+
+    def _wanted(self, problem: Problem) -> tuple[Capability, ...]:
+        return tuple(c for c in capabilities_of(problem) if c not in self._given)
+
+    def _offers(self, capability: Capability, like: Problem) -> bool:
+        plain, setting = self._probe((capability,), like, ()), _setting(like)
+        if plain.excuse == TAKEN_FOR_ABSENT or plain.reply.fatal:
+            return False
+        return self._probe((capability,), like, setting).status != "not tested"
+
+    def _probe(
+        self, mixed: tuple[Capability, ...], like: Problem, setting: tuple[str, ...]
+    ) -> Trial:
+        solver = self.solver
+        setting = tuple(s for s in setting if s != "no-intercept" or "intercept" not in solver.pins)
+        names = [capability.name for capability in mixed]
+        typed = {"integer", "small-integer", "bool", "float32"}.intersection(names)
+        key = (*names, *setting, *((like.X.dtype, like.y.dtype) if typed else ()))
+        if key in self._known:
+            return self._known[key]
+        problem = benign(wide=True) if "wide" in setting else solver.benign
+        problem = replace(problem, intercept="no-intercept" not in setting)
+        for capability in mixed:
+            problem = capability.equip(problem, like)
+        posed = solver.pose(problem)
+        # Wide data without a penalty are not benign: the minimiser is not unique.
+        if posed is None or self._too_small(posed) or (posed.wide and not np.any(posed.lam)):
+            self._known[key] = self._probe(mixed, like, setting[:-1]) if setting else solver.first
+            return self._known[key]
+        probe = self._known[key] = solver.trial(posed)
+        label = " + ".join([*names, *setting])
+        if reason := self._why_absent(mixed, like, setting, probe):
+            probe.failures, probe.status, probe.excuse = [], "not tested", reason
+            self.refused[label] = probe
+        else:
+            self._probes.append(probe)
+            self.offered.update([label] if probe.reply.error is None else [])
+        return probe
+
+    def _why_absent(
+        self, mixed: tuple[Capability, ...], like: Problem, setting: tuple[str, ...], probe: Trial
+    ) -> str | None:
+        if probe.reply.error is None:
+            alone = len(mixed) == 1 and not setting
+            return TAKEN_FOR_ABSENT if alone and self._by_accident(mixed[0].name, probe) else None
+        promises = self.solver.description.promises
+        unpromised = [capability for capability in mixed if capability.name not in promises]
+        # What works in the plain setting, and not by accident, is as good as promised.
+        owed = not unpromised or (
+            setting
+            and not any(capability.accidental for capability in unpromised)
+            and self._probe(mixed, like, ()).reply.error is None
+        )
+        unintended = probe.status == "failed" and probe.reply.blame != "refused"
+        return None if probe.reply.fatal or (owed and unintended) else probe.reply.error
+
+    def _by_accident(self, name: str, probe: Trial) -> bool:
+        """Whether a wrong answer is of the kind that code gives to input it was not written for."""
+        failed, about = probe.first_failed, self.solver.description
+        if failed is None or name in about.promises:
+            return False
+        if name == "per-column":
+            return True
+        if self.solver.first.first_failed or not about.function:
+            return False
+        if name == "many-targets" and failed.quantity == "intercept" and "coef" in probe.answer:
+            # Code for one target takes y.mean(), which pools them all.
+            X, y, answer = probe.problem.X, probe.problem.y, probe.answer
+            return bool(
+                np.allclose(answer["intercept"] + X.mean(axis=0) @ answer["coef"], y.mean())
+            )
+        return name in ("list", "frame")
 
 
-def equip(problem: Problem, capabilities: frozenset[str], *, like: Problem) -> Problem:
-    """Make a benign problem use these capabilities, in the forms that `like` has them."""
-    (n, p), X, y, lam = problem.X.shape, problem.X, problem.y, problem.lam
-    if capabilities & {"many-targets", "per-target"}:
-        y = np.column_stack([np.roll(y, j) + j for j in range(5 if n > p else 2)])
-    if "per-column" in capabilities:
-        lam = 1.0 + 2 * np.arange(p)
-    if "per-target" in capabilities:
-        lam = 1.0 + 2 * np.arange(y.shape[1])[None, :]
-    if "integer" in capabilities:
-        X, y = X.astype(like.X.dtype), y.astype(like.y.dtype)
-    weights = None
-    if "weights" in capabilities and like.weights is not None:
-        weights = (1 + np.arange(n) % 3).astype(like.weights.dtype)
-    equipped = replace(
-        problem,
-        X=X,
-        y=y,
-        lam=0.0 if "zero-penalty" in capabilities else lam,
-        weights=weights,
-        container=like.container if like.container in capabilities else "array",
-    )
-    if "float32" in capabilities:
-        return single_precision(equipped, y_too=like.y.dtype == np.float32)
-    return equipped
-
-
-def pools_the_targets(problem: Problem, coef: np.ndarray, intercept: np.ndarray) -> bool:
-    """Whether the intercepts come from y.mean(), as in code that was written for one target."""
-    return bool(np.allclose(intercept + problem.X.mean(axis=0) @ coef, problem.y.mean()))
+def _setting(problem: Problem) -> tuple[str, ...]:
+    return ("no-intercept",) * (not problem.intercept) + ("wide",) * problem.wide

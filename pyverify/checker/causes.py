@@ -4,121 +4,172 @@ A cause is a quantity and the regimes that its shrunk example still needs. It ac
 failure, of that quantity or of one computed from it, that has those regimes.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+import contextlib
+import itertools
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
-from .attempts import Attempt, Failure
-from .diagnosis import Diagnosis, diagnose
-from .laws import QUANTITIES
-from .problem import REGIMES, in_order
-from .shrink import shrink
-from .subject import Subject
+from .capabilities import Support
+from .diagnosis import diagnose
+from .findings import Finding
+from .regimes import REGIMES, in_order, is_hard
+from .search import Progress
+from .shrink import Shrinker, alternatives
+from .solver import OutOfTime
+from .trials import Failure, Trial
 
-FIT = ("coef", "optimality", "dual_coef", "intercept", "predictions")
 # Past this many causes, further failures are grouped as they stand.
 MOST_SHRUNK = 16
 # On an easy input, an error this many times a cause's worst has some other cause.
 FAR_WORSE = 1e6
+WITHOUT_VALUES = ("answer", "inputs")
 
 
-@dataclass(eq=False)
-class Cause:
-    example: Attempt
-    failure: Failure
-    needs: frozenset[str]
-    error: float  # the largest relative error in those regimes
-    members: list[Attempt] = field(default_factory=list)
-    diagnosis: Diagnosis | None = None
+class Grouping:
+    """Once it is out of time or interrupted it runs the solver no more, and groups what it has."""
 
-    @property
-    def id(self) -> str:
-        if self.diagnosis and self.diagnosis.convention is not None:
-            return f"convention.{'+'.join(self.diagnosis.convention) or 'plain'}"
-        failure = self.failure
-        topic = failure.kind if failure.quantity in ("answer", "inputs") else failure.quantity
-        return f"{topic.replace('_', '-')}.{'+'.join(in_order(self.needs)) or 'ordinary'}"
+    def __init__(self, support: Support, progress: Progress, *, may_run: bool) -> None:
+        self.support, self.progress, self.may_run = support, progress, may_run
+        self.judge, self.model = support.solver.judge, support.solver.model
+        self.interrupted = False
+        # The largest relative error of each finding, in just the regimes that it needs.
+        self._errors: dict[Finding, float] = {}
 
-    @property
-    def rank(self) -> tuple[object, ...]:
-        places = sorted(map(REGIMES.index, self.needs))
-        return len(places), QUANTITIES.index(self.failure.quantity), places
+    def findings(
+        self, trials: Sequence[Trial], settled: Mapping[Trial, Sequence[str]]
+    ) -> list[Finding]:
+        """`settled` are trials that an earlier run shrank, with the regimes that they need."""
+        found: list[Finding] = []
+        failures = [(trial, failure) for trial in trials for failure in trial.failures]
+        for trial, failure in sorted(failures, key=lambda f: (f[0] in settled, self._priority(f))):
+            owners = (finding for finding in found if self._explains(finding, trial, failure))
+            owner = max(owners, key=lambda finding: len(finding.needs), default=None)
+            if owner is None:
+                self.progress(f"Shrinking failure {len(found) + 1}", 0, 0)
+                found.append(owner := self._found(trial, failure, found, settled.get(trial)))
+            owner.members.append((trial, failure))
+        found = self._absorb(found, self._includes)
+        passed = [trial for trial in trials if trial.status == "passed"]
+        for finding in found:
+            with self._unless_stopped():
+                if self._in_fit(finding.failure) and not self.interrupted:
+                    members = [trial for trial, _ in finding.members]
+                    finding.cause = diagnose(self.judge, members, passed)
+        found = self._absorb(found, lambda a, b: a.cause is not None and a.cause == b.cause)
+        for done, finding in enumerate(found):
+            self.progress("Explaining", done, len(found))
+            with self._unless_stopped():
+                if self.may_run and finding.kind not in ("convention", "model"):
+                    self._show_the_worst(finding)
+                    self._find_remedies(finding)
+                    self._try_tighter_tolerance(finding)
+        return found
 
-    def dwarfed_by(self, failure: Failure) -> bool:
-        return failure.kind == "wrong-result" and failure.error > FAR_WORSE * self.error
+    @contextlib.contextmanager
+    def _unless_stopped(self) -> Iterator[None]:
+        try:
+            yield
+        except (OutOfTime, KeyboardInterrupt) as stop:
+            self.may_run = False
+            self.interrupted |= isinstance(stop, KeyboardInterrupt)
 
-    def accounts_for(self, attempt: Attempt, failure: Failure) -> bool:
-        own = self.failure
-        if not self.needs <= attempt.problem.regimes:
+    def _shrunk(self, trial: Trial, failure: Failure, *, keep_kind: bool) -> tuple[Trial, Failure]:
+        shrinker = Shrinker(self.support, trial, failure, keep_kind=keep_kind)
+        with self._unless_stopped():
+            if self.may_run:
+                shrinker.shrink()
+        return shrinker.trial, shrinker.failure
+
+    def _found(
+        self, trial: Trial, failure: Failure, found: list[Finding], needs: Sequence[str] | None
+    ) -> Finding:
+        example, shrunk = trial, failure
+        if needs is None and len(found) < MOST_SHRUNK:
+            # Shrinking must not slide into a slighter fault that is already known.
+            slighter = any(
+                trial.needs.issuperset(f.needs) and self._dwarfs(failure, f) for f in found
+            )
+            example, shrunk = self._shrunk(trial, failure, keep_kind=slighter)
+        finding = Finding(
+            self.judge, example, shrunk, in_order(example.needs if needs is None else needs)
+        )
+        self._errors[finding] = max(
+            shrunk.error, failure.error if example.needs == trial.needs else 0
+        )
+        return finding
+
+    def _priority(self, member: tuple[Trial, Failure]) -> tuple[object, ...]:
+        """Failures with the fewest regimes go first, and among them the small and the gross."""
+        trial, failure = member
+        place = self.model.place(failure.quantity)
+        return len(trial.needs), place, not trial.problem.small, -failure.error
+
+    def _in_fit(self, failure: Failure) -> bool:
+        return self.model.quantities[failure.quantity].part_of_fit
+
+    def _dwarfs(self, failure: Failure, finding: Finding) -> bool:
+        return failure.kind == "wrong-result" and failure.error > FAR_WORSE * self._errors[finding]
+
+    def _explains(self, finding: Finding, trial: Trial, failure: Failure) -> bool:
+        own = finding.failure
+        if not trial.needs.issuperset(finding.needs):
             return False
-        if {own.quantity, failure.quantity} & {"answer", "inputs"}:
+        if own.quantity in WITHOUT_VALUES or failure.quantity in WITHOUT_VALUES:
             return own.kind == failure.kind
-        if self.dwarfed_by(failure) and not attempt.problem.hard:
+        if self._dwarfs(failure, finding) and not is_hard(trial.problem):
             return False
         # Lost digits show first in whichever part of the fit has the tightest budget.
-        if own.kind == "lost-digits" and own.quantity in FIT and failure.quantity in FIT:
+        if own.kind == "lost-digits" and self._in_fit(own) and self._in_fit(failure):
             return True
-        return QUANTITIES.index(own.quantity) <= QUANTITIES.index(failure.quantity)
+        return self.model.place(own.quantity) <= self.model.place(failure.quantity)
 
-    def includes(self, other: "Cause") -> bool:
-        diverges = self.failure.quantity in FIT and other.failure.quantity == "objective"
-        if self.id == other.id or (diverges and self.needs == other.needs):
+    def _includes(self, finding: Finding, other: Finding) -> bool:
+        diverges = self._in_fit(finding.failure) and other.failure.quantity == "objective"
+        if finding.id == other.id or (diverges and finding.needs == other.needs):
             return True
-        return self.accounts_for(other.example, other.failure)
+        return self._explains(finding, other.example, other.failure)
 
+    def _absorb(
+        self, found: list[Finding], same: Callable[[Finding, Finding], bool]
+    ) -> list[Finding]:
+        def generality(finding: Finding) -> tuple[object, ...]:
+            places = [REGIMES.index(regime) for regime in finding.needs]
+            return len(places), self.model.place(finding.failure.quantity), places
 
-def _absorb(causes: list[Cause], same: Callable[[Cause, Cause], bool]) -> list[Cause]:
-    kept: list[Cause] = []
-    for cause in sorted(causes, key=lambda cause: cause.rank):
-        owner = next((earlier for earlier in kept if same(earlier, cause)), None)
-        if owner:
-            owner.members += cause.members
-        else:
-            kept.append(cause)
-    return kept
+        kept: list[Finding] = []
+        for finding in sorted(found, key=generality):
+            if owner := next((earlier for earlier in kept if same(earlier, finding)), None):
+                owner.members += finding.members
+            else:
+                kept.append(finding)
+        return kept
 
+    def _show_the_worst(self, finding: Finding) -> None:
+        """A loss of digits that becomes a wrong result, or NaN, elsewhere is better shown there."""
 
-def _priority(pair: tuple[Attempt, Failure]) -> tuple[object, ...]:
-    """Failures with the fewest regimes go first, and among them the small and the gross."""
-    attempt, failure = pair
-    regimes = attempt.problem.regimes
-    return len(regimes), QUANTITIES.index(failure.quantity), "large" in regimes, -failure.error
+        def harm(member: tuple[Trial, Failure]) -> tuple[int, bool]:
+            return member[1].gravity(member[0].problem), not member[1].finite
 
+        alike = [m for m in finding.members if m[1].quantity == finding.failure.quantity]
+        worst = max(sorted(alike, key=self._priority), key=harm, default=None)
+        if worst and harm(worst) > harm((finding.example, finding.failure)):
+            finding.example, finding.failure = self._shrunk(*worst, keep_kind=True)
 
-def _show_the_worst(subject: Subject, cause: Cause) -> None:
-    """A loss of digits that becomes a wrong result on harder input is better shown there."""
-    quantity = cause.failure.quantity
-    failures = ((attempt, attempt.failure(quantity)) for attempt in cause.members)
-    gross = [(a, failure) for a, failure in failures if failure and cause.dwarfed_by(failure)]
-    if gross and cause.failure.kind == "lost-digits" and not cause.diagnosis:
-        cause.example = shrink(subject, min(gross, key=_priority)[0], quantity, keep_kind=True)
-        cause.failure = cause.example.failure(quantity) or cause.failure
+    def _find_remedies(self, finding: Finding) -> None:
+        support, example = self.support, finding.example
+        for regime in in_order(example.needs) if not example.reply.fatal else ():
+            tried = alternatives(support, example, regime)
+            right = (words for words, problem in tried if support.run(problem).status == "passed")
+            finding.remedies += tuple(itertools.islice(right, 1))
+        finding.remedies = tuple(dict.fromkeys(finding.remedies))
 
-
-def find_causes(
-    subject: Subject, attempts: list[Attempt], on_shrink: Callable[[], None]
-) -> list[Cause]:
-    causes: list[Cause] = []
-    for attempt, failure in sorted(((a, f) for a in attempts for f in a.failures), key=_priority):
-        owners = (cause for cause in causes if cause.accounts_for(attempt, failure))
-        cause = max(owners, key=lambda cause: len(cause.needs), default=None)
-        if cause is None:
-            on_shrink()
-            example = attempt
-            if len(causes) < MOST_SHRUNK:
-                # Shrinking must not slide into a slighter fault that is already known.
-                slighter = any(
-                    c.needs <= attempt.problem.regimes and c.dwarfed_by(failure) for c in causes
-                )
-                example = shrink(subject, attempt, failure.quantity, keep_kind=slighter)
-            shrunk, needs = example.failure(failure.quantity), subject.needs(example.problem)
-            assert shrunk
-            error = failure.error if needs == subject.needs(attempt.problem) else shrunk.error
-            causes.append(cause := Cause(example, shrunk, needs, max(error, shrunk.error)))
-        cause.members.append(attempt)
-    causes = _absorb(causes, Cause.includes)
-    passed = [attempt for attempt in attempts if attempt.status == "passed"]
-    for cause in causes:
-        if cause.failure.quantity in FIT:
-            cause.diagnosis = diagnose(subject.judge, cause.members, passed)
-        _show_the_worst(subject, cause)
-    return _absorb(causes, lambda a, b: a.diagnosis is not None and a.diagnosis == b.diagnosis)
+    def _try_tighter_tolerance(self, finding: Finding) -> None:
+        """The severity falls only if the gravest failure is mended too."""
+        solver = self.support.solver
+        if not (solver.description.tolerance and finding.failure.comparison):
+            return
+        if solver.trial(finding.problem, tighten=True).status == "passed":
+            gravest, _ = max(
+                finding.members, key=lambda m: (m[1].gravity(m[0].problem), m[1].error)
+            )
+            finding.mended_by_tolerance = not solver.trial(gravest.problem, tighten=True).failures
+            finding.remedies += (f"with a tighter {solver.description.tolerance}",)

@@ -5,7 +5,7 @@ import numpy as np
 from pyverify import exact
 from pyverify.certificates import confirm_exact
 
-from .results import Finding
+from .findings import Finding
 
 
 def confirmable(finding: Finding) -> bool:
@@ -15,9 +15,10 @@ def confirmable(finding: Finding) -> bool:
 
 def confirm(finding: Finding) -> bool:
     """Whether Lean accepts a minimiser that rounds to the finding's exact coefficients."""
-    problem, lam = finding.problem, finding.lam
+    problem, lam, shown_coef = finding.problem, finding.lam, finding.exact
+    assert shown_coef is not None
     X, w = problem.X.astype(float), problem.w
-    for y, shown in zip(problem.Y.T, np.reshape(finding.exact.T, (-1, X.shape[1])), strict=True):
+    for y, shown in zip(problem.Y.T, np.reshape(shown_coef.T, (-1, X.shape[1])), strict=True):
         fit = exact.ridge(X, y, lam, intercept=problem.intercept, weights=w)
         intercept = fit.rational_intercept if problem.intercept else None
         proved = confirm_exact(X, y, lam, fit.rational_coef, intercept=intercept, weights=w)

@@ -1,29 +1,35 @@
 """Asks whether a failing solver is exactly right for some other objective."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from pyverify.models import conventions
 from pyverify.models.conventions import Convention
 
-from .attempts import Attempt
 from .judge import Judge
+from .models import ALL
 from .problem import Problem
+from .regimes import is_hard
+from .trials import Trial
 
 # Looser agreement than this could be luck.
 CONVINCING = 3e-3
 WITNESSES = 3
+# The accuracies at which another model's solver may stop, the strictest first.
+ACCURACIES = (0.0, 1e-10, 1e-8, 1e-6, 1e-4)
 
-SLIPS: dict[str, Callable[[Problem], dict[str, Any]]] = {
-    "the weights ignored": lambda problem: {"weights": None},
-    "the weights squared": lambda problem: {"weights": problem.w**2},
-    "the square roots of the weights": lambda problem: {"weights": np.sqrt(problem.w)},
-    "a fit with an intercept": lambda problem: {"intercept": True},
-    "a fit with no intercept": lambda problem: {"intercept": False},
+Change = Callable[[Problem], Problem]
+Explains = Callable[[Trial], bool]
+
+SLIPS: dict[str, Change] = {
+    "the weights ignored": lambda problem: replace(problem, weights=None),
+    "the weights squared": lambda problem: replace(problem, weights=problem.w**2),
+    "the square roots of the weights": lambda problem: replace(problem, weights=problem.w**0.5),
+    "a fit with an intercept": lambda problem: replace(problem, intercept=True),
+    "a fit with no intercept": lambda problem: replace(problem, intercept=False),
 }
 
 
@@ -33,91 +39,124 @@ class Diagnosis:
 
     text: str
     option: str | None = None
-    convention: Convention | None = None
+    id: str | None = None  # of the finding, if the whole solver is right for another objective
 
 
-Explains = Callable[[Attempt], bool]
+def _agrees(judge: Judge, trial: Trial, change: Change = lambda problem: problem) -> bool:
+    found = judge(change(trial.problem), trial.answer)
+    return bool(found) and not any(comparison.failed for comparison in found)
 
 
-def _agrees(judge: Judge, change: Callable[[Problem], dict[str, Any]], attempt: Attempt) -> bool:
-    problem = replace(attempt.problem, **change(attempt.problem))
-    found = judge(problem, attempt.answer).comparisons
-    return bool(found) and all(comparison.excess <= 1 for comparison in found)
+def _under(judge: Judge, convention: Convention, accuracy: float = 0.0) -> Judge:
+    accuracy = accuracy or judge.standard.accuracy
+    return replace(
+        judge, standard=replace(judge.standard, convention=convention, accuracy=accuracy)
+    )
 
 
-def _unchanged(_: Problem) -> dict[str, Any]:
-    return {}
+def _telling(trials: Sequence[Trial]) -> list[Trial]:
+    """The plainest of the trials that could tell one objective from another."""
+
+    def tells(trial: Trial) -> bool:
+        tightest = min((found.supported for found in trial.comparisons), default=1)
+        return trial.problem.small and min(trial.problem.X.shape) > 1 and tightest < CONVINCING
+
+    return sorted(filter(tells, trials), key=lambda t: (is_hard(t.problem), len(t.regimes)))
 
 
-def _at_another_penalty(judge: Judge, attempt: Attempt) -> bool:
-    problem, answer = attempt.problem, attempt.answer
-    if "coef" not in answer or "l1" in answer or np.ndim(problem.lam):
-        return False
-    with np.errstate(all="ignore"):
-        reference, coef = judge.ridge(problem, answer, problem.lam), answer["coef"]
-        if reference is None:
-            return False
-        Z, z = reference.budget.Z, reference.budget.z
-        lam = max(np.sum(coef * (Z.T @ (z - Z @ coef))) / np.sum(coef**2), 0)
-    refitted = replace(attempt, answer={**answer, "lam": lam})
-    return _agrees(replace(judge, convention=()), _unchanged, refitted)
+def _rivals(failed: list[Trial]) -> list[Trial]:
+    """Some objectives differ only with weights, or only without an intercept."""
+    return [
+        trial
+        for regime in ("weights", "no-intercept", "wide")
+        for trial in [t for t in failed if regime in t.regimes][:5]
+    ]
 
 
-def _in_single_precision(judge: Judge, attempt: Attempt) -> bool:
-    broken = attempt.verdict.broken
-    if broken is None or not 1e-9 < broken.error < 1e-4:
-        return False
-    return _agrees(judge, lambda problem: {"y": problem.y.astype(np.float32)}, attempt)
-
-
-def _objectives(judge: Judge) -> Iterator[tuple[str, Convention | None, Explains]]:
-    for convention in conventions.candidates():
-        explains = partial(_agrees, replace(judge, convention=convention), _unchanged)
+def _variations(judge: Judge) -> Iterator[tuple[str, Convention | None, Explains]]:
+    for convention in judge.model.conventions() if judge.model.penalised else ():
+        explains = partial(_agrees, _under(judge, convention))
         yield conventions.describe(convention), convention, explains
     for name, slip in SLIPS.items():
-        yield name, None, partial(_agrees, judge, slip)
+        yield name, None, partial(_agrees, judge, change=slip)
 
 
-def _telling(attempts: list[Attempt]) -> list[Attempt]:
-    """The plainest of the attempts that could tell one objective from another."""
-
-    def tells(attempt: Attempt) -> bool:
-        tightest = min((found.supported for found in attempt.verdict.comparisons), default=1)
-        small = "large" not in attempt.problem.regimes and min(attempt.problem.X.shape) > 1
-        return small and tightest < CONVINCING
-
-    return sorted(filter(tells, attempts), key=lambda a: (a.problem.hard, len(a.problem.regimes)))
-
-
-def _other_objective(
-    judge: Judge, failed: list[Attempt], passed: list[Attempt]
-) -> Diagnosis | None:
-    fitting = [found for found in _objectives(judge) if all(map(found[2], failed[:WITNESSES]))]
+def _same_model(judge: Judge, failed: list[Trial], passed: list[Trial]) -> Diagnosis | None:
+    fitting = [found for found in _variations(judge) if all(map(found[2], failed[:WITNESSES]))]
     if not fitting:
         return None
-    # Some objectives differ only with weights, or only without an intercept.
-    rivals = [
-        attempt
-        for regime in ("weights", "no-intercept", "wide")
-        for attempt in [a for a in failed if regime in a.problem.regimes][:5]
-    ]
+    rivals = _rivals(failed)
     name, convention, explains = max(fitting, key=lambda found: sum(map(found[2], rivals)))
-    if convention is None or not all(explains(a) for a in passed[:8] if not a.problem.hard):
+    if convention is None or not all(map(explains, passed)):
         return Diagnosis(f"where it fails, it is exactly right for {name}")
     option = f"--convention {','.join(convention)}" if convention else "leave out --convention"
-    return Diagnosis(f"it is exactly right for {name}", option, convention)
+    label = f"convention.{'+'.join(convention) or 'plain'}"
+    return Diagnosis(f"it is exactly right for {name}", option, label)
 
 
-def diagnose(judge: Judge, failed: list[Attempt], passed: list[Attempt]) -> Diagnosis | None:
+def _other_model(judge: Judge, failed: list[Trial], passed: list[Trial]) -> Diagnosis | None:
+    easy = [trial for trial in failed if not is_hard(trial.problem)]
+    witnesses = [*easy[: 4 * WITNESSES], *_rivals(easy), *passed]
+    witnesses = [trial for trial in witnesses if not trial.answer.warned]
+    if len(witnesses) < 2 * WITNESSES or all(
+        _agrees(_under(judge, judge.standard.convention, ACCURACIES[-1]), t) for t in witnesses
+    ):
+        return None  # it is too nearly right for its own model to tell
+    for model in ALL:
+        if model is judge.model or model.response != judge.model.response:
+            continue
+        other = replace(judge, model=model)
+        # Without a penalty the minimiser may not be unique, and then nothing is judged.
+        shown = [t for t in witnesses if model.penalised or "wide" not in t.regimes]
+        for convention in model.conventions() if model.penalised else [()]:
+            if not all(_agrees(_under(other, convention, ACCURACIES[-1]), t) for t in shown):
+                continue
+            strictest = (
+                accuracy
+                for accuracy in ACCURACIES
+                if all(_agrees(_under(other, convention, accuracy), t) for t in shown)
+            )
+            accuracy, text = next(strictest), f"{model.name}, {model.objective}"
+            option = f"--model {model.name}"
+            if convention:
+                text += f", with {conventions.describe(convention)}"
+                option += f" --convention {','.join(convention)}"
+            option += f" --accuracy {accuracy:g}" if accuracy else ""
+            how = "right" if accuracy else "exactly right"
+            return Diagnosis(
+                f"it is {how} for another model: {text}", option, f"model.{model.name}"
+            )
+    return None
+
+
+def _at_another_penalty(judge: Judge, trial: Trial) -> bool:
+    with np.errstate(all="ignore"):
+        lam = judge.model.implied_penalty(trial.problem, trial.answer)
+    if lam is None or np.ndim(trial.problem.lam):
+        return False
+    return _agrees(_under(judge, ()), replace(trial, answer=trial.answer.at(lam)))
+
+
+def _in_single_precision(judge: Judge, trial: Trial) -> bool:
+    failed = trial.first_failed
+    if failed is None or not 1e-9 < failed.error < 1e-4:
+        return False
+    return _agrees(judge, trial, lambda problem: replace(problem, y=problem.y.astype(np.float32)))
+
+
+def diagnose(judge: Judge, failed: Sequence[Trial], passed: Sequence[Trial]) -> Diagnosis | None:
     failed = _telling(failed)
     if len(failed) < WITNESSES:
         return None
     # Another objective would show on easy problems too.
-    if not failed[0].problem.hard and (found := _other_objective(judge, failed, _telling(passed))):
-        return found
-    if all(_at_another_penalty(judge, attempt) for attempt in failed[: 2 * WITNESSES]):
+    if not is_hard(failed[0].problem):
+        easy = [trial for trial in _telling(passed)[:8] if not is_hard(trial.problem)]
+        found = _same_model(judge, failed, easy)
+        if found := found or (None if failed[0].needs else _other_model(judge, failed, easy)):
+            return found
+    if all(_at_another_penalty(judge, trial) for trial in failed[: 2 * WITNESSES]):
         return Diagnosis("where it fails, it is exactly right for a λ other than the one given")
-    if all(_in_single_precision(judge, attempt) for attempt in failed[:WITNESSES]):
-        option = "--float32" if failed[0].ordinary else None
+    if all(_in_single_precision(judge, trial) for trial in failed[:WITNESSES]):
+        option = None if failed[0].needs else "--float32"
         return Diagnosis("where it fails, it is right to single precision only", option)
     return None

@@ -1,155 +1,124 @@
-"""Picks the exact answer that fits what a solver exposes, and compares each quantity with it."""
+"""Reads a solver's answer, and compares each quantity in it with the model's right answer."""
 
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from pyverify.models.conventions import Convention
+from pyverify.errors import InputError
 
-from . import kernels
+from .answers import ACCURACY, Answer, Comparison, Expected
 from .budget import Standard
-from .comparison import Answer, Comparison, Expected, Verdict, compare
-from .elastic_net import judge_elastic_net
-from .laws import QUANTITIES
-from .problem import Problem
-from .reference import RidgeReference
+from .models import PARAMETERS, QUANTITIES
+from .models.model import Model
+from .problem import Floats, Problem
+from .protocol import NotAvailableError, Reply, as_numbers
+from .quantities.quantity import Reference
 
-# The quantities whose last axis runs over the targets.
-PER_TARGET = ("coef", "intercept", "predictions", "dual_coef", "loo_predictions", "loo_losses")
+OUTPUTS = {name: quantity.shape for name, quantity in QUANTITIES.items() if quantity.shape}
 
 
-def is_kernel_fit(answer: Answer) -> bool:
-    return "kernel" in answer or "dual_coef" in answer
+def _output(name: str, value: object, problem: Problem, *, by_target: bool) -> Floats:
+    values, shape = as_numbers(value), OUTPUTS[name](problem)
+    if name == "intercept" and values.size == 1:
+        return np.full(shape, values.item())
+    turned = by_target and name == "coef"
+    due = shape[::-1] if turned else shape
+    if values.squeeze().shape != tuple(size for size in due if size != 1):
+        raise ValueError(f"it has shape {values.shape}, where {due} is due")
+    return values.reshape(due).T if turned else values.reshape(due)
+
+
+def read_answer(problem: Problem, reply: Reply, *, by_target: bool) -> Answer:
+    """Raises ValueError if an entry is malformed.
+
+    `by_target` says that the solver gives a row of coefficients for each target.
+    """
+    outputs, parameters = {}, {}
+    for name, value in reply.entries.items():
+        try:
+            if name in OUTPUTS:
+                outputs[name] = _output(name, value, problem, by_target=by_target)
+            elif name in PARAMETERS:
+                parameters[name] = PARAMETERS[name].read(value, problem)
+        except ValueError as error:
+            kind = type(error) if isinstance(error, NotAvailableError | InputError) else ValueError
+            raise kind(f"{name}: {error}") from error
+    return Answer(outputs, parameters, warned=reply.warning is not None)
 
 
 @dataclass(frozen=True)
 class Judge:
-    convention: Convention = ()
-    strict: bool = False
-    accuracy: float = 0.0
-    minimum_norm: bool = False
+    model: Model
+    standard: Standard = field(default_factory=Standard)
+    solve: Callable[[Problem], Answer | None] = lambda _: None
 
-    def __call__(self, problem: Problem, answer: Answer) -> Verdict:
-        lam = answer.get("lam", problem.lam)
-        own_penalties = np.ndim(problem.lam) == 2 or ("grid" in answer and np.ndim(lam) == 1)
+    def __call__(self, problem: Problem, answer: Answer) -> list[Comparison]:
+        """In the order of the quantities; empty if nothing can be judged."""
+        chosen_apart = "grid" in answer and answer.lam(problem).ndim == 1
+        apart = self.model.one_target or np.ndim(problem.lam) == 2 or chosen_apart
         with np.errstate(all="ignore"):
-            if problem.y.ndim == 2 and (own_penalties or "l1" in answer):
-                return self._each_target(problem, answer, lam)
-            return self._judge(problem, answer, lam)
+            if problem.y.ndim == 2 and apart:
+                return self._each_target(problem, answer)
+            return self._compare(problem, answer)
 
-    def _standard(self, answer: Answer) -> Standard:
-        accuracy = self.accuracy or float(answer.get("accuracy", 0))
-        return Standard(self.strict, accuracy, dual=is_kernel_fit(answer))
+    def standard_for(self, answer: Answer) -> Standard:
+        stated = answer.get(ACCURACY, 0.0)
+        accuracy = self.standard.accuracy or (stated if 0 < stated < np.inf else 0.0)
+        return replace(self.standard, accuracy=accuracy)
 
-    def ridge(self, problem: Problem, answer: Answer, lam: Any) -> RidgeReference | None:
-        """None where the objective has no single minimiser that the solver owes."""
-        penalty = problem.penalties(lam, self.convention)
-        if not (np.isfinite(penalty) & (penalty >= 0)).all():
-            return None
-        key = (penalty.tobytes(), self._standard(answer))
-        if key not in problem.answers:
-            problem.answers[key] = RidgeReference(problem, penalty, key[1])
-        reference: RidgeReference = problem.answers[key]
-        # Under a convention, which norm is the least is an open question.
-        least_norm = self.minimum_norm and not penalty.any() and not self.convention
-        return reference if reference.rank == len(penalty) or least_norm else None
+    def reference(self, problem: Problem, answer: Answer) -> Reference | None:
+        with np.errstate(all="ignore"):
+            return self.model.reference(problem, answer, self.standard_for(answer))
+
+    def owes_answer(self, problem: Problem) -> bool:
+        """False where the minimiser is not unique, or a textbook method may lose every digit."""
+        lam = np.min(problem.lam) if np.ndim(problem.lam) == 2 else problem.lam
+        reference = self.reference(problem, Answer().at(lam))
+        return reference is not None and not reference.hopeless
 
     def prepare(self, problem: Problem, usual: Answer) -> None:
-        """Work out ahead of time what an answer like `usual` will be compared with."""
-        if not ({"lam", "l1"} & set(usual) or is_kernel_fit(usual) or np.ndim(problem.lam) == 2):
-            with np.errstate(all="ignore"):
-                reference = self.ridge(problem, usual, problem.lam)
-                if reference and "predictions" in usual:
-                    reference.predictions(usual)
+        with np.errstate(all="ignore"):
+            self.model.prepare(problem, usual, self.standard_for(usual))
 
-    def _references(self, problem: Problem, answer: Answer, lam: Any) -> list[Any]:
-        if not is_kernel_fit(answer):
-            return [*filter(None, [self.ridge(problem, answer, lam)])]
-        kernel, found = answer.get("kernel", {"name": "linear"}), list[Any]()
-        if kernel["name"] == "linear" and "coef" in answer:
-            found.append(self.ridge(problem, answer, lam))
-        penalty = problem.penalties(lam, self.convention)
-        if 0 < penalty.min() == penalty.max() < np.inf and len(problem.X) <= kernels.MAX_ROWS:
-            accuracy = self._standard(answer).accuracy
-            found.append(kernels.KernelReference(problem, penalty[0], kernel, accuracy))
-        return [*filter(None, found)]
-
-    def _judge(self, problem: Problem, answer: Answer, lam: Any) -> Verdict:
-        if "l1" in answer:
-            return self._elastic_net(problem, answer)
-        if "penalized-intercept" in self.convention and problem.intercept:
-            return self._with_ones(problem, answer, lam)
-        references = self._references(problem, answer, lam)
-        if not references:
-            return Verdict()
-        first = references[0]
-        verdict = Verdict(condition=first.condition)
-        for quantity in filter(answer.__contains__, QUANTITIES):
-            if knowing := [getattr(r, quantity) for r in references if hasattr(r, quantity)]:
-                verdict.comparisons += compare(quantity, answer[quantity], knowing[0](answer))
-        if first.hopeless or verdict.broken:
-            verdict.worse_than_zero = first.worse_than_zero(answer)
-            verdict.exact_coef = first.fit.coef if isinstance(first, RidgeReference) else None
-        if "grid" in answer and not is_kernel_fit(answer) and "large" not in problem.regimes:
-            verdict.comparisons += self._choice(problem, answer, float(lam))
-        return verdict
-
-    def _elastic_net(self, problem: Problem, answer: Answer) -> Verdict:
-        """A convention rescales both penalties, and must do so for all columns alike."""
-        factors = problem.penalties(1.0, self.convention)
-        l1, l2 = factors[0] * answer["l1"], factors[0] * answer.get("lam", 0)
-        if not (np.ptp(factors) == 0 and np.ndim(l2) == 0 and 0 <= min(l1, l2) <= l1 + l2 < np.inf):
-            return Verdict()
-        return judge_elastic_net(problem, answer, l1, l2, self._standard(answer).accuracy)
-
-    def _each_target(self, problem: Problem, answer: Answer, lam: Any) -> Verdict:
-        whole = Verdict()
-        for j, own in enumerate(np.broadcast_to(np.ravel(lam), problem.y.shape[1])):
-            if j not in problem.answers:
-                problem.answers[j] = replace(problem, y=problem.y[:, j], lam=0.0)
-            sliced = {key: answer[key][..., j : j + 1] for key in PER_TARGET if key in answer}
-            if "lam" in answer:
-                sliced["lam"] = own
-            part = self._judge(problem.answers[j], answer | sliced, own)
-            whole.comparisons += [replace(found, target=j) for found in part.comparisons]
-            whole.worse_than_zero |= part.worse_than_zero and part.broken is not None
-            whole.condition = part.condition
-        return whole
-
-    def _with_ones(self, problem: Problem, answer: Answer, lam: Any) -> Verdict:
-        """A penalised intercept is the coefficient of a column of ones."""
-        if np.ndim(lam) or "coef" not in answer or "intercept" not in answer:
-            return Verdict()
-        ones = np.ones((len(problem.X), 1), problem.X.dtype)
-        widened = replace(problem, X=np.hstack([problem.X, ones]), intercept=False)
-        reference = self.ridge(widened, answer, lam)
+    def _compare(self, problem: Problem, answer: Answer) -> list[Comparison]:
+        reference = self.reference(problem, answer)
         if reference is None:
-            return Verdict()
-        verdict, expected = Verdict(condition=reference.condition), reference.coef(answer)
-        for quantity, rows in ("coef", slice(-1)), ("intercept", -1):
-            part = Expected(*(array[rows] for array in expected))
-            verdict.comparisons += compare(quantity, answer[quantity], part)
-        stacked = {"coef": np.vstack([answer["coef"], answer["intercept"]])}
-        verdict.worse_than_zero = bool(verdict.broken) and reference.worse_than_zero(stacked)
-        return verdict
-
-    def _choice(self, problem: Problem, answer: Answer, chosen: float) -> list[Comparison]:
-        """A choice is wrong only if another λ wins whatever the rounding."""
-        grid, kept, scores = answer["grid"].ravel(), problem.w > 0, []
-        for lam in (chosen, *grid):
-            reference = self.ridge(problem, answer, lam)
-            if reference is None:
-                return []
-            losses, allowed, _ = reference.loo_losses(answer)
-            scores.append((losses[kept].sum(), allowed[kept].sum()))
-        (score, slack), *rivals = scores
-        best = int(np.argmin([sum(rival) for rival in rivals]))
-        listed = np.isclose(grid, chosen, rtol=1e-6, atol=0).any()
-        if listed and not np.isfinite(slack + sum(rivals[best])):
             return []
-        wrong = not listed or score - slack > sum(rivals[best])
-        remark = f"its leave-one-out loss is {score:.6g}, and the least is {rivals[best][0]:.6g}"
-        got, right = np.array([chosen]), grid[best : best + 1]
-        excess = np.inf if wrong else 0.0
-        return [Comparison("lam", got, right, right * 1e-6, excess, float(wrong), 0.0, remark)]
+        found = [
+            replace(comparison, condition=reference.condition)
+            for quantity in self.model.quantities.values()
+            if (quantity.needs or quantity.name) in answer
+            if (comparison := quantity.compare(self, problem, answer, reference))
+        ]
+        failed = next((comparison for comparison in found if comparison.failed), None)
+        if (failed or reference.hopeless) and reference.worse_than_zero(answer):
+            found += _worse_than_zero(failed, reference, answer)
+        return found
+
+    def _each_target(self, problem: Problem, answer: Answer) -> list[Comparison]:
+        found, lam, count = [], answer.lam(problem), problem.y.shape[1]
+        per_target = lam.ndim == 2 or lam.shape == (count,)
+        sliced = [name for name in answer.outputs if QUANTITIES[name].per_target]
+        for j in range(count):
+            if ("target", j) not in problem.cache:
+                own = float(np.ravel(problem.lam)[j]) if np.ndim(problem.lam) == 2 else problem.lam
+                problem.cache["target", j] = replace(problem, y=problem.y[:, j], lam=own)
+            outputs = {**answer.outputs, **{name: answer[name][..., j : j + 1] for name in sliced}}
+            part = replace(answer, outputs=outputs)
+            part = part.at(lam.flat[j]) if per_target and "lam" in answer else part
+            found += [replace(c, target=j) for c in self._compare(problem.cache["target", j], part)]
+        return sorted(found, key=lambda comparison: self.model.place(comparison.quantity))
+
+
+def _worse_than_zero(
+    failed: Comparison | None, reference: Reference, answer: Answer
+) -> list[Comparison]:
+    """The objective has no values of its own, so those of another quantity show the failure."""
+    if failed is None:
+        coef = reference.expected("coef", answer) if "coef" in answer else None
+        if not isinstance(coef, Expected):
+            return []
+        allowed = np.full_like(coef.exact, np.abs(coef.exact).max())
+        failed = Comparison("coef", "coef", answer["coef"], coef.exact, allowed, np.inf, 1.0, 1.0)
+    return [replace(failed, quantity="objective", remark="the objective is worse than at β = 0")]

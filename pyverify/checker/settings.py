@@ -6,16 +6,19 @@ import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from pyverify.errors import InputError
 
-from .problem import check_regimes
+from .budget import Standard
+from .judge import OUTPUTS
+from .models.model import Model
+from .protocol import Message
+from .regimes import CAPABILITIES, REGIMES, check_regimes
 
 
-def number(value: Any, name: str, *, below: float = math.inf) -> float:
+def number(value: object, name: str, *, below: float = math.inf) -> float:
     if (
         isinstance(value, bool)
         or not isinstance(value, numbers.Real)
@@ -27,26 +30,55 @@ def number(value: Any, name: str, *, below: float = math.inf) -> float:
 
 
 @dataclass(frozen=True)
-class Scope:
-    """The problems that the user says the solver supports."""
+class Settings:
+    """See `check` for their meanings."""
 
+    options: Message
+    model: Model | None
+    standard: Standard
     skip: frozenset[str]
+    require: tuple[str, ...]
     magnitudes: tuple[float, float]
+    float32: bool
+    penalty: str | None
+    command: tuple[str, ...]
+    timeout: float
+    deadline: float  # on the monotonic clock
 
-    @classmethod
-    def of(cls, skip: str | Iterable[str], magnitudes: tuple[float, float] | None) -> "Scope":
-        names = tuple(skip.split(",") if isinstance(skip, str) else skip)
-        check_regimes(names)
-        if "ordinary" in names:
+    def __post_init__(self) -> None:
+        check_regimes(self.skip)
+        if "ordinary" in self.skip:
             raise InputError("the ordinary regime cannot be skipped")
-        if magnitudes is None:
-            return cls(frozenset(names), (0, math.inf))
-        if np.shape(magnitudes) != (2,):
-            raise InputError("magnitudes must be a pair: the least and the greatest")
-        low, high = (number(bound, "a magnitude") for bound in magnitudes)
-        if low > 1 or high < 10:
-            raise InputError("the magnitudes must include those of ordinary problems, 1 to 10")
-        return cls(frozenset(names), (low, high))
+        known = dict.fromkeys([*REGIMES, "intercept", *CAPABILITIES, *OUTPUTS])
+        for name in self.require:
+            if name not in known:
+                raise InputError(f"{name!r} cannot be required; choose from {', '.join(known)}")
+            if name in self.skip:
+                raise InputError(f"{name} is both required and skipped")
+
+    @property
+    def greeting(self) -> Message:
+        named = {"model": self.model.name} if self.model else {}
+        return {"op": "describe", "options": self.options, "penalty": self.penalty, **named}
+
+
+def names(given: str | Iterable[str]) -> tuple[str, ...]:
+    """From a list, in which each entry may hold several with commas between."""
+    entries = [given] if isinstance(given, str) else given
+    return tuple(
+        name.strip() for entry in entries for name in str(entry).split(",") if name.strip()
+    )
+
+
+def magnitude_range(magnitudes: tuple[float, float] | None) -> tuple[float, float]:
+    if magnitudes is None:
+        return 0, math.inf
+    if np.shape(magnitudes) != (2,):
+        raise InputError("magnitudes must be a pair: the least and the greatest")
+    low, high = (number(bound, "a magnitude") for bound in magnitudes)
+    if low > 1 or high < 10:
+        raise InputError("the magnitudes must include those of ordinary problems, 1 to 10")
+    return low, high
 
 
 def known_failures(known: Mapping[str, str] | str | Path | None) -> dict[str, str]:

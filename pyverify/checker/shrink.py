@@ -1,159 +1,186 @@
-"""Shrinks a failure to a few small numbers, and to the regimes that it needs.
+"""Shrinks a failure to the regimes that it needs, and then to a few small, mild numbers.
 
-The steps are those of a person writing a bug report: switch an option off, drop a row, take a
-column back to ordinary units. Each thereby tests whether one regime is part of the cause.
+Each regime is switched off in turn, which tests whether it is part of the cause. Hypothesis then
+shrinks what is left, whether the problem was drawn, replayed or the user's own.
 """
 
-from collections.abc import Iterator
-from dataclasses import replace
-from typing import Any
+import contextlib
+import random
+from collections.abc import Callable, Iterator, Sequence
 
+import hypothesis
 import numpy as np
+from hypothesis import Phase
+from hypothesis import strategies as st
 
-from .attempts import Attempt, Failure
-from .problem import Problem
-from .subject import Subject
+from .capabilities import Support
+from .problem import Numbers, Problem, Selection
+from .regimes import BY_NAME, in_order, regimes_of
+from .regimes.regime import Alternative, Pick, T, decade, fresh
+from .strategies import quiet_settings
+from .trials import Failure, Trial
+
+# A family of simpler problems. If each pick takes its last option, the problem stays as it is.
+Edit = Callable[[Problem, Pick], Problem]
 
 # In fits of a small problem. Counting work rather than time keeps a run repeatable.
-EFFORT = 400
-COSTS = {"death": 50, "hang": 200}
+EFFORT = 600
+COSTS = {"death": 75, "hang": 300}
 # An example stays this far out of budget, if it starts so, lest it hang on the last bit.
 CLEARLY = 100
+FEW = 12
 
 
-def _without_options(problem: Problem) -> Iterator[Problem]:
-    X, y, lam = problem.X, problem.y, problem.lam
-    yield replace(problem, refit=None)
-    yield replace(problem, container="array")
-    weights = problem.weights if problem.weights is None else problem.w
-    yield replace(problem, X=X.astype(float), y=y.astype(float), weights=weights)
-    yield replace(problem, weights=None)
-    yield replace(problem, weights=None, lam=lam / problem.w.mean())
-    yield replace(problem, intercept=True)
-    yield replace(problem, lam=float(np.max(lam)))
-    for j in range(min(y.shape[1], 3) if y.ndim == 2 else 0):
-        yield replace(problem, y=y[:, j], lam=float(lam[0, j]) if np.ndim(lam) == 2 else lam)
+def _some(count: int, pick: Pick) -> Selection:
+    """Of a few lines, any that are picked; of many, a stretch."""
+    if count <= FEW:
+        return np.array([pick((False, True)) for _ in range(count)] if count > 1 else [True])
+    length = pick(
+        [*(n for n in (3, 6, FEW) if n < count), *(-(-count // d) for d in (16, 4, 2, 1))]
+    )
+    start = pick((count - length, (count - length) // 2, 0))
+    return slice(start, start + length)
 
 
-def _cuts(count: int, most: int = 12) -> Iterator[Any]:
-    """Masks that drop a half, then a quarter, and so on down to single entries of a few."""
-    length = count // 2
-    while length and count // length <= most:
-        for start in range(0, count, length):
-            if count <= 2 * most or start in (0, count // length * length - length):
-                yield (np.arange(count) - start) // length != 0
-        length //= 2
+def _smaller(problem: Problem, pick: Pick) -> Problem:
+    rows, columns = (_some(count, pick) for count in problem.X.shape)
+    return problem.part(rows, columns, _some(problem.Y.shape[1], pick))
 
 
-def _smaller(problem: Problem) -> Iterator[Problem]:
-    X, y, lam, weights = problem.X, problem.y, problem.lam, problem.weights
-    n, p = X.shape
-    if n == p > 2 and np.ndim(lam) != 1:
-        yield replace(
-            problem, X=X[1:, 1:], y=y[1:], weights=weights if weights is None else weights[1:]
-        )
-    for kept in _cuts(p):
-        yield replace(problem, X=X[:, kept], lam=lam[kept] if np.ndim(lam) == 1 else lam)
-    for kept in _cuts(n):
-        if problem.w[kept].any():
-            some = weights if weights is None else weights[kept]
-            yield replace(problem, X=X[kept], y=y[kept], weights=some)
-    for kept in _cuts(y.shape[1] if y.ndim == 2 else 0):
-        yield replace(problem, y=y[:, kept], lam=lam[:, kept] if np.ndim(lam) == 2 else lam)
+def _milder(problem: Problem, pick: Pick) -> Problem:
+    for name in in_order(regimes_of(problem)):
+        problem = BY_NAME[name].soften(problem, pick)
+    return problem
 
 
-def _decade(values: Any, axis: int | None = None) -> Any:
-    size = np.abs(values).max(axis=axis).astype(float)
-    return 10 ** np.floor(np.log10(np.where(size > 0, size, 1)))
-
-
-def _rounded(values: Any, digits: int) -> Any:
-    flat = [float(f"{value:.{digits}g}") for value in np.ravel(values).tolist()]
+def _rounded(values: Numbers, digits: int) -> Numbers:
+    flat = [float(f"{value:.{digits}g}") for value in np.ravel(values).astype(float).tolist()]
     return np.reshape(flat, np.shape(values))
 
 
-def _plainer(problem: Problem) -> Iterator[dict[str, Any]]:
-    X, y, lam, (n, p) = problem.X, problem.y, problem.lam, problem.X.shape
-    fresh = np.random.default_rng(0).integers(-4, 5, (n, p + 1))
-    fresh_y = np.resize(fresh[:, p], y.shape[::-1]).T
-    yield {"X": fresh[:, :p], "y": fresh_y, "lam": np.ones_like(lam)}
-    yield {"lam": np.ones_like(lam)}
-    yield {"y": fresh_y}
-    yield {"X": fresh[:, :p]}
-    yield {"X": X / _decade(X), "lam": lam / _decade(X) ** 2}
-    yield {"X": X / _decade(X, 0)}
-    yield {"X": X / _decade(X, 0), "lam": np.ones_like(lam)}
-    yield {"y": y / _decade(y)}
-    yield {"X": X - X[0]}
-    yield {"y": y - y[0]}
+def _plainer(problem: Problem, pick: Pick) -> Problem:
+    """Each column gets new small numbers, or its own with fewer digits."""
+
+    def plain(values: Numbers, new: Numbers) -> Numbers:
+        rounded = (_rounded(values, 1), np.round(values.astype(float)), _rounded(values, 12))
+        return pick([new * decade(values), *rounded, values])
+
+    if problem.X.size > 200:
+        return problem
+    (X, y), lam = fresh(problem), np.asarray(problem.lam)
+    columns = [plain(old, new) for old, new in zip(problem.X.T, X.T, strict=True)]
+    arrays = {"X": np.column_stack(columns), "y": plain(problem.y, y)}
     if problem.weights is not None:
-        yield {"weights": 1 + np.arange(n) % 3, "lam": lam / _decade(problem.w)}
-    if X.size > 200:
-        return
-    yield {"lam": _rounded(lam, 1)}
-    for name in ("X", "y") if problem.weights is None else ("X", "y", "weights"):
-        values = getattr(problem, name)
-        yield from (
-            {name: v} for v in (np.round(values), _rounded(values, 1), _rounded(values, 12))
-        )
-    for j in range(p):
-        for column in fresh[:, j], fresh[:, j] * _decade(X[:, j]), _rounded(X[:, j], 1):
-            yield {"X": np.where(np.arange(p) == j, column[:, None], X)}
+        arrays["weights"] = plain(problem.weights, 1 + np.arange(len(y)) % 3)
+    return problem.with_values(plain(lam, np.sign(lam)), **arrays)
 
 
-def _candidates(problem: Problem) -> Iterator[Problem]:
-    yield from _without_options(problem)
-    yield from _smaller(problem)
-    for changes in _plainer(problem):
-        lam = np.asarray(changes.pop("lam", problem.lam), dtype=float)
-        typed = {key: value.astype(getattr(problem, key).dtype) for key, value in changes.items()}
-        candidate = replace(problem, lam=lam if lam.ndim else float(lam), **typed)
-        if candidate.w.any():
-            yield candidate
+def _edited(problem: Problem, edit: Edit) -> st.SearchStrategy[Problem]:
+    """One byte makes each pick, and any large byte picks the last option.
 
-
-def complexity(problem: Problem) -> tuple[int, ...]:
-    numbers = np.concatenate([problem.X.ravel()[:200], problem.y.ravel()[:200], problem.w[:200]])
-    ink = len(str([*np.abs(numbers).tolist(), *np.ravel(problem.lam).tolist()]).replace(".0,", ","))
-    return len(problem.regimes), problem.X.size + problem.y.size, ink
-
-
-def _simpler(subject: Subject, current: Problem) -> Iterator[Problem]:
-    limit = complexity(current)
-    for problem in filter(None, map(subject.adapt, _candidates(current))):
-        if problem.regimes <= current.regimes and complexity(problem) < limit:
-            yield problem
-
-
-def _as_clear(failure: Failure, before: Failure) -> bool:
-    if not (failure.comparison and before.comparison):
-        return failure.kind == before.kind
-    if before.kind == "wrong-result" and failure.error < min(before.error, 0.1):
-        return False
-    if failure.comparison.supported > max(before.comparison.supported, 1e-3):
-        return False
-    return failure.comparison.excess >= min(before.comparison.excess, CLEARLY)
-
-
-def shrink(
-    subject: Subject, attempt: Attempt, quantity: str, *, keep_kind: bool = False
-) -> Attempt:
-    """Greedy: take any step that is simpler, enters no new regime, and fails as clearly.
-
-    Unless `keep_kind` is set, leaving a regime is worth a failure that is less clear.
+    So Hypothesis soon draws the problem itself, which fails, and shrinks the bytes from there.
     """
-    effort = EFFORT
-    while before := attempt.failure(quantity):
-        for problem in _simpler(subject, attempt.problem):
-            if effort <= 0:
-                return attempt
-            tried = subject.attempt(problem)
-            effort -= COSTS.get(tried.reply.get("blame", ""), 1 + problem.X.size // 500)
-            failure = tried.failure(quantity)
-            freer = problem.regimes < attempt.problem.regimes and not keep_kind
-            if failure and (_as_clear(failure, before) or (freer and failure.comparison)):
-                attempt = tried
-                break
-        else:
-            break
-    return attempt
+    count = 0
+
+    def last(options: Sequence[T]) -> T:
+        nonlocal count
+        count += 1
+        return options[-1]
+
+    def apply(choices: bytes) -> Problem:
+        remaining = iter(choices)
+        return edit(problem, lambda options: options[min(next(remaining, 255), len(options) - 1)])
+
+    edit(problem, last)
+    return st.binary(min_size=count, max_size=count).map(apply)
+
+
+def alternatives(support: Support, trial: Trial, regime: str) -> Iterator[Alternative]:
+    """The trial's problem with this regime off, in each way that enters no other."""
+    for words, problem in BY_NAME[regime].switch_off(trial.problem):
+        adapted = support.adapt(problem) if problem.well_formed else None
+        if adapted and support.solver.needs(adapted) <= trial.needs - {regime}:
+            yield words, adapted
+
+
+class Shrinker:
+    """Unless `keep_kind` is set, leaving a regime is worth a failure that is less clear."""
+
+    def __init__(
+        self, support: Support, trial: Trial, failure: Failure, *, keep_kind: bool
+    ) -> None:
+        self.support, self.keep_kind, self.effort = support, keep_kind, EFFORT
+        self.trial, self.failure = trial, failure
+        self._tried = {trial.problem.fingerprint: trial}
+
+    def shrink(self) -> None:
+        """Leaves the best example so far in `trial` and `failure`, also if it is interrupted."""
+        self._switch_off_regimes()
+        while self._apply(_smaller):
+            self._switch_off_regimes()
+        for edit in _milder, _plainer:
+            if self._apply(edit):
+                self._switch_off_regimes()
+        if self._apply(_smaller):
+            self._switch_off_regimes()
+
+    def _run(self, problem: Problem) -> Trial | None:
+        if problem.fingerprint not in self._tried and self.effort > 0:
+            trial = self._tried[problem.fingerprint] = self.support.run(problem)
+            self.effort -= COSTS.get(trial.reply.blame or "", 1 + problem.X.size // 500)
+        return self._tried.get(problem.fingerprint)
+
+    def _as_clear(self, trial: Trial, failure: Failure) -> bool:
+        before = self.failure
+        if failure.gravity(trial.problem) < before.gravity(self.trial.problem):
+            return False
+        if not (failure.comparison and before.comparison):
+            return failure.kind == before.kind
+        if failure.finite > before.finite:
+            return False
+        if before.kind == "wrong-result" and failure.error < min(before.error, 0.1):
+            return False
+        if failure.comparison.supported > max(before.comparison.supported, 1e-3):
+            return False
+        return failure.comparison.excess >= min(before.comparison.excess, CLEARLY)
+
+    def _switch_off_regimes(self) -> None:
+        while any(self._leaves(regime) for regime in reversed(in_order(self.trial.needs))):
+            pass
+
+    def _leaves(self, regime: str) -> bool:
+        for _, problem in alternatives(self.support, self.trial, regime):
+            trial = self._run(problem)
+            failure = trial.failure(self.failure.quantity) if trial else None
+            if trial and failure:
+                enough = failure.comparison is not None and not self.keep_kind
+                if enough or self._as_clear(trial, failure):
+                    self.trial, self.failure = trial, failure
+                    return True
+        return False
+
+    def _apply(self, edit: Edit) -> bool:
+        """Have Hypothesis find the simplest such edit that still fails; False if there is none."""
+        start, verdicts = self.trial, dict[tuple[object, ...], tuple[Trial, Failure] | None]()
+
+        def judged(problem: Problem) -> tuple[Trial, Failure] | None:
+            adapted = self.support.adapt(problem) if problem.well_formed else None
+            if not (adapted and self.support.solver.needs(adapted) <= start.needs):
+                return None
+            trial = self._run(adapted)
+            failure = trial.failure(self.failure.quantity) if trial else None
+            return (
+                (trial, failure) if trial and failure and self._as_clear(trial, failure) else None
+            )
+
+        def fails(problem: Problem) -> bool:
+            if problem.X.size and problem.fingerprint not in verdicts:
+                verdicts[problem.fingerprint] = judged(problem)
+            return verdicts.get(problem.fingerprint) is not None
+
+        settings = quiet_settings(20, [Phase.generate, Phase.shrink])
+        with contextlib.suppress(hypothesis.errors.NoSuchExample), np.errstate(all="ignore"):
+            edits = _edited(start.problem, edit)
+            best = hypothesis.find(edits, fails, settings=settings, random=random.Random(0))
+            self.trial, self.failure = verdicts[best.fingerprint] or (start, self.failure)
+        return self.trial is not start

@@ -1,12 +1,9 @@
-"""Hypothesis strategies for each regime, and the list of problems that one run tries."""
+"""Hypothesis strategies for problems, and how the checker runs Hypothesis."""
 
-import functools
-import itertools
-import random
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from pathlib import Path
 
 import hypothesis
 from hypothesis import configuration
@@ -14,109 +11,75 @@ from hypothesis import strategies as st
 
 from pyverify.errors import InputError
 
-from .generate import VARIANTS, Builder, Pick
-from .problem import REGIMES, Problem, check_regimes
-
-EXCLUSIVE = ({"integer", "float32"}, {"sparse", "layout"})
-TWISTS = REGIMES[1:]
-ORDINARY_PROBLEMS, REPEATS, EXPLORED_PROBLEMS = 24, 2, 60
-
-
-def _compatible(regimes: Any) -> bool:
-    return not any(pair <= set(regimes) for pair in EXCLUSIVE)
+from .drawing import draw as draw_problem
+from .problem import Problem
+from .regimes import BY_NAME, check_regimes, compatible, for_response, regimes_of
+from .regimes.regime import T
 
 
 @st.composite
-def _drawn(draw: st.DrawFn, regimes: tuple[str, ...]) -> Problem:
-    def pick(options: Any) -> Any:
+def _in_regimes(draw: st.DrawFn, regimes: Sequence[str]) -> Problem:
+    def pick(options: Sequence[T]) -> T:
         return options[draw(st.integers(0, len(options) - 1))]
 
-    return Builder(pick, {regime: pick(VARIANTS[regime]) for regime in regimes}).build()
-
-
-def _combinations(regimes: tuple[str, ...], most: int) -> st.SearchStrategy[Problem]:
-    chosen = st.lists(st.sampled_from(regimes), max_size=most, unique=True)
-    return chosen.filter(_compatible).map(tuple).flatmap(_drawn)
+    mixture = {name: pick(BY_NAME[name].variants) for name in regimes}
+    return draw_problem(pick, mixture, each_entry=True)
 
 
 def problems(*regimes: str) -> st.SearchStrategy[Problem]:
     """Problems that lie in all these regimes; with none named, in any one or two."""
     check_regimes(regimes)
-    if not _compatible(regimes):
+    if not compatible(regimes):
         raise InputError(f"no problem is {' and '.join(regimes)} at once")
     if not regimes:
-        return _combinations(TWISTS, 2)
-    wanted = set(regimes) - {"ordinary"}
-    return _drawn(regimes).filter(lambda problem: wanted <= problem.regimes)
+        names = st.sampled_from([regime.name for regime in for_response("real")])
+        return st.lists(names, max_size=2, unique=True).filter(compatible).flatmap(_in_regimes)
+    wanted = [name for name in regimes if name != "ordinary"]
+    return _in_regimes(wanted).filter(lambda problem: regimes_of(problem).issuperset(wanted))
 
 
-def _cells(shuffler: random.Random) -> Iterator[dict[str, Any]]:
-    """Each variant alone, and then beside some variant of every other regime."""
-    yield from [{}] * ORDINARY_PROBLEMS
-    for regime in TWISTS:
-        repeats = 1 if regime == "large" else max(REPEATS, 8 // len(VARIANTS[regime]))
-        yield from [{regime: variant} for variant in VARIANTS[regime]] * repeats
-    small = [regime for regime in TWISTS if regime != "large"]
-    for pair in filter(_compatible, itertools.combinations(small, 2)):
-        first, second = (shuffler.sample(VARIANTS[r], len(VARIANTS[r])) for r in pair)
-        for i in range(max(len(first), len(second))):
-            yield dict(zip(pair, (first[i % len(first)], second[i % len(second)]), strict=True))
-    # Large problems cost the most, so each regime meets each kind of size once.
-    for regime in small:
-        for size in ("rank",) if regime == "wide" else ("rows", "rank"):
-            variants = [v for v in VARIANTS[regime] if v != "one row"]
-            yield {"large": size, regime: shuffler.choice(variants)}
-    # Rounding errors grow with the rows, and show soonest in single precision.
-    for regime in ("collinear", "column-scales", "offset"):
-        yield from ({"large": "rows", "float32": "all", regime: v} for v in VARIANTS[regime])
+@st.composite
+def mixtures(draw: st.DrawFn, regimes: Sequence[str], most: int) -> Problem:
+    """Problems in up to `most` of these regimes, from few choices, so that `target` can steer."""
+
+    def pick(options: Sequence[T]) -> T:
+        # Hypothesis mixes the constants of whatever modules are loaded into the integers that it
+        # draws. Drawing bytes keeps a seed's problems the same when a solver's source changes.
+        size = 1 if len(options) <= 256 else 2
+        return options[int.from_bytes(draw(st.binary(min_size=size, max_size=size))) % len(options)]
+
+    mixture: dict[str, object] = {}
+    for _ in range(most):
+        name = pick([None, *regimes])
+        variant = pick(BY_NAME[name].variants if name else [None])
+        if name and compatible([*mixture, name]):
+            mixture[name] = variant
+    return draw_problem(pick, mixture)
 
 
-def _reaching(pick: Pick, cell: dict[str, Any]) -> Problem:
-    """Twists can undo each other, so try a few times for a problem that shows them all."""
-    for _ in range(4):
-        problem = Builder(pick, cell).build()
-        if set(cell) <= problem.regimes:
-            break
-    return problem
+def quiet_settings(max_examples: int, phases: Iterable[hypothesis.Phase]) -> hypothesis.settings:
+    """The same whichever profile the user's tests have loaded."""
+    return hypothesis.settings(
+        max_examples=max_examples,
+        phases=tuple(phases),
+        database=None,
+        deadline=None,
+        derandomize=False,
+        report_multiple_bugs=False,
+        print_blob=False,
+        verbosity=hypothesis.Verbosity.quiet,
+        suppress_health_check=list(hypothesis.HealthCheck),
+    )
 
 
 @contextmanager
 def scratch_storage() -> Iterator[None]:
     """Hypothesis would leave a cache in the working directory, even without a database."""
+    home = configuration.storage_directory(intent_to_write=False)
     with tempfile.TemporaryDirectory() as folder:
-        previous = getattr(configuration, "__hypothesis_home_directory")
         configuration.set_hypothesis_home_dir(folder)
         try:
             yield
         finally:
-            configuration.set_hypothesis_home_dir(previous)
-
-
-def _explored(seed: int) -> list[Problem]:
-    found = []
-
-    @hypothesis.seed(seed)
-    @hypothesis.settings(
-        max_examples=EXPLORED_PROBLEMS,
-        phases=[hypothesis.Phase.generate],
-        database=None,
-        deadline=None,
-        derandomize=False,
-        verbosity=hypothesis.Verbosity.quiet,
-        suppress_health_check=list(hypothesis.HealthCheck),
-    )
-    @hypothesis.given(_combinations(tuple(r for r in TWISTS if r != "large"), 4))
-    def collect(problem: Problem) -> None:
-        found.append(problem)
-
-    with scratch_storage():
-        collect()
-    return found
-
-
-@functools.lru_cache(maxsize=1)
-def plan(seed: int) -> tuple[Problem, ...]:
-    """A sweep that misses no variant or pair, and then Hypothesis's own mixtures of up to four."""
-    chooser = random.Random(seed)
-    sweep = [_reaching(chooser.choice, cell) for cell in _cells(chooser)]
-    return (*sweep, *_explored(seed))
+            # Later releases wrap the path in an object.
+            configuration.set_hypothesis_home_dir(home if isinstance(home, Path) else home.path)

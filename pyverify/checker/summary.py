@@ -1,144 +1,161 @@
-"""Turns the attempts and causes of a run into its result."""
+"""What a run shows besides its findings: the claims, the capabilities, and what was not judged."""
 
-from collections import Counter
-from collections.abc import Iterator
-from typing import Any
+import difflib
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 
-import numpy as np
-
-from .attempts import Attempt
-from .causes import Cause
-from .comparison import Comparison, digits
-from .laws import CLAIMS, law_for
-from .problem import REGIMES, in_order
-from .results import ClaimRow, Finding, Note, Result, Trial
-from .script import write_script
-from .subject import Subject
-
-
-def solver_name(subject: Subject) -> str:
-    name, version = subject.about.get("name", "the solver"), subject.about.get("version")
-    return f"{name} {version}" if version else str(name)
+from .capabilities import Support
+from .findings import Finding
+from .judge import OUTPUTS
+from .models import PARAMETERS
+from .models.model import Model
+from .protocol import as_text
+from .regimes import BY_NAME, CAPABILITIES, for_response, in_order
+from .results import ClaimRow, Note
+from .trials import Failure, Trial
 
 
-def _values(subject: Subject, example: Attempt, comparison: Comparison) -> dict[str, Any]:
-    problem, convention = example.problem, subject.judge.convention
-    lam = example.answer.get("lam", problem.lam)
-    if "l1" in example.answer or "penalized-intercept" in convention or np.ndim(lam) == 2:
-        lam = None
-    elif convention:
-        lam = problem.penalties(lam, convention)
-    one_target = problem.y.ndim == 1 or comparison.target is not None
-    pick: Any = (..., 0) if one_target and comparison.exact.shape[-1] == 1 else ...
-    return {
-        "quantity": comparison.quantity.replace("optimality", "coef"),
-        "target": comparison.target,
-        "lam": lam,
-        "exact": comparison.exact[pick],
-        "got": comparison.got[pick],
-        "digits_right": round(digits(comparison.error), 1),
-        "digits_supported": round(digits(comparison.supported), 1),
+def claim_rows(
+    model: Model, trials: Sequence[Trial], findings: Sequence[Finding]
+) -> Iterator[ClaimRow]:
+    causes = defaultdict(list)
+    for finding in findings:
+        for trial, _ in finding.members:
+            causes[trial].append(finding)
+    tested, broken = defaultdict(list), defaultdict(list)
+    for trial in (trial for trial in trials if trial.judged):
+        circumstances = trial.regimes | trial.circumstances
+        held = ["answer", "objective"] * (trial.reply.error is None)
+        held += [comparison.quantity for comparison in trial.comparisons]
+        failed = {model.law(f.quantity, circumstances).claim for f in trial.failures}
+        failed |= {finding.claim for finding in causes[trial]}
+        for claim in failed.union(model.law(name, circumstances).claim for name in set(held)):
+            tested[claim].append(trial)
+        for claim in failed:
+            broken[claim].append(trial)
+    for claim in sorted(tested):
+        new = any(finding.reason is None for trial in broken[claim] for finding in causes[trial])
+        status = "fails" if new else "known" if broken[claim] else "holds"
+        groups = tested[claim], broken[claim]
+        regimes, failed_in = (in_order(r for t in group for r in t.regimes) for group in groups)
+        yield ClaimRow(claim, status, len(groups[0]), len(groups[1]), regimes, failed_in)
+
+
+def judged_outputs(trials: Sequence[Trial]) -> set[str]:
+    return {comparison.output for trial in trials for comparison in trial.comparisons}
+
+
+def offered(support: Support, trials: Sequence[Trial]) -> tuple[str, ...]:
+    """The labels of the single capabilities that it has, and the outputs that were judged."""
+    labels = {
+        label for label in support.offered if len(CAPABILITIES.keys() & label.split(" + ")) == 1
     }
+    labels -= set(support.refused)
+    answered = [trial for trial in trials if trial.judged and trial.reply.error is None]
+    labels |= {"intercept" if trial.problem.intercept else "no-intercept" for trial in answered}
+    labels |= {"wide" for trial in answered if "wide" in trial.regimes}
+    return tuple(sorted(labels | (judged_outputs(trials) & set(OUTPUTS)) - {"intercept"}))
 
 
-def _finding(subject: Subject, cause: Cause, reason: str | None) -> Finding:
-    failure, example, diagnosis = cause.failure, cause.example, cause.diagnosis
-    law = law_for(failure.quantity, cause.needs | example.circumstances)
-    heading = f"{solver_name(subject)}, {cause.id}: {failure.message}. Found by pyverify check."
-    values: dict[str, Any] = {"quantity": failure.quantity}
-    if failure.comparison:
-        values = _values(subject, example, failure.comparison)
-    return Finding(
-        id=cause.id,
-        claim=law.claim,
-        law=law.name,
-        kind="convention" if diagnosis and diagnosis.convention is not None else failure.kind,
-        message=failure.message,
-        regimes=in_order(example.labels.union(*(attempt.labels for attempt in cause.members))),
-        needs=in_order(cause.needs),
-        count=len(cause.members),
-        problem=example.problem,
-        diagnosis=diagnosis.text if diagnosis else None,
-        option=diagnosis.option if diagnosis else None,
-        reason=reason,
-        script=write_script(subject, cause, heading),
-        **values,
+def why_missing(
+    name: str, support: Support, trials: Sequence[Trial], *, whole: bool
+) -> tuple[Trial, str] | None:
+    """The evidence that the solver lacks this, if it does. It may be any label of `offered`.
+
+    Only a `whole` run can tell anything from the absence of a trial.
+    """
+    solver = support.solver
+    if name in OUTPUTS and name != "intercept":
+        returned = name in solver.first.answer or solver.first.reply.error
+        return None if returned else (solver.first, "the solver does not return it")
+    regime, parts = BY_NAME.get(name), name.split(" + ")
+    own = {capability.name for capability in regime.capabilities} if regime else {parts[0]}
+    for label, probe in support.refused.items():
+        # A regime is there if its first capability is; some solvers take only some forms.
+        first, *others = label.split(" + ")
+        main = regime.capabilities[0].name if regime and regime.capabilities else name
+        if label == name or (first == main and not CAPABILITIES.keys() & others):
+            return probe, f"{label} is not offered: {probe.excuse}"
+    if (
+        own & CAPABILITIES.keys()
+        and not own & solver.description.takes
+        and not _given(name, support)
+    ):
+        return solver.first, "the solver does not take it"
+    if name in ("intercept", "no-intercept") and solver.pins.get("intercept") is (
+        name != "intercept"
+    ):
+        return solver.first, "the solver does not offer it"
+    if regime:
+        refusals = (t for t in trials if t.status == "refused" and t.needs == {name})
+        if refusal := next((t for t in refusals if t.reply.blame == "refused"), None):
+            return refusal, f"a problem in that regime alone is refused: {refusal.excuse}"
+        if whole and not any(trial.judged and name in trial.regimes for trial in trials):
+            return solver.first, "no problem in that regime could be judged"
+    return None
+
+
+def _given(name: str, support: Support) -> bool:
+    """Whether every problem uses this capability, by a pin."""
+    return name in CAPABILITIES and CAPABILITIES[name].used_by(support.solver.first.problem)
+
+
+def missing(
+    names: Iterable[str], why_owed: str, support: Support, trials: Sequence[Trial], *, whole: bool
+) -> Iterator[Finding]:
+    """A finding for each name that is lacking, unless an earlier name is a part of it."""
+    lacking: list[set[str]] = []
+    for name in names:
+        parts = set(name.split(" + "))
+        evidence = why_missing(name, support, trials, whole=whole)
+        if evidence and not any(earlier <= parts for earlier in lacking):
+            lacking.append(parts)
+            failure = Failure("answer", "missing", f"{name} {why_owed}, but {evidence[1]}")
+            needs = in_order(evidence[0].needs)
+            yield Finding(support.solver.judge, evidence[0], failure, needs, missing=name)
+
+
+def unjudged_outputs(trials: Sequence[Trial]) -> Iterator[tuple[Note, bool]]:
+    """A note for each key that was returned and never judged, and whether it was meant to be."""
+    returned = dict.fromkeys(
+        key for trial in trials if trial.answer.outputs for key in trial.reply.entries
     )
+    judged = judged_outputs(trials)
+    for key in returned:
+        if key in judged or key in PARAMETERS:
+            continue
+        if key in OUTPUTS:
+            yield Note("not judged", key, "this model has no right answer for that output"), True
+        elif near := difflib.get_close_matches(key.lower(), [*OUTPUTS, *PARAMETERS], 1, 0.75):
+            detail = f"no output has that name; did you mean {near[0]}?"
+            yield Note("not judged", as_text(key), detail), near[0] not in returned
+        else:
+            yield Note("not judged", as_text(key), "no output has that name"), False
 
 
-def _outcomes(attempt: Attempt) -> dict[str, bool]:
-    """Whether each claim that this attempt put to the test held."""
-    if attempt.status not in ("passed", "failed"):
-        return {}
-    circumstances = attempt.problem.regimes | attempt.circumstances
-    held = dict.fromkeys(("answer", "objective") if attempt.answer else (), True)
-    held |= {comparison.quantity: True for comparison in attempt.verdict.comparisons}
-    outcomes = {law_for(quantity, circumstances).claim: True for quantity in held}
-    return outcomes | {law_for(f.quantity, circumstances).claim: False for f in attempt.failures}
-
-
-def _notes(subject: Subject, attempts: list[Attempt], trials: list[Trial]) -> Iterator[Note]:
-    for reason in dict.fromkeys(subject.untested.values()):
-        names = (name for name, why in subject.untested.items() if why == reason)
-        yield Note("not tested", ", ".join(names), reason)
-    visited = {regime for trial in trials if trial.claims for regime in trial.regimes}
-    if missed := [r for r in REGIMES if r not in visited and r not in subject.untested]:
-        yield Note("not tested", ", ".join(missed), "skipped, pinned or not supported")
+def coverage_notes(support: Support, trials: Sequence[Trial]) -> Iterator[Note]:
+    reasons = {label: probe.excuse for label, probe in support.refused.items()}
+    # A capability that is refused in every setting is named once.
+    labels = [
+        label
+        for label in reasons
+        if (first := label.split(" + ")[0]) == label
+        or first not in reasons
+        or any(other.startswith(f"{first} + ") for other in support.offered)
+    ]
+    for reason in dict.fromkeys(reasons[label] for label in labels):
+        yield Note("not tested", ", ".join(n for n in labels if reasons[n] == reason), reason)
+    if slow := next((trial for trial in trials if trial.excuse.startswith("too slow")), None):
+        yield Note("not tested", "large", slow.excuse)
+    visited = {regime for trial in trials if trial.judged for regime in trial.regimes}
+    regimes = [regime.name for regime in for_response(support.solver.model.response)]
+    if missed := [name for name in regimes if name not in visited and name not in reasons]:
+        yield Note("not tested", ", ".join(missed), "skipped, pinned, not supported or not reached")
     for status in ("refused", "warned"):
-        if excused := [attempt for attempt in attempts if attempt.status == status]:
-            counts = Counter(
-                r for attempt in excused for r in in_order(subject.needs(attempt.problem))
-            )
+        if excused := [trial for trial in trials if trial.status == status]:
+            counts = Counter(regime for trial in excused for regime in in_order(trial.needs))
             where = ", ".join(regime for regime, _ in counts.most_common(3))
-            yield Note(status, f"{len(excused)} problems, mostly {where}", excused[0].note)
-    if count := sum(attempt.status == "not judged" for attempt in attempts):
+            yield Note(status, f"{len(excused)} problems, mostly {where}", excused[0].excuse)
+    if count := sum(trial.status == "not judged" for trial in trials):
         detail = "a textbook method may lose every digit there, or the minimiser is not unique"
         yield Note("not judged", f"{count} problems", detail)
-
-
-def summarise(
-    subject: Subject, attempts: list[Attempt], causes: list[Cause], known: dict[str, str], seed: int
-) -> Result:
-    findings = [_finding(subject, cause, known.get(cause.id)) for cause in causes]
-    blamed: dict[int, list[Finding]] = {}
-    for cause, finding in zip(causes, findings, strict=True):
-        for attempt in cause.members:
-            blamed.setdefault(id(attempt), []).append(finding)
-    trials = []
-    for attempt in attempts:
-        own = blamed.get(id(attempt), [])
-        first = attempt.verdict.broken or next(iter(attempt.verdict.comparisons), None)
-        failed = [claim for claim, held in _outcomes(attempt).items() if not held]
-        trials.append(
-            Trial(
-                regimes=in_order(attempt.labels),
-                claims=tuple({**_outcomes(attempt), **{f.claim: False for f in own}}),
-                status=attempt.status,
-                condition=attempt.verdict.condition,
-                digits_right=digits(first.error) if first else None,
-                digits_supported=digits(first.supported) if first else None,
-                broken=tuple(dict.fromkeys([*failed, *(finding.claim for finding in own)])),
-                findings=tuple(finding.id for finding in own),
-            )
-        )
-    rows = []
-    for claim in CLAIMS:
-        broken = [trial for trial in trials if claim in trial.broken]
-        new = any(set(trial.findings) - set(known) for trial in broken)
-        if count := sum(claim in trial.claims for trial in trials):
-            status = "fails" if new else "known" if broken else "holds"
-            rows.append(ClaimRow(claim, status, count, len(broken)))
-    stale = (key for key in known if all(key != finding.id for finding in findings))
-    notes = [
-        *_notes(subject, attempts, trials),
-        *(Note("not seen", key, known[key]) for key in stale),
-    ]
-    return Result(
-        solver=solver_name(subject),
-        seed=seed,
-        findings=tuple(finding for finding in findings if finding.reason is None),
-        known=tuple(finding for finding in findings if finding.reason is not None),
-        claims=tuple(rows),
-        notes=tuple(notes),
-        trials=tuple(trials),
-    )

@@ -25,7 +25,7 @@ _MARKS: dict[str, dict[str, Any]] = {
 
 def check_page(result: "Result") -> str:
     """One self-contained HTML page for a result of `pyverify.check`."""
-    measured = [trial for trial in result.trials if trial.digits_right is not None]
+    measured = [trial for trial in result.trials if trial.headline]
     caption = (
         f"The {len(measured)} of {len(result.trials)} trials that had numbers to compare with the "
         "exact answer. A trial fails below its grey dash, the digits that the error budget "
@@ -38,10 +38,11 @@ def check_page(result: "Result") -> str:
 
 
 def digits_against_conditioning(trials: Sequence["Trial"]) -> Axes:
-    decades = np.log10(np.maximum([trial.condition for trial in trials], 1))
+    shown = [trial.headline for trial in trials if trial.headline]
+    decades = np.log10(np.maximum([comparison.condition for comparison in shown], 1))
     decades = np.where(decades <= _LAST_DECADE, decades, _BEYOND)
-    right = np.array([trial.digits_right for trial in trials], dtype=float)
-    demanded = np.array([trial.digits_supported for trial in trials], dtype=float)
+    right = np.array([comparison.digits_right for comparison in shown])
+    demanded = np.array([comparison.digits_supported for comparison in shown])
     kinds = np.array([trial.status if trial.status in _MARKS else "excused" for trial in trials])
 
     ax = canvas.prepare(canvas.new_axes(), "condition number κ of XᵀX + λI", "correct digits")

@@ -6,20 +6,20 @@ import pyverify
 from pyverify.checker import REGIMES
 
 
-def _benchmark_module(root, name):
+def _example_module(root, name):
     with pytest.MonkeyPatch.context() as patch:
-        patch.syspath_prepend(root / "benchmarks")
+        patch.syspath_prepend(root / "examples" / "faults")
         return importlib.import_module(name)
 
 
 @pytest.fixture(scope="session")
 def textbook(root):
-    return _benchmark_module(root, "textbook")
+    return _example_module(root, "textbook")
 
 
 @pytest.fixture(scope="session")
 def planted(root):
-    return _benchmark_module(root, "planted")
+    return _example_module(root, "planted")
 
 
 @pytest.fixture(scope="session")

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 import pyverify
-from pyverify.checker import REGIMES, Problem
+from pyverify.checker import MODELS, REGIMES, Problem
+from pyverify.checker.answers import Answer
 from pyverify.checker.judge import Judge
 
 
@@ -54,10 +55,11 @@ def test_single_precision_is_diagnosed_and_can_be_declared(check, textbook):
         ("sk-ridgecv-loo-wide-tiny-alpha", "loo_losses"),
     ],
 )
-def test_no_budget_excuses_a_real_numerical_fault(shared, slug, quantity):
-    fault = json.loads((shared / "faults" / f"{slug}.json").read_text())
+def test_no_budget_excuses_a_real_numerical_fault(root, slug, quantity):
+    fault = json.loads((root / "examples/faults/real" / f"{slug}.json").read_text())
     lam = float(np.squeeze(fault["params"].get("alpha", fault["params"].get("alphas"))))
     problem = Problem(np.array(fault["X"], float), np.array(fault["y"], float), lam)
-    right, got = (Judge()(problem, {quantity: np.c_[fault[key]]}) for key in ("right", "got"))
-    assert right.comparisons[0].excess < 0.1
-    assert got.broken.excess > 1e3
+    answers = (Answer({quantity: np.c_[fault[key]]}) for key in ("right", "got"))
+    right, got = (Judge(MODELS["ridge"])(problem, answer)[0] for answer in answers)
+    assert right.excess < 0.1
+    assert got.excess > 1e3

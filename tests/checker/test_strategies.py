@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from pyverify import InputError
-from pyverify.checker import REGIMES, problems
-from pyverify.checker.strategies import EXCLUSIVE, plan
+from pyverify.checker import REGIMES, problems, regimes_of
+from pyverify.checker.drawing import sweep
+from pyverify.checker.regimes import compatible
 
 
 def centred(problem):
@@ -26,6 +27,16 @@ def degenerate(problem):
     return repeats or not np.ptp(data, axis=0).all()
 
 
+def outlier(problem):
+    sizes = np.sort(np.abs(problem.X), axis=0)
+    return (sizes[-1] > 100 * sizes[-2]).any()
+
+
+def ties(problem):
+    first, second, *_ = np.abs(np.corrcoef(problem.X.T, problem.y)[-1])
+    return np.isclose(first, second)
+
+
 def unusual_layout(problem):
     X, _ = problem.arguments()
     plain = isinstance(X, np.ndarray) and X.flags.c_contiguous and X.flags.writeable
@@ -41,11 +52,13 @@ REACHED = {
     "degenerate": degenerate,
     "offset": lambda p: max(np.abs(p.X).min(axis=0).max(), np.abs(p.y).min()) > 1000,
     "column-scales": lambda p: p.X.std(axis=0).max() > 30 * p.X.std(axis=0).min(),
+    "outlier": outlier,
+    "ties": ties,
     "units": lambda p: any(not 1e-3 < np.abs(a).max() < 1e4 for a in (p.X, p.y)),
     "penalty": lambda p: np.ndim(p.lam) or not 1e-4 < p.lam < 1e4,
     "weights": lambda p: p.weights.shape == (len(p.X),),
     "many-targets": lambda p: p.y.ndim == 2,
-    "integer": lambda p: np.issubdtype(p.arguments()[0].dtype, np.integer),
+    "integer": lambda p: p.arguments()[0].dtype.kind in "biu",
     "float32": lambda p: p.arguments()[0].dtype == np.float32,
     "sparse": lambda p: sparse.issparse(p.arguments()[0]),
     "layout": unusual_layout,
@@ -69,16 +82,16 @@ def test_regimes_combine(problem):
 
 
 def test_a_run_visits_every_regime_alone_and_every_pair():
-    seen = {problem.regimes for problem in plan(0)}
+    seen = {regimes_of(problem) for problem in sweep(0, "real", 1.0)}
     assert frozenset() in seen
     assert all(frozenset({regime}) in seen for regime in REGIMES[1:])
     pairs = (set(pair) for pair in itertools.combinations(REGIMES[1:], 2))
-    assert [p for p in pairs if p not in EXCLUSIVE and not any(p <= s for s in seen)] == []
+    assert [p for p in pairs if compatible(p) and not any(p <= s for s in seen)] == []
 
 
 def test_a_seed_repeats_its_problems():
-    again = plan.__wrapped__(0)
-    assert all(np.array_equal(a.X, b.X) for a, b in zip(plan(0), again, strict=True))
+    again = sweep.__wrapped__(0, "real", 1.0)
+    assert all(np.array_equal(a.X, b.X) for a, b in zip(sweep(0, "real", 1.0), again, strict=True))
 
 
 @pytest.mark.parametrize("regimes", [("tall",), ("integer", "float32")])

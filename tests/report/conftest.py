@@ -1,12 +1,19 @@
 import shutil
 import tomllib
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 
-from pyverify.checker import Finding, Problem, Result, Trial
+from pyverify.checker import MODELS, Finding, Problem, Result, Trial
+from pyverify.checker.answers import Comparison
+from pyverify.checker.diagnosis import Diagnosis
+from pyverify.checker.judge import Judge
+from pyverify.checker.protocol import Reply
 from pyverify.checker.results import ClaimRow, Note
+from pyverify.checker.script import Script
+from pyverify.checker.trials import Failure
 from pyverify.claims.registry import join
 from pyverify.claims.verification import LawResult, Proofs, Verdict, Verification
 from pyverify.derivations import DERIVATIONS
@@ -59,20 +66,23 @@ def site(recorded, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def hostile_result(markup):
-    problem = Problem(np.eye(2), np.ones(2), 1.0)
-    message = f"{markup} {'x' * 300} \udcff"
+    problem, ones = Problem(np.eye(2), np.ones(2), 1.0), np.ones((2, 1))
+
+    def trial(status, condition=None, digits=0):
+        measures = (1.0, 10.0**-digits, 1e-9, "", None, condition)
+        compared = [Comparison("coef", "coef", ones, ones, ones, *measures)] if condition else []
+        return Trial(problem, Reply(), comparisons=compared, status=status)
+
+    trials = [trial("passed", 100.0, 15), trial("failed", np.inf, 2), trial("warned", np.nan)]
+    trials.append(trial("refused"))
+    failure = Failure("answer", "crash", f"{markup} {'x' * 300} \udcff")
     finding = Finding(
-        markup, "closed-form", "", "crash", message, ("wide",), (), 1, problem, "coef",
-        diagnosis=markup, script=markup,
+        Judge(MODELS["ridge"]), trials[1], failure, ("wide",), cause=Diagnosis(markup, id=markup),
+        reproduction=Script(("module", "name", ""), (), Path(), markup),
     )  # fmt: skip
-    measures = [("passed", 100.0, 15.0), ("failed", np.inf, 2.0), ("warned", np.nan, 0.0)]
-    trials = [
-        Trial((), (), status, condition, digits, 9.0, (), ())
-        for status, condition, digits in [*measures, ("refused", 1.0, None)]
-    ]
     known, rows = replace(finding, reason=markup), (ClaimRow("closed-form", "fails", 4, 1),)
     notes = (Note("refused", markup, markup),)
-    return Result(markup, 3, (finding,), (known,), rows, notes, tuple(trials))
+    return Result(markup, "ridge", markup, 3, (finding,), (known,), rows, notes, tuple(trials))
 
 
 @pytest.fixture(scope="module")  # Playwright keeps an event loop running until it is closed

@@ -6,29 +6,31 @@ and imports nothing from the rest of pyverify.
 
 from __future__ import annotations
 
-import copy
-import dis
+import contextlib
 import json
 import os
 import re
 import sys
 import traceback
 import warnings
+from collections.abc import Mapping
 from concurrent.futures import Future
 from typing import Any
 
 import numpy as np
 
-from .adapters import adapter_for
-from .calls import CONTAINERS
+from .adapter import Message
+from .expressions import Variables, definitions, evaluate, run
+from .libraries import adapter_for
 from .targets import load
 
-ACCURACY_WARNING = re.compile(
+ABOUT_ACCURACY = re.compile(
     r"accura|conditio|converg|collinear|digits|linalg|numeric|precis|\brank|reliab|singular"
     r"|stab[il]|toleran|iterat",
     re.IGNORECASE,
 )
 REFUSALS = (ValueError, TypeError, NotImplementedError, FloatingPointError, OverflowError)
+SLIPS = (AttributeError, NameError, LookupError, ImportError)
 INPUTS = ("X", "y", "weights", "lam", "X_new")
 
 
@@ -36,23 +38,21 @@ def _values(argument: Any) -> Any:
     return np.array(argument.toarray() if hasattr(argument, "toarray") else argument)
 
 
+def _inputs(variables: Variables) -> Variables:
+    return {name: _values(variables[name]) for name in INPUTS}
+
+
 def _blame(error: BaseException) -> str:
     """Whether the solver refused the input, NumPy or SciPy broke down on it, or neither."""
-    last = error.__traceback__
-    while last and last.tb_next:
-        last = last.tb_next
-    assert last
-    frame = last.tb_frame
-    if isinstance(error, np.linalg.LinAlgError) and "linalg" in frame.f_code.co_filename:
+    *_, (frame, _) = traceback.walk_tb(error.__traceback__)
+    place = traceback.extract_tb(error.__traceback__, limit=-1)[0]
+    if isinstance(error, np.linalg.LinAlgError) and "linalg" in place.filename:
         return "breakdown"
-    code = frame.f_code
-    raised = (
-        ".pyx" in code.co_filename or dis.opname[code.co_code[last.tb_lasti]] == "RAISE_VARARGS"
-    )
-    meant = (
-        isinstance(error, REFUSALS)
-        or type(error).__module__ != "builtins"
-        or ACCURACY_WARNING.search(str(error))
+    # Where there is no source to read, as in compiled code, the error's type has to tell.
+    raised = ".pyx" in place.filename or not place.line or re.search(r"\braise\b", place.line)
+    meant = isinstance(error, REFUSALS) or (
+        not isinstance(error, SLIPS)
+        and (type(error).__module__ != "builtins" or ABOUT_ACCURACY.search(str(error)))
     )
     if not (raised and meant):
         return "crash"
@@ -60,70 +60,96 @@ def _blame(error: BaseException) -> str:
     return "breakdown" if library in ("numpy", "scipy") else "refused"
 
 
-class Driver:
-    """Answers requests by running a few lines of Python, the same that a saved finding shows."""
+def _plain(value: Any) -> Any:
+    """As JSON can carry it: numbers in an array of floats, and anything strange as its type."""
+    if value is None or isinstance(value, str):
+        return value
+    if isinstance(value, Mapping):
+        return {str(key): _plain(entry) for key, entry in value.items()}
+    try:
+        return np.array(_values(value), dtype=float)
+    except (TypeError, ValueError):
+        return f"a {type(value).__name__}"
 
-    def __init__(self, target: Any) -> None:
-        self._loaded: Future[Any] = Future()
+
+class Driver:
+    def __init__(self, target: object) -> None:
+        self._loaded: Future[tuple[object, Message]] = Future()
         try:
             self._loaded.set_result(load(target))
         except (Exception, SystemExit) as error:
             self._loaded.set_exception(error)
 
-    def answer(self, request: dict[str, Any]) -> dict[str, Any]:
+    def answer(self, request: Message) -> Message:
         if request["op"] == "fit":
             return self._fit(request)
         if request["op"] == "code":
-            return {"code": self._code(request)}
+            return self._code(request)
         try:
             solver, origin = self._loaded.result()
-            self.adapter = adapter_for(solver, request["options"], request["penalty"])
+            choices = request["options"], request["penalty"], request.get("model")
+            self.adapter = adapter_for(solver, *choices)
+            return {**origin, **self.adapter.describe()}
         except (Exception, SystemExit) as error:
             return {"error": f"{type(error).__name__}: {error}"}
-        return {**origin, **self.adapter.describe()}
 
-    def _code(self, request: dict[str, Any]) -> str:
-        earlier, forms = self.adapter.prepare(request), CONTAINERS[request["container"]]
-        return "\n".join([*earlier, *forms, *self.adapter.fit(request)])
-
-    def _fit(self, request: dict[str, Any]) -> dict[str, Any]:
-        adapter = self.adapter
-        names = {
-            "np": np,
-            "copy": copy,
-            "solver": adapter.solver,
-            "options": copy.deepcopy(adapter.options),
-            "intercept": request["intercept"],
-            "lam": np.array(request["lam"]) if np.ndim(request["lam"]) else request["lam"],
-        }
+    def _variables(self, request: Message) -> Variables:
+        lam = np.array(request["lam"]) if np.ndim(request["lam"]) else request["lam"]
+        variables = {"solver": self.adapter.solver, "intercept": request["intercept"], "lam": lam}
         for name, dtype in request["dtypes"].items():
-            names[name] = (
-                None if request[name] is None else np.array(request[name], dtype, order="C")
-            )
-        before = {name: _values(names[name]) for name in INPUTS}
-        reply: dict[str, Any] = {"code": self._code(request)}
-        with warnings.catch_warnings(record=True) as caught:
+            values = request[name]
+            variables[name] = None if values is None else np.array(values, dtype, order="C")
+        return variables
+
+    def _fit(self, request: Message) -> Message:
+        adapter, variables = self.adapter, self._variables(request)
+        reply: Message = {}
+        before: Variables = {}
+
+        def note(message: object, category: type, *_: object, **__: object) -> None:
+            text = f"{category.__name__}: {message}"
+            notice = issubclass(category, (DeprecationWarning, FutureWarning))
+            if ABOUT_ACCURACY.search(text) and not notice:
+                reply["warning"] = text
+
+        with warnings.catch_warnings():
             warnings.simplefilter("always")
+            warnings.showwarning = note
             try:
-                exec(reply["code"], names)
-                reply["reads"] = adapter.reads(names["model"], request)
-                for quantity, expression in reply["reads"].items():
-                    value = eval(expression, names)
-                    if value is not None:
-                        reply[quantity] = np.array(value, dtype=float)
-                reply.update(adapter.kernel(), **adapter.remarks(names["model"], request))
+                # An earlier fit may change the inputs too; a container may stand for other values.
+                before = _inputs(variables) if request["refit"] else {}
+                run(adapter.prepare(request), variables)
+                before = before or _inputs(variables)
+                run(adapter.fit(request), variables)
+                fitted = variables["model"]
+                entries = {**adapter.objective(fitted, request), **adapter.remarks(fitted, request)}
+                for name, expression in adapter.outputs(fitted, request).items():
+                    entries[name] = evaluate(expression, variables)
+                reply.update(_plain({k: v for k, v in entries.items() if v is not None}))
             except (Exception, SystemExit) as error:
                 message = traceback.format_exception_only(type(error), error)[-1].strip()
                 reply.update(error=message, blame=_blame(error))
         if not adapter.may_overwrite:
-            changed = (n for n in INPUTS if not np.array_equal(before[n], _values(names[n])))
+            changed = (n for n in before if not np.array_equal(before[n], _values(variables[n])))
             reply["modified"] = list(changed)
-        for warning in caught:
-            text = f"{warning.category.__name__}: {warning.message}"
-            notice = issubclass(warning.category, (DeprecationWarning, FutureWarning))
-            if ACCURACY_WARNING.search(text) and not notice:
-                reply["warning"] = text
         return reply
+
+    def _code(self, request: Message) -> Message:
+        """The source of a fit. What it exposes is known only if it is safe to run."""
+        before, fit = self.adapter.prepare(request), self.adapter.fit(request)
+        outputs = {}
+        if request["run"]:
+            variables = self._variables(request)
+            with warnings.catch_warnings(), contextlib.suppress(Exception, SystemExit):
+                warnings.simplefilter("ignore")
+                run(before + fit, variables)
+                outputs = self.adapter.outputs(variables["model"], request)
+        return {
+            "helpers": definitions([*before, *fit, *outputs.values()]),
+            "before": [str(statement) for statement in before],
+            "fit": [str(statement) for statement in fit],
+            "outputs": {name: str(expression) for name, expression in outputs.items()},
+        }
 
 
 def serve(target: str) -> None:
@@ -136,5 +162,5 @@ def serve(target: str) -> None:
     for line in requests:
         request = json.loads(line)
         np.random.seed(0)  # noqa: NPY002 - so that a solver which draws from it repeats its run
-        reply = {"id": request["id"], **driver.answer(request)}
+        reply = {**driver.answer(request), "id": request["id"]}
         print(json.dumps(reply, default=lambda array: array.tolist()), file=replies, flush=True)

@@ -1,4 +1,4 @@
-"""Finds the solver that a target names, and the lines that would import it in a script."""
+"""Finds the solver that a target names, and says from where a script could import it."""
 
 from __future__ import annotations
 
@@ -23,22 +23,14 @@ def _import_file(path: Path) -> Any:
     return module
 
 
-def _import_lines(where: str, name: str) -> str | None:
-    head, dot, rest = name.partition(".")
-    if not all(part.isidentifier() for part in name.split(".")):
-        return None
-    if where.endswith(".py"):
-        path = Path(where).resolve()
-        return (
-            f"import runpy\nimport sys\n\nsys.path.insert(0, {str(path.parent)!r})\n"
-            f"solver = runpy.run_path({str(path)!r})[{head!r}]{dot}{rest}"
-        )
-    return f"from {where} import {head}\n\nsolver = {name}"
-
-
-def _origin(module: str, name: str, imports: str | None) -> dict[str, Any]:
+def _origin(module: str, name: str, where: str | None, arguments: str = "") -> dict[str, object]:
+    """`where` is the module or the file from which a script could get `name`, if there is one."""
     version = getattr(sys.modules.get(module.split(".")[0]), "__version__", None)
-    return {"name": f"{module}:{name}", "version": version and str(version), "imports": imports}
+    origin: dict[str, object] = {"name": f"{module}:{name}", "version": version and str(version)}
+    if where and all(part.isidentifier() for part in name.split(".")):
+        place = str(Path(where).resolve()) if where.endswith(".py") else where
+        origin["source"] = [place, name, arguments]
+    return origin
 
 
 def _literal_parameters(estimator: Any) -> str | None:
@@ -50,19 +42,19 @@ def _literal_parameters(estimator: Any) -> str | None:
     return text
 
 
-def _origin_of_object(solver: Any) -> dict[str, Any]:
+def _origin_of_object(solver: Any) -> dict[str, object]:
     named = solver if hasattr(solver, "__qualname__") else type(solver)
     module, name = named.__module__, named.__qualname__
     path = getattr(inspect.getmodule(named), "__file__", None)
     installed = path and "site-packages" in path
-    imports = _import_lines(module if installed else path, name) if path else None
-    if named is not solver:
-        arguments = imports and _literal_parameters(solver)
-        imports = arguments and f"{imports}(**{arguments})"
-    return _origin(module, name, imports)
+    where = module if installed else path
+    if named is solver:
+        return _origin(module, name, where)
+    arguments = _literal_parameters(solver)
+    return _origin(module, name, arguments and where, f"(**{arguments})")
 
 
-def load(target: Any) -> tuple[Any, dict[str, Any]]:
+def load(target: object) -> tuple[object, dict[str, object]]:
     """`target` is the solver itself, `module:name` or `file.py:name`."""
     if not isinstance(target, str):
         return target, _origin_of_object(target)
@@ -74,4 +66,4 @@ def load(target: Any) -> tuple[Any, dict[str, Any]]:
     else:
         module = importlib.import_module(where)
     solver = functools.reduce(getattr, name.split("."), module)
-    return solver, _origin(where, name, _import_lines(where, name))
+    return solver, _origin(where, name, where)

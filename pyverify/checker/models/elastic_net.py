@@ -1,0 +1,162 @@
+"""The elastic net and the lasso.
+
+The minimiser need not be unique, so the objective is judged, and the rest must agree with the
+coefficients that were returned.
+"""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+from flint import fmpq
+
+from pyverify import exact
+from pyverify.models import conventions
+from pyverify.models.conventions import Convention
+
+from ..answers import LAM, Answer, Comparison, Expected, Parameter, one_number, ratio
+from ..budget import Standard, norms, rounding_units
+from ..problem import Floats, Problem
+from ..quantities.quantity import Law, Quantity, Reference
+from .model import Model
+
+L1 = Parameter("l1", one_number)
+L1_RATIO = Parameter("l1_ratio", one_number)
+
+ZEROS = Quantity(
+    "zeros",
+    (Law("lasso-zeros", "elastic-net-kkt", "zeros", "a column that is not needed gets exactly 0"),),
+    needs="coef",
+)
+
+
+class ElasticNet(Model):
+    name = "elastic-net"
+    objective = (
+        "Σ wᵢ(yᵢ − b − xᵢβ)² + λ₁‖β‖₁ + λ₂‖β‖², where λ₁ and λ₂ are the solver's l1 and lam, "
+        "or else ρλ and (1 − ρ)λ/2 for its l1_ratio ρ, by default ½"
+    )
+    parameters = (L1, L1_RATIO)
+    own_quantities = (ZEROS,)
+    own_laws = (
+        Law("lasso-answers", "elastic-net-kkt", "answer", "there is a minimiser to return"),
+        Law("lasso-predictions", "elastic-net-kkt", "predictions", "they are b + xβ"),
+        Law("lasso-minimises", "elastic-net-kkt", "objective", "it is no worse than at β = 0"),
+    )
+    sufficient = ("coef",)
+    one_target = True
+
+    def recognises(self, answer: Answer) -> bool:
+        return "l1" in answer and bool(answer.get(LAM, np.zeros(())).any())
+
+    def conventions(self) -> Iterator[Convention]:
+        """Those that rescale both penalties, for all columns alike."""
+        for terms in conventions.candidates():
+            if all(conventions.TERMS[term].group in ("constant", "count") for term in terms):
+                yield terms
+
+    def penalties(self, problem: Problem, answer: Answer) -> tuple[float | Floats, Floats]:
+        if "l1" in answer:
+            return answer.get(L1, 0.0), answer.get(LAM, np.zeros(()))
+        lam, share = answer.lam(problem), answer.get(L1_RATIO, 0.5)
+        return lam * share, lam * (1 - share) / 2
+
+    def reference(self, problem: Problem, answer: Answer, standard: Standard) -> Reference | None:
+        if "penalized-intercept" in standard.convention:
+            return None
+        factors = problem.penalties(1.0, standard.convention)
+        l1, l2 = (factors[0] * penalty for penalty in self.penalties(problem, answer))
+        if np.ptp(factors) or np.ndim(l1 + l2) or not 0 <= min(l1, l2) <= l1 + l2 < np.inf:
+            return None
+        got = answer.outputs.get("coef", np.full((problem.X.shape[1], 1), np.nan))
+        return ElasticNetReference(problem, got, float(l1), float(l2), standard.accuracy)
+
+
+class Lasso(ElasticNet):
+    name = "lasso"
+    objective = "Σ wᵢ(yᵢ − b − xᵢβ)² + λ‖β‖₁"
+
+    def recognises(self, answer: Answer) -> bool:
+        return "l1" in answer and not super().recognises(answer)
+
+    def penalties(self, problem: Problem, answer: Answer) -> tuple[float | Floats, Floats]:
+        return answer.get(L1, 0.0) if "l1" in answer else answer.lam(problem), np.zeros(())
+
+
+class ElasticNetReference(Reference):
+    def __init__(
+        self, problem: Problem, got: Floats, l1: float, l2: float, accuracy: float
+    ) -> None:
+        self.problem, self.got, self.l1, self.l2, self.accuracy = problem, got, l1, l2, accuracy
+        X, y, root_w = problem.X.astype(float), problem.Y[:, 0], np.sqrt(problem.w)
+        self.data = exact.Ridge(X, y, intercept=problem.intercept, weights=problem.w)
+        self.finite = bool(np.isfinite(got).all())
+        self.slopes = got[:, 0] if self.finite else np.zeros(len(got))
+        self.gamma = gamma = rounding_units(problem.eps, *X.shape)[0]
+        self.at_zero = zero = problem.w @ (y - exact.rounded(self.data.y_mean)) ** 2
+        self.x_norms = norms(root_w[:, None] * X)
+        self.size = size = self.x_norms @ np.abs(self.slopes) + norms(root_w * y)
+        self.allowed = 2 * accuracy * zero + gamma * size * (np.sqrt(zero) + gamma * size)
+
+    def _objective(self, slopes: Floats) -> fmpq:
+        return exact.elastic_net_objective(self.data, self.l1, self.l2, slopes)
+
+    def optimality(self, answer: Answer) -> Comparison:
+        data, l1, l2, slopes, allowed = self.data, self.l1, self.l2, self.slopes, self.allowed
+        # A small duality gap settles it, and costs far less than the minimiser.
+        best, gap = self.got, np.inf
+        if self.finite:
+            gap = float(exact.rounded(exact.duality_gap(data, l1, l2, slopes)))
+        if not gap <= allowed:
+            minimiser = exact.elastic_net(data, l1, l2, start=slopes)
+            best = minimiser.coef[:, None]
+            if self.finite:
+                least = exact.elastic_net_objective(data, l1, l2, minimiser.rational_coef)
+                gap = float(exact.rounded(self._objective(slopes) - least))
+        halfway = np.full_like(best, np.nan_to_num(np.abs(self.got - best).max() / 2))
+        excess = float(ratio(gap, allowed))
+        # The objective is quadratic in the coefficients' error.
+        error, supported = (float(ratio(part, self.at_zero)) ** 0.5 for part in (gap, allowed))
+        remark = f"the objective is {gap:.3g} above its least value; {allowed:.3g} is allowed"
+        return Comparison(
+            "optimality", "coef", self.got, best, halfway, excess, error, supported, remark
+        )
+
+    def zeros(self, answer: Answer) -> Comparison | None:
+        """Only where no fit within the budget comes near to needing the column."""
+        problem = self.problem
+        X, y = problem.X.astype(float), problem.Y[:, 0]
+        residuals = y - X @ self.slopes
+        if problem.intercept:
+            residuals = residuals - np.average(residuals, weights=problem.w)
+        slack = 2 * np.sqrt(self.allowed) + self.gamma * self.size
+        unneeded = 2 * (np.abs((problem.w * residuals) @ X) + self.x_norms * slack) < self.l1 / 2
+        if not (self.finite and unneeded.any()):
+            return None
+        # Coordinate descent that stops early may leave a few; a fit with no zero selects nothing.
+        wrong = bool(self.slopes.all())
+        right = np.where(unneeded[:, None], 0.0, self.got)
+        allowed = np.where(unneeded[:, None], 0.0, np.inf)
+        error = float(ratio(self.x_norms @ (np.abs(self.slopes) * unneeded), self.size))
+        remark = "no coefficient is exactly 0, though the minimiser has some that plainly are"
+        return Comparison("zeros", "coef", self.got, right, allowed, 2.0 * wrong, error, 0, remark)
+
+    @cached_property
+    def _own_fit(self) -> exact.Fit:
+        return self.data.with_intercept(exact.rational(self.got))
+
+    def _agreeing(self, values: Floats) -> Expected:
+        largest = (np.abs(self.problem.X_new.astype(float)) @ np.abs(self.got)).max()
+        level = largest + self.size / np.sqrt(self.problem.w.sum())
+        return Expected(values, np.full_like(values, (self.gamma + self.accuracy) * level), level)
+
+    def intercept(self, answer: Answer) -> Expected | None:
+        return self._agreeing(np.reshape(self._own_fit.intercept, 1)) if self.finite else None
+
+    def predictions(self, answer: Answer) -> Expected | None:
+        rows = self.problem.X_new.astype(float)
+        return self._agreeing(self._own_fit.predict(rows)[:, None]) if self.finite else None
+
+    def worse_than_zero(self, answer: Answer) -> bool:
+        value = exact.rounded(self._objective(self.slopes))
+        return not (self.finite and value <= self.at_zero + self.allowed)

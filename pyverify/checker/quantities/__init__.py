@@ -1,0 +1,21 @@
+"""The quantities that several models share. One that only one model has lives in its file."""
+
+from . import fit, leave_one_out, posterior
+from .quantity import Quantity
+
+# An error in one quantity is taken to explain errors in those after it.
+SHARED: tuple[Quantity, ...] = (
+    fit.ANSWER,
+    fit.INPUTS,
+    fit.COEF,
+    fit.OPTIMALITY,
+    fit.DUAL_COEF,
+    fit.INTERCEPT,
+    fit.PREDICTIONS,
+    fit.OBJECTIVE,
+    posterior.COVARIANCE,
+    posterior.PREDICTIVE_VARIANCE,
+    leave_one_out.LOO_PREDICTIONS,
+    leave_one_out.LOO_LOSSES,
+    leave_one_out.CHOSEN_PENALTY,
+)

@@ -1,0 +1,38 @@
+"""X is a SciPy sparse array, perhaps with unsorted or repeated entries."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ..driver.containers import SPARSE
+from ..problem import Problem
+from .regime import (
+    Alternative,
+    Draft,
+    Regime,
+    Stage,
+    container,
+)
+
+
+class Sparse(Regime):
+    name = "sparse"
+    variants = tuple(SPARSE)
+    stage = Stage.SHAPE
+    excludes = ("layout",)
+    capabilities = tuple(map(container, SPARSE))
+
+    def holds(self, problem: Problem) -> bool:
+        return problem.container in SPARSE
+
+    def twist(self, draft: Draft, variant: str) -> None:
+        X = draft.X
+        X[(draft.random.random(X.shape) < 0.3) & (X.max(axis=0) != X)] = 0
+
+    def finish(self, problem: Problem, variant: str) -> Problem:
+        return replace(problem, container=variant)
+
+    def switch_off(self, problem: Problem) -> Iterator[Alternative]:
+        form, _, untidy = problem.container.partition("-")
+        if untidy:
+            yield "when the entries are sorted and stored once", replace(problem, container=form)
+        yield "when X is dense", replace(problem, container="array")
