@@ -30,3 +30,4 @@ from .solvers.results import Path as Path
 from .solvers.results import Risk as Risk
 from .solvers.ridge import fit as fit
 from .solvers.selection import Selection as Selection
+from .statements.decision import decide as decide

@@ -30,7 +30,7 @@ class LawResult:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class ClaimStatus:
     """`proof` and `derivation` are None where the claim has none."""
 
     claim: Claim
@@ -54,7 +54,7 @@ class Verdict:
 @dataclass(frozen=True)
 class Verification:
     proofs: Proofs
-    verdicts: tuple[Verdict, ...]
+    verdicts: tuple[ClaimStatus, ...]
 
     @property
     def ok(self) -> bool:
@@ -83,7 +83,7 @@ def proof_status(project: LeanProject | None, announce: Callable[[str], object])
     return Proofs("proved", checked, "Lean built and audited the proofs in this run.")
 
 
-def judge_claim(claim: Claim, proofs: Proofs, seed: int) -> Verdict:
+def judge_claim(claim: Claim, proofs: Proofs, seed: int) -> ClaimStatus:
     theorems = tuple(proofs.record.claims.get(claim.id, ()))
     recorded = tuple(theorem.name for theorem in theorems) == claim.lean
     proof: ProofStatus = proofs.status if recorded or proofs.status == "failed" else "stale"
@@ -94,7 +94,7 @@ def judge_claim(claim: Claim, proofs: Proofs, seed: int) -> Verdict:
         except StepError as error:
             failure = str(error)
     runs = ((law.name, law.run(seed)) for law in properties.LAWS if law.claim == claim.id)
-    return Verdict(
+    return ClaimStatus(
         claim=claim,
         proof=proof if claim.lean else None,
         theorems=theorems,

@@ -20,7 +20,18 @@ from pyverify.errors import AccuracyWarning, PyverifyError
 from .interrupts import can_run_apart, run_apart
 from .printing import printable
 
-COMMANDS = ("verify", "claims", "prove", "derive", "check", "fit", "certify", "recheck", "report")
+COMMANDS = (
+    "verify",
+    "claims",
+    "prove",
+    "derive",
+    "decide",
+    "check",
+    "fit",
+    "certify",
+    "recheck",
+    "report",
+)
 _LONG_IN_NATIVE_CODE = ("fit", "certify")
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from pyverify.derivations import DERIVATIONS, StepError, derive
-from pyverify.derivations.catalogue import NUMBERS
+from pyverify.derivations.example_numbers import NUMBERS
 from pyverify.errors import InputError
 from pyverify.output import write_text
 
@@ -25,6 +25,19 @@ def chosen_format(form: str | None, out: Path | None) -> str:
     return form or FORMATS.get(suffix, "text")
 
 
+def format_options(function: Callable[..., None]) -> Callable[..., None]:
+    form = click.option(
+        "--format",
+        "form",
+        type=click.Choice(list(FORMATS.values())),
+        help="Default: what the name after --out suggests, or text.",
+    )
+    path = click.Path(dir_okay=False, path_type=Path)
+    return form(
+        click.option("--out", type=path, help="Write the derivation to this file.")(function)
+    )
+
+
 def number_options(function: Callable[..., None]) -> Callable[..., None]:
     for name, number in reversed(NUMBERS.items()):
         metavar = ("NUMBER", "VECTOR", "MATRIX")[number.axes]
@@ -35,13 +48,7 @@ def number_options(function: Callable[..., None]) -> Callable[..., None]:
 @click.command()
 @click.argument("claim_id", metavar="ID", required=False)
 @click.option("--list", "listing", is_flag=True, help="List the derivations.")
-@click.option(
-    "--format",
-    "form",
-    type=click.Choice(list(FORMATS.values())),
-    help="Default: what the name after --out suggests, or text.",
-)
-@click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="Write to this file.")
+@format_options
 @number_options
 def command(
     claim_id: str | None, listing: bool, form: str | None, out: Path | None, **numbers: str | None

@@ -6,7 +6,7 @@ import click
 from pyverify.cli.printing import console, json_option, print_json, progress, table
 
 if TYPE_CHECKING:
-    from pyverify.claims import Verdict, Verification
+    from pyverify.claims import ClaimStatus, Verification
 
 STYLES = {"recorded": "cyan", "stale": "bold red", "failed": "bold red", "-": "dim"}
 
@@ -32,7 +32,7 @@ def command(context: click.Context, seed: int, as_json: bool) -> None:
     context.exit(0 if result.ok else 1)
 
 
-def _fields(verdict: "Verdict") -> dict[str, object]:
+def _fields(verdict: "ClaimStatus") -> dict[str, object]:
     return {
         "id": verdict.claim.id,
         "ok": verdict.ok,
@@ -43,7 +43,7 @@ def _fields(verdict: "Verdict") -> dict[str, object]:
     }
 
 
-def _laws_cell(verdict: "Verdict") -> str | None:
+def _laws_cell(verdict: "ClaimStatus") -> str | None:
     if any(law.failure for law in verdict.laws):
         return "failed"
     return f"held on {sum(law.examples for law in verdict.laws)} inputs" if verdict.laws else None

@@ -4,8 +4,8 @@ import difflib
 from typing import TYPE_CHECKING
 
 from pyverify.derivations.catalogue import DERIVATIONS
-from pyverify.derivations.errors import StepError
 from pyverify.errors import InputError
+from pyverify.statements.errors import StepError
 
 if TYPE_CHECKING:
     from pyverify.derivations.steps import Derivation

@@ -6,13 +6,14 @@ from decimal import Context
 
 import sympy as sp
 
-from pyverify.derivations import notation
-from pyverify.derivations.algebra import Algebra
-from pyverify.derivations.errors import StepError
 from pyverify.derivations.facts import Fact, context, holds
-from pyverify.derivations.letters import Diagonal, termwise
 from pyverify.derivations.terms import Condition, Operand, Term, built, term
-from pyverify.derivations.typeset import typeset
+from pyverify.statements.algebra import calculus
+from pyverify.statements.algebra.letters import Diagonal, termwise
+from pyverify.statements.algebra.words import Algebra
+from pyverify.statements.errors import StepError
+from pyverify.statements.writing import notation
+from pyverify.statements.writing.typeset import typeset
 
 INFINITY = term(sp.oo)
 # The first letters of the names of the response and of its coordinates in the SVD.
@@ -31,6 +32,15 @@ def _each_term(value: sp.Expr, operation: Callable[[sp.Expr], sp.Expr]) -> sp.Ex
     return sp.Sum(each, gathered.limits) + rest if each.has(index) else size * each + rest
 
 
+def _is_implicit(of: Term, x: sp.Expr) -> bool:
+    """Whether a term is a matrix of symbolic size, or depends on x through one."""
+    if of.value.is_Matrix:
+        return not isinstance(of.value, sp.MatrixBase)
+    algebra = Algebra()
+    determinants = algebra.scalar(of.value).atoms(sp.Determinant)
+    return algebra.hides(x) or any(part.has(x) for part in determinants)
+
+
 def _in_variable(
     of: Term,
     variable: Term,
@@ -45,11 +55,10 @@ def _in_variable(
         raise StepError(f"{variable} is not a real variable of {of}")
     if isinstance(of.value, sp.MatrixBase):
         return of.value.applyfunc(operation)
-    algebra = algebra or Algebra()
-    value = of.value if of.value.is_Matrix else algebra.scalar(of.value)
-    hidden = any(part.has(variable.value) for part in value.atoms(sp.Determinant))
-    if value.is_Matrix or hidden or algebra.hides(variable.value):
+    if _is_implicit(of, variable.value):
         raise StepError(f"{of} is not an explicit function of {variable}")
+    algebra = algebra or Algebra()
+    value = algebra.scalar(of.value)
     return algebra.restore(_each_term(value, operation) if by_term else operation(value))
 
 
@@ -78,12 +87,19 @@ def _shown(value: sp.Expr) -> str:
 
 def derivative(of: Term, variable: Term) -> Term:
     x = variable.value
-    value = _in_variable(of, variable, lambda f: f.diff(x))
-    latex = rf"\frac{{d}}{{d{variable.written.latex}}}"
+    if isinstance(x, sp.MatrixSymbol) and x.cols == 1 and not of.value.is_Matrix:
+        value = calculus.gradient(of.value, x)
+    elif x.is_Symbol and not x.is_Matrix and not x.is_integer and _is_implicit(of, x):
+        value = calculus.derivative(of.value, x)
+    else:
+        value = _in_variable(of, variable, lambda f: f.diff(x))
     # Neither |a| nor a root of a need have a derivative where a is 0.
     corners = [size.args[0] for size in of.value.atoms(sp.Abs)]
     corners += [power.base for power in of.value.atoms(sp.Pow) if not power.exp.is_integer]
-    slope = built(value, notation.operator(f"d/d{variable}", latex, of.written), of)
+    written = notation.derivative(of.written, variable.written, is_vector=x.is_Matrix)
+    slope = built(value, written, of)
+    inverted = (part.arg for part in of.value.atoms(sp.Determinant) if part.has(x))
+    slope = slope.provided(*(Condition(m, "invertible", "a matrix") for m in inverted))
     return slope.provided(*_nonzero(corner for corner in corners if corner.has(x)))
 
 
@@ -184,7 +200,7 @@ def expectation(of: Term, variances: Mapping[Term, Term]) -> Term:
         raise StepError(f"{of} would treat the response as fixed; write it as Xβ + ε")
     if not letters & random:
         raise StepError(f"nothing in {of} is one of the random vectors")
-    value = Algebra().expectation(of.value, {v.value: s.value for v, s in variances.items()})
+    value = calculus.mean(of.value, {v.value: s.value for v, s in variances.items()})
     if of.written.text.startswith("‖") and of.written.binding == notation.Binding.POWER:
         return built(value, notation.multiply(notation.name("E"), of.written), of)
     return built(value, notation.call("E", of.written, "[]"), of)

@@ -1,18 +1,18 @@
 """The lines on the board. Making one with `holds` or `equal` has SymPy check it."""
 
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 import sympy as sp
 
-from pyverify.derivations.decide import RELATIONS, Context, Relation
-from pyverify.derivations.errors import StepError
-from pyverify.derivations.notation import Notation, to_latex
+from pyverify.derivations.context import RELATIONS, Context
 from pyverify.derivations.terms import Condition, Operand, Term, term
+from pyverify.statements.algebra.prover import Relation
+from pyverify.statements.errors import StepError
+from pyverify.statements.writing import notation
+from pyverify.statements.writing.notation import Notation
 
-LINE_WIDTH = 72
 _OPPOSITE = {"=": "≠", "≠": "=", "<": "≥", "≤": ">", ">": "≤", "≥": "<"}
 
 
@@ -43,28 +43,15 @@ class Fact:
             first = Notation(f"suppose {first.text}", rf"\text{{suppose}}\; {first.latex}")
         defines = self.kind == "definition" and self.terms[0].value.free_symbols
         signs = [":="] if defines else self.signs
-        links = list(zip(signs, (t.written for t in self.terms[1:]), strict=True))
-        texts = [f"{sign} {right.text}" for sign, right in links]
-        latex = [f"{to_latex(sign)} {right.latex}" for sign, right in links]
-        if len(line := " ".join([first.text, *texts])) <= LINE_WIDTH:
-            return Notation(line, " ".join([first.latex, *latex]))
-        if len(first.text) + max(map(len, texts)) < LINE_WIDTH or len(first.text) < 12:
-            rows = rf"{first.latex} &" + r" \\ &".join(latex)
-            text = f"{first.text} " + f"\n{' ' * _columns(first.text)} ".join(texts)
-        else:
-            rows = rf"&{first.latex} \\ &\quad " + r" \\ &\quad ".join(latex)
-            text = "\n  ".join([first.text, *texts])
-        return Notation(text, rf"\begin{{aligned}} {rows} \end{{aligned}}")
+        return notation.chain(
+            first, list(zip(signs, (t.written for t in self.terms[1:]), strict=True))
+        )
 
     def __repr__(self) -> str:
         return self.written.text
 
     def _repr_latex_(self) -> str:
         return self.written._repr_latex_()
-
-
-def _columns(text: str) -> int:
-    return sum(not unicodedata.combining(character) for character in text)
 
 
 def context(given: Sequence[Fact]) -> Context:

@@ -1,107 +1,127 @@
-"""Writes a derivation as a notebook. The cells are the lesson's own code, cut at each step, so a
+"""The cells of a lesson's notebook. They hold the lesson's own code, cut at each step, so a
 student who changes a formula has SymPy check the change."""
 
 import ast
 import inspect
-import json
-import re
+import sys
 import textwrap
+from collections import defaultdict
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from types import FunctionType, ModuleType
 
-from pyverify.derivations import formats
 from pyverify.derivations.numbers import as_literal
-
-if TYPE_CHECKING:
-    from pyverify.derivations.steps import Derivation, Section, Step
-
-Cell = dict[str, Any]
-
-_HOW_TO = (
-    f"{formats.NOTATION} Each code cell has SymPy check its formulas before it shows them. "
-    "Change one into something false and the cell raises `StepError`."
-)
-# `yield Step("reason", facts…, cites=…)` becomes `display(facts…)`.
-_OPENING = re.compile(r'yield Step\((\s*)(?:f?"[^"]*"\s*)+,\s*')
-_CITATION = re.compile(r',\s*cites="[^"]*"')
-_SHARED_STEP = re.compile(r"yield (.+)")
+from pyverify.derivations.sections import Section
+from pyverify.errors import InputError
+from pyverify.statements.writing.cells import Cell, code_cell, markdown_cell
+from pyverify.statements.writing.formats import Prose
 
 
-def _markdown(source: str) -> Cell:
-    return {"cell_type": "markdown", "metadata": {}, "source": source}
+def _source(code: FunctionType | ModuleType) -> tuple[list[str], int]:
+    try:
+        return inspect.getsourcelines(code)
+    except (OSError, TypeError):
+        raise InputError(
+            "a notebook holds the lesson's code, which cannot be found; put the lesson in a file"
+        ) from None
 
 
-def _code(source: str, steps: "list[Step] | None" = None) -> Cell:
-    outputs = [
-        {
-            "output_type": "display_data",
-            "metadata": {},
-            "data": {"text/plain": repr(fact), "text/latex": fact._repr_latex_()},
-        }
-        for step in steps or []
-        for fact in step.facts
+def _names(tree: ast.AST) -> set[str]:
+    return {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+
+
+def _displaying(code: str) -> str:
+    """Turn `yield Step(reason, facts…)` into `display(facts…)`, and show any other step's facts."""
+    for node in ast.walk(ast.parse(code)):
+        if not isinstance(node, ast.Yield | ast.YieldFrom) or node.value is None:
+            continue
+        whole, step = (ast.get_source_segment(code, part) or "" for part in (node, node.value))
+        match node:
+            case ast.YieldFrom():
+                shown = f"display(*(fact for step in {step} for fact in step.facts))"
+            case ast.Yield(value=ast.Call(func=ast.Name(id="Step"), args=[_, *facts])):
+                sources = [ast.get_source_segment(code, fact) for fact in facts]
+                indent = "\n" + " " * node.col_offset
+                lines = "".join(f"{indent}    {source}," for source in sources)
+                shown = f"display({lines}{indent})"
+            case _:
+                shown = f"display(*{step}.facts)"
+        return _displaying(code.replace(whole, shown, 1))
+    return code
+
+
+def _setup(script: FunctionType, used: set[str]) -> str:
+    """Code that defines these global names of a lesson, without running the lesson's file."""
+    if script.__closure__:
+        raise InputError("a lesson that is defined within a function cannot be made a notebook")
+    library = [
+        m for name, m in sorted(sys.modules.items()) if name.startswith("pyverify.derivations.")
     ]
-    return {
-        "cell_type": "code", "metadata": {}, "source": source,
-        "execution_count": None, "outputs": outputs,
-    }  # fmt: skip
+    library.sort(
+        key=lambda module: (module.__name__ != script.__module__, ".lessons." in module.__name__)
+    )
+    imports: dict[str, list[str]] = defaultdict(list)
+    copied: dict[int, str] = {}
+    pending, done = sorted(used), set()
+    while pending:
+        name = pending.pop(0)
+        if name in done or name not in script.__globals__:
+            continue
+        done.add(name)
+        value = script.__globals__[name]
+        homes = [module.__name__ for module in library if vars(module).get(name) is value]
+        if homes:
+            imports[
+                value.__module__
+                if getattr(value, "__module__", None) in homes[1:] and callable(value)
+                else homes[0]
+            ].append(name)
+            continue
+        source = "".join(_source(sys.modules.get(script.__module__) or script)[0])
+        for statement in ast.parse(source).body:
+            if _defines(statement, name):
+                copied[statement.lineno] = ast.unparse(statement)
+                pending += sorted(_names(statement))
+    lines = ["from IPython.display import display", ""]
+    for module, names in sorted(imports.items()):
+        listed = textwrap.indent(textwrap.fill(", ".join(sorted(names)), 84), "    ")
+        lines.append(f"from {module} import (\n{listed}\n)")
+    return "\n".join([*lines, *(copied[line] for line in sorted(copied))])
 
 
-def _displaying(source: str) -> str:
-    source = _CITATION.sub("", _OPENING.sub(r"display(\1", source))
-    return _SHARED_STEP.sub(r"display(*\1.facts)", source)
+def _defines(statement: ast.stmt, name: str) -> bool:
+    if isinstance(statement, ast.FunctionDef | ast.ClassDef):
+        return statement.name == name
+    return any(
+        (isinstance(node, ast.Name) and node.id == name and isinstance(node.ctx, ast.Store))
+        or (isinstance(node, ast.alias) and name == (node.asname or node.name.partition(".")[0]))
+        for node in ast.walk(statement)
+    )
 
 
-def _section_cells(section: "Section", first_number: int) -> Iterator[Cell]:
-    lines, offset = inspect.getsourcelines(section.script)
-    function: Any = ast.parse(textwrap.dedent("".join(lines))).body[0]
+def section_cells(section: Section, first_number: int) -> Iterator[Cell]:
+    lines, offset = _source(section.script)
+    function = ast.parse(textwrap.dedent("".join(lines))).body[0]
+    assert isinstance(function, ast.FunctionDef)
     pieces, start = [], function.body[0].lineno - 1
     for statement in function.body:
-        if any(isinstance(node, ast.Yield) for node in ast.walk(statement)):
-            code = textwrap.dedent("".join(lines[start : statement.end_lineno])).strip()
-            pieces.append((_displaying(code), range(offset + start, offset + statement.end_lineno)))
-            start = statement.end_lineno
+        if any(isinstance(node, ast.Yield | ast.YieldFrom) for node in ast.walk(statement)):
+            stop = statement.end_lineno or start
+            code = textwrap.dedent("".join(lines[start:stop])).strip()
+            pieces.append((_displaying(code), range(offset + start, offset + stop)))
+            start = stop
 
-    used = {
-        node.id
-        for code, _ in pieces
-        for node in ast.walk(ast.parse(code))
-        if isinstance(node, ast.Name)
-    }
-    local = set(section.script.__code__.co_varnames)
-    names = textwrap.fill(", ".join(sorted(used & set(section.script.__globals__) - local)), 84)
-    setup = f"from {section.script.__module__} import (\n{textwrap.indent(names, '    ')}\n)"
+    used = set().union(*(_names(ast.parse(code)) for code, _ in pieces))
+    local = {*section.script.__code__.co_varnames, *section.script.__code__.co_cellvars}
+    setup = [_setup(section.script, used - local)]
     if section.numbers:
-        setup += "\nfrom pyverify.derivations.numbers import exact\n"
-        setup += "".join(
-            f'\n{k} = exact("{k}", {as_literal(k, v)})' for k, v in section.numbers.items()
-        )
-    yield _code(f"from IPython.display import display\n\n{setup}")
+        setup += ["from pyverify.derivations.numbers import exact\n"]
+        setup += [f'{k} = exact("{k}", {as_literal(k, v)})' for k, v in section.numbers.items()]
+    yield code_cell("\n".join(setup))
 
     numbered = list(enumerate(zip(section.steps, section.lines, strict=True), first_number))
     for code, span in pieces:
         steps = {number: step for number, (step, line) in numbered if line in span}
         for number, step in steps.items():
-            note = f" *{formats.Prose(step.note).markdown}*" if step.note else ""
-            yield _markdown(f"**{number}.** {step.reason.markdown}{note}")
-        yield _code(code, list(steps.values()))
-
-
-def ipynb(derivation: "Derivation") -> str:
-    general, *examples = derivation.sections
-    cells = [
-        _markdown(f"{formats.heading_markdown(derivation)}\n\n{formats.Prose(_HOW_TO).markdown}")
-    ]
-    cells += _section_cells(general, 1)
-    for example in examples:
-        cells.append(_markdown(f"## {formats.EXAMPLE_HEADING}"))
-        cells += _section_cells(example, len(general.steps) + 1)
-    document = {
-        "cells": [{"id": f"cell-{k}", **cell} for k, cell in enumerate(cells)],
-        "metadata": {
-            "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}
-        },
-        "nbformat": 4,
-        "nbformat_minor": 5,
-    }
-    return json.dumps(document, indent=1, ensure_ascii=False) + "\n"
+            note = f" *{Prose(step.note).markdown}*" if step.note else ""
+            yield markdown_cell(f"**{number}.** {step.reason.markdown}{note}")
+        yield code_cell(code, (fact.written for step in steps.values() for fact in step.facts))

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import sympy as sp
 
-from pyverify.derivations.catalogue import NUMBERS
+from pyverify.derivations.example_numbers import NUMBERS
 from pyverify.derivations.terms import Term, as_matrix, explicit, shape
 from pyverify.errors import InputError
 

@@ -1,85 +1,43 @@
-"""Steps, lessons and finished derivations."""
+"""Lessons, and the derivations that they give."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import takewhile
+from types import FunctionType
+from typing import cast
 
 import sympy as sp
 
-from pyverify.derivations import formats, notebook
-from pyverify.derivations.errors import StepError
-from pyverify.derivations.facts import LINE_WIDTH, Fact
-from pyverify.derivations.formats import Prose
-from pyverify.derivations.notation import Notation
+from pyverify.derivations.notebook import section_cells
 from pyverify.derivations.numbers import choose_example, exact_numbers
+from pyverify.derivations.sections import Section, Step
 from pyverify.derivations.terms import Term
+from pyverify.statements.errors import StepError
+from pyverify.statements.writing.cells import Cell, markdown_cell
+from pyverify.statements.writing.formats import EXAMPLE_HEADING, Document, Prose
 
-Script = Callable[..., Iterator["Step"]]
+__all__ = ["FOOTER", "Derivation", "Lesson", "Step", "lesson"]
 
+Script = Callable[..., Iterator[Step]]
 
-class Step:
-    """A sentence of reason and the facts that it leads to.
-
-    Mathematics in the reason is Unicode between dollar signs. `cites` names a theorem that the
-    reason relies on and that SymPy does not check.
-    """
-
-    def __init__(self, reason: str, *facts: Fact, cites: str = "") -> None:
-        if not facts:
-            raise StepError(f"a step needs a formula to go with its reason: {reason}")
-        self.reason = Prose(reason)
-        self.facts = facts
-        self.cites = cites
-
-    @property
-    def formulas(self) -> list[Notation]:
-        """The displayed formulas. Short facts share a line."""
-        lines: list[Notation] = []
-        for before, fact in zip((None, *self.facts), self.facts, strict=False):
-            written = fact.written
-            new_case = before and (before.kind, fact.kind) == ("checked", "assumption")
-            if lines and not new_case and len(lines[-1].text + written.text) + 4 <= LINE_WIDTH:
-                last = lines.pop()
-                written = Notation(
-                    f"{last.text},   {written.text}", rf"{last.latex}, \qquad {written.latex}"
-                )
-            lines.append(written)
-        return lines
-
-    @property
-    def note(self) -> str:
-        """What limits the check of this step; empty if it was checked in general."""
-        notes = []
-        checked = [fact for fact in self.facts if fact.kind == "checked"]
-        if any(term.fixed_size for fact in checked for term in fact.terms):
-            notes.append(formats.FIXED_SIZE)
-        if provisos := dict.fromkeys(proviso for fact in checked for proviso in fact.provisos):
-            notes.append(f"Where {' and '.join(f'${proviso}$' for proviso in provisos)}.")
-        if self.cites:
-            notes.append(f"Takes {self.cites} as known.")
-        return " ".join(notes)
-
-    def _repr_markdown_(self) -> str:
-        return formats.step_markdown(self, self.note)
-
-
-@dataclass(frozen=True)
-class Section:
-    """The steps that one script yielded, with the line of the script that yielded each."""
-
-    script: Script
-    numbers: Mapping[str, Term]
-    steps: tuple[Step, ...]
-    lines: tuple[int, ...]
+FOOTER = (
+    "SymPy checked every formula that is not defined (:=) or supposed, for all sizes except where "
+    "noted."
+)
+_NOTATION = (
+    "Unless a step says otherwise, $X$ is $n × p$, $λ > 0$, $A = XᵀX + λI$, $β̂ = A⁻¹Xᵀy$ and "
+    "$H = XA⁻¹Xᵀ$."
+)
+_HOW_TO = Prose(
+    f"{_NOTATION} Each code cell has SymPy check its formulas before it shows them. "
+    "Change one into something false and the cell raises `StepError`."
+)
 
 
 @dataclass(frozen=True, repr=False)
-class Derivation:
-    """A derivation whose steps have all been checked. It renders itself in Jupyter."""
+class Derivation(Document):
+    """A derivation whose steps have all been checked."""
 
-    id: str
-    title: Prose
-    goal: Prose
     sections: tuple[Section, ...]
 
     @property
@@ -97,25 +55,21 @@ class Derivation:
             if fact.kind != "assumption" and (last := len(list(takewhile("=".__eq__, fact.signs))))
         }
 
-    def text(self) -> str:
-        return formats.text(self)
+    @property
+    def general_steps(self) -> int:
+        return len(self.sections[0].steps)
 
-    def markdown(self) -> str:
-        return formats.markdown(self)
+    @property
+    def closing(self) -> Prose:
+        return Prose(f"{_NOTATION} {FOOTER}")
 
-    def latex(self) -> str:
-        """A whole document, which needs only LaTeX's base packages."""
-        return formats.latex(self)
-
-    def ipynb(self) -> str:
-        """A notebook whose cells hold the code that checks each step."""
-        return notebook.ipynb(self)
-
-    def __repr__(self) -> str:
-        return self.text()
-
-    def _repr_markdown_(self) -> str:
-        return self.markdown()
+    def cells(self) -> Iterator[Cell]:
+        general, *examples = self.sections
+        yield markdown_cell(f"{self.heading}\n\n{_HOW_TO.markdown}")
+        yield from section_cells(general, 1)
+        for example in examples:
+            yield markdown_cell(f"## {EXAMPLE_HEADING}")
+            yield from section_cells(example, self.general_steps + 1)
 
 
 @dataclass(frozen=True)
@@ -148,7 +102,8 @@ class Lesson:
                     lines.append(running.gi_frame.f_lineno)  # type: ignore[attr-defined]
             except StepError as error:
                 raise StepError(f"{claim_id}, step {len(done) + 1}: {error}") from error
-            sections.append(Section(script, arguments, tuple(done[first:]), tuple(lines)))
+            function = cast(FunctionType, script)
+            sections.append(Section(function, arguments, tuple(done[first:]), tuple(lines)))
         return Derivation(claim_id, Prose(self.title), Prose(self.goal), tuple(sections))
 
 

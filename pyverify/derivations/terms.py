@@ -9,12 +9,12 @@ import sympy as sp
 from sympy.polys.matrices import DomainMatrix
 from sympy.polys.matrices.exceptions import DMNonInvertibleMatrixError
 
-from pyverify.derivations import notation
-from pyverify.derivations.errors import StepError
-from pyverify.derivations.letters import Complement, Diagonal, Orthonormal, SquaredNorm, j
-from pyverify.derivations.notation import Binding, Notation
-from pyverify.derivations.typeset import typeset
 from pyverify.errors import InputError
+from pyverify.statements.algebra.letters import Complement, Diagonal, Orthonormal, SquaredNorm, j
+from pyverify.statements.errors import StepError
+from pyverify.statements.writing import notation
+from pyverify.statements.writing.notation import Binding, Notation
+from pyverify.statements.writing.typeset import typeset
 
 Operand: TypeAlias = Union["Term", int, float]
 

@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, tostring
 from latex2mathml.converter import convert_to_element
 from markupsafe import Markup
 
-from pyverify.derivations.formats import Prose
+from pyverify.statements.writing.formats import Prose
 
 _RELATIONS = frozenset("=≔<>≤≥≠≈→")
 _UNSPACED = frozenset("‖|⊤⊥∗/′∞")

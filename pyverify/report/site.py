@@ -13,7 +13,7 @@ from pygments.lexers import get_lexer_by_name
 
 from pyverify.claims.registry import Claim, notation
 from pyverify.derivations import derive
-from pyverify.derivations.formats import FOOTER
+from pyverify.derivations.steps import FOOTER
 from pyverify.errors import InputError
 from pyverify.output import write_text
 
@@ -22,7 +22,7 @@ from .explorer import explorer
 from .pages import render
 
 if TYPE_CHECKING:
-    from pyverify.claims import Verdict, Verification
+    from pyverify.claims import ClaimStatus, Verification
 
 _GENERATOR = "pyverify report"
 _SIGNATURE = f'<meta name="generator" content="{_GENERATOR}">'.encode()
@@ -65,7 +65,7 @@ def _lean(statement: str) -> Markup:
     return Markup(code.rstrip())
 
 
-def _outcome_of_laws(verdict: "Verdict") -> str | None:
+def _outcome_of_laws(verdict: "ClaimStatus") -> str | None:
     if not verdict.laws:
         return None
     return "failed" if any(law.failure for law in verdict.laws) else "held"

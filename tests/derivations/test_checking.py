@@ -26,15 +26,6 @@ from pyverify.derivations.lessons.models import (
     sigma,
     y,
 )
-from pyverify.derivations.letters import (
-    Complement,
-    Diagonal,
-    Orthonormal,
-    SquaredNorm,
-    Symmetric,
-    Unit,
-    entry,
-)
 from pyverify.derivations.steps import Step, lesson
 from pyverify.derivations.terms import (
     determinant,
@@ -47,6 +38,15 @@ from pyverify.derivations.terms import (
     term,
     total,
     trace,
+)
+from pyverify.statements.algebra.letters import (
+    Complement,
+    Diagonal,
+    Orthonormal,
+    SquaredNorm,
+    Symmetric,
+    Unit,
+    entry,
 )
 
 OPPOSITE = {"<": "≥", "≤": ">", ">": "≤", "≥": "<", "≠": "="}
@@ -270,7 +270,7 @@ def false_claims():
         "a rough decimal": lambda: holds(term(4) / 3, "≈", term(1335) / 1000),
         "explicit matrices": lambda: equal(explicit([1, 2]), explicit([1, 3])),
         "an unknown sign": lambda: holds(x, "==", x),
-        "λ hidden in an inverse": lambda: derivative(norm2(ridge.beta_hat), lam),
+        "λ hidden in an inverse": lambda: equal(derivative(norm2(ridge.beta_hat), lam), 0),
         "a fourth moment": lambda: expectation(norm2(eps * eps.T * y), {eps: sigma**2}),
         "a circular hypothesis": lambda: equal(B, C, given=[assume(B, "=", B * C)]),
         "a positive symbol is 0": lambda: assume(lam, "=", 0),

@@ -10,8 +10,8 @@ from nbclient import NotebookClient
 
 from pyverify.derivations import DERIVATIONS, StepError
 from pyverify.derivations.lessons.models import X, beta, d, lam, p, y
-from pyverify.derivations.notation import to_latex
 from pyverify.derivations.terms import sqrt, total
+from pyverify.statements.writing.notation import to_latex
 
 
 @pytest.mark.parametrize(

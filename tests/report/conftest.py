@@ -15,7 +15,7 @@ from pyverify.checker.results import ClaimRow, Note
 from pyverify.checker.script import Script
 from pyverify.checker.trials import Failure
 from pyverify.claims.registry import join
-from pyverify.claims.verification import LawResult, Proofs, Verdict, Verification
+from pyverify.claims.verification import ClaimStatus, LawResult, Proofs, Verification
 from pyverify.derivations import DERIVATIONS
 from pyverify.proofs import Dependency, Record, Theorem
 from pyverify.report import write_site
@@ -42,7 +42,7 @@ def recorded(root):
     record = Record("", "4.0.0", {"mathlib": Dependency("a" * 40, "a" * 40, False)}, [], 1, {})
     laws = (LawResult("a-law", 30, None),)
     verdicts = [
-        Verdict(claim, "recorded", (theorem,), claim.derivation and "derived", None, laws)
+        ClaimStatus(claim, "recorded", (theorem,), claim.derivation and "derived", None, laws)
         for claim in join(statements, {}, DERIVATIONS, [])
     ]
     return Verification(Proofs("recorded", record, "Mathlib is not installed."), tuple(verdicts))

@@ -1,7 +1,7 @@
 import re
 
-from pyverify.derivations.formats import Prose
 from pyverify.report import mathml
+from pyverify.statements.writing.formats import Prose
 
 
 def symbols(latex):

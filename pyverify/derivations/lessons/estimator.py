@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from pyverify.derivations import notation
 from pyverify.derivations.calculus import at, derivative, evaluated, simplified, solution, worked
 from pyverify.derivations.facts import assume, definition, equal, holds
 from pyverify.derivations.lessons.models import Ridge, X, beta, lam, n, p, take, y
@@ -22,6 +21,7 @@ from pyverify.derivations.terms import (
     zeros,
 )
 from pyverify.errors import InputError
+from pyverify.statements.writing import notation
 
 
 def solved(ridge: Ridge) -> Step:

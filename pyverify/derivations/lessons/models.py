@@ -2,9 +2,7 @@
 
 import sympy as sp
 
-from pyverify.derivations import notation
 from pyverify.derivations.facts import definition, equal
-from pyverify.derivations.letters import Complement, Orthonormal, Unit
 from pyverify.derivations.steps import Step
 from pyverify.derivations.terms import (
     Term,
@@ -20,6 +18,8 @@ from pyverify.derivations.terms import (
     term,
     total,
 )
+from pyverify.statements.algebra.letters import Complement, Orthonormal, Unit
+from pyverify.statements.writing import notation
 
 n, p, r = (scalar(name, integer=True, positive=True) for name in "npr")
 lam, sigma, tau = (scalar(name, positive=True) for name in "λστ")

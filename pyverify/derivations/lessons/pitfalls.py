@@ -31,7 +31,6 @@ from pyverify.derivations.lessons.models import (
     p,
 )
 from pyverify.derivations.lessons.risk import mean_squared_error, mse_curve, noise
-from pyverify.derivations.letters import Orthonormal
 from pyverify.derivations.steps import Step, lesson
 from pyverify.derivations.terms import (
     Term,
@@ -44,6 +43,7 @@ from pyverify.derivations.terms import (
     trace,
     zeros,
 )
+from pyverify.statements.algebra.letters import Orthonormal
 
 
 def number(name: str, value: int) -> Term:

@@ -34,7 +34,6 @@ from pyverify.derivations.lessons.models import (
     sigma,
     take,
 )
-from pyverify.derivations.letters import Orthonormal
 from pyverify.derivations.steps import Step, lesson
 from pyverify.derivations.terms import (
     Term,
@@ -48,6 +47,7 @@ from pyverify.derivations.terms import (
     trace,
 )
 from pyverify.errors import InputError
+from pyverify.statements.algebra.letters import Orthonormal
 
 noise = {eps: sigma**2}
 

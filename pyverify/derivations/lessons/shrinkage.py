@@ -17,8 +17,6 @@ from pyverify.derivations.calculus import (
 from pyverify.derivations.facts import assume, definition, equal, holds
 from pyverify.derivations.lessons.estimator import solved
 from pyverify.derivations.lessons.models import Ridge, Svd, X, d, lam, p, take, z
-from pyverify.derivations.letters import Orthonormal
-from pyverify.derivations.notation import name, subscript
 from pyverify.derivations.steps import Step, lesson
 from pyverify.derivations.terms import (
     Term,
@@ -34,6 +32,8 @@ from pyverify.derivations.terms import (
     zeros,
 )
 from pyverify.errors import InputError
+from pyverify.statements.algebra.letters import Orthonormal
+from pyverify.statements.writing.notation import name, subscript
 
 
 def principal_directions(X: Term) -> list[tuple[Term, Term]]:

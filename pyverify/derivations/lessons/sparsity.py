@@ -12,7 +12,6 @@ from pyverify.derivations.calculus import (
 )
 from pyverify.derivations.facts import assume, definition, equal, holds
 from pyverify.derivations.lessons.models import lam, n, p, take
-from pyverify.derivations.letters import Complement, Orthonormal
 from pyverify.derivations.steps import Step, lesson
 from pyverify.derivations.terms import (
     Term,
@@ -32,6 +31,7 @@ from pyverify.derivations.terms import (
     total,
 )
 from pyverify.errors import InputError
+from pyverify.statements.algebra.letters import Complement, Orthonormal
 
 
 def elastic(b: Term, z: Term, lam1: Term, lam2: Term) -> Term:

@@ -8,8 +8,6 @@ from pyverify.derivations.calculus import evaluated, expectation, solution, work
 from pyverify.derivations.facts import assume, definition, equal
 from pyverify.derivations.lessons.estimator import solved
 from pyverify.derivations.lessons.models import Ridge, X, beta, eps, lam, n, p, sigma, take, y
-from pyverify.derivations.letters import Semidefinite
-from pyverify.derivations.notation import subscript
 from pyverify.derivations.steps import Step, lesson
 from pyverify.derivations.terms import (
     Term,
@@ -28,6 +26,8 @@ from pyverify.derivations.terms import (
     zeros,
 )
 from pyverify.errors import InputError
+from pyverify.statements.algebra.letters import Semidefinite
+from pyverify.statements.writing.notation import subscript
 
 
 def leverages(ridge: Ridge) -> Term:

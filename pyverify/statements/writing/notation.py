@@ -2,19 +2,21 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from string import digits
+
+LINE_WIDTH = 72
 
 _SUPERSCRIPTS = dict(zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺*", "0123456789-+*", strict=True)) | {"ᵀ": r"\top"}
 _SUBSCRIPTS = dict(zip("₀₁₂₃₄₅₆₇₈₉₋₊ᵢⱼₖₘₙₚᵣ", "0123456789-+ijkmnpr", strict=True)) | {"⊥": r"\perp"}
 _ACCENTS = {"\u0302": "hat", "\u0303": "tilde", "\u0304": "bar"}
 _COMMANDS = {
     "α": "alpha", "β": "beta", "ε": "varepsilon", "κ": "kappa", "λ": "lambda", "μ": "mu", "π": "pi",
-    "σ": "sigma", "τ": "tau", "φ": "phi", "ψ": "psi", "Φ": "Phi", "Σ": "sum", "∞": "infty",
-    "≤": "le", "≥": "ge", "≠": "ne", "≈": "approx", "→": "to", "×": "times", "·": "cdot",
-    "…": "dots",
+    "σ": "sigma", "τ": "tau", "φ": "phi", "ψ": "psi", "Φ": "Phi", "Σ": "sum", "Π": "prod",
+    "∇": "nabla", "∞": "infty", "≤": "le", "≥": "ge", "≠": "ne", "≈": "approx", "≺": "prec",
+    "⪯": "preceq", "≻": "succ", "⪰": "succeq", "→": "to", "×": "times", "·": "cdot", "…": "dots",
 }  # fmt: skip
 _SYMBOLS = str.maketrans(
     {symbol: f"\\{command} " for symbol, command in _COMMANDS.items()}
@@ -64,7 +66,7 @@ class Notation:
     negated: "Notation | None" = None  # what follows a leading minus sign
 
     def within(self, left: str, right: str) -> "Notation":
-        tall = any(command in self.latex for command in (r"\frac", r"\sum", r"\begin"))
+        tall = any(command in self.latex for command in (r"\frac", r"\sum", r"\prod", r"\begin"))
         opening, closing = (r"\left", r"\right") if tall else ("", "")
         latex = f"{opening}{to_latex(left)}{self.latex}{closing}{to_latex(right)}"
         return Notation(f"{left}{self.text}{right}", latex)
@@ -141,6 +143,33 @@ def operator(text: str, latex: str, operand: Notation) -> Notation:
     """A sum, limit or derivative, which applies to everything on its right."""
     operand = operand.at_least(Binding.OPERATOR)
     return Notation(f"{text} {operand.text}", f"{latex} {operand.latex}", Binding.OPERATOR)
+
+
+def derivative(operand: Notation, by: Notation, *, is_vector: bool = False) -> Notation:
+    if is_vector:
+        return operator(f"∇{by.text}", rf"\nabla_{{{by.latex}}}", operand)
+    return operator(f"d/d{by.text}", rf"\frac{{d}}{{d{by.latex}}}", operand)
+
+
+def listed(items: Iterable[Notation]) -> Notation:
+    texts, latex = zip(*((item.text, item.latex) for item in items), strict=True)
+    return Notation(", ".join(texts), r",\ ".join(latex), Binding.SUM)
+
+
+def chain(first: Notation, links: Sequence[tuple[str, Notation]]) -> Notation:
+    """a = b ≤ c, on one line if that fits, and otherwise with the signs under one another."""
+    texts = [f"{sign} {right.text}" for sign, right in links]
+    latex = [f"{to_latex(sign)} {right.latex}" for sign, right in links]
+    if len(line := " ".join([first.text, *texts])) <= LINE_WIDTH:
+        return Notation(line, " ".join([first.latex, *latex]))
+    if len(first.text) + max(map(len, texts)) < LINE_WIDTH or len(first.text) < 12:
+        columns = sum(not unicodedata.combining(character) for character in first.text)
+        rows = rf"{first.latex} &" + r" \\ &".join(latex)
+        text = f"{first.text} " + f"\n{' ' * columns} ".join(texts)
+    else:
+        rows = rf"&{first.latex} \\ &\quad " + r" \\ &\quad ".join(latex)
+        text = "\n  ".join([first.text, *texts])
+    return Notation(text, rf"\begin{{aligned}} {rows} \end{{aligned}}")
 
 
 def summation(index: str, size: str, operand: Notation) -> Notation:

@@ -6,25 +6,30 @@ scalar coefficient, and a scalar becomes an ordinary SymPy expression in which t
 products are symbols. Every rewrite is an identity, so a zero found here is a zero at every size.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import reduce
 
 import sympy as sp
 
-from pyverify.derivations.errors import StepError
-from pyverify.derivations.letters import (
+from pyverify.statements import budget
+from pyverify.statements.algebra.letters import (
     Complement,
     Diagonal,
     Orthonormal,
+    Spectral,
     SquaredNorm,
     Symmetric,
     Unit,
     entry,
     j,
+    transposed,
 )
+from pyverify.statements.errors import StepError, TooHardError
 
 Word = tuple[sp.MatrixExpr, ...]
 Words = dict[Word, sp.Expr]
+
+_MAX_WORDS = 10_000
 
 
 def combine(terms: Iterable[tuple[Word, sp.Expr]]) -> Words:
@@ -35,6 +40,9 @@ def combine(terms: Iterable[tuple[Word, sp.Expr]]) -> Words:
 
 
 def times(left: Words, right: Words) -> Words:
+    budget.check()
+    if len(left) * len(right) > _MAX_WORDS:
+        raise TooHardError("a formula grew too large")
     return combine((u + v, a * b) for u, a in left.items() for v, b in right.items())
 
 
@@ -110,33 +118,10 @@ class Algebra:
         """Whether a symbol made by `scalar` stands for something that depends on `variable`."""
         return any(letter.has(variable) for word in self._symbols for letter in word)
 
-    def expectation(self, value: sp.Expr, variances: Mapping[sp.MatrixSymbol, sp.Expr]) -> sp.Expr:
-        """The mean over uncorrelated vectors, each with mean 0 and covariance variance·I."""
-        if not value.is_Matrix:
-            factor, random = value.as_independent(*variances, as_Add=False)
-            if not isinstance(random, SquaredNorm):
-                raise StepError("only the mean of a matrix or a squared norm can be computed")
-            outer = sp.MatMul(random.args[0], sp.Transpose(random.args[0]))
-            return factor * sp.Trace(self.expectation(outer, variances))
-        if any(part.has(*variances) for part in value.atoms(sp.Trace, SquaredNorm, sp.Inverse)):
-            raise StepError("the mean of a product with a random scalar cannot be computed")
-        terms = []
-        for word, coefficient in self._expand(value).items():
-            noisy = [k for k, letter in enumerate(word) if letter.has(*variances)]
-            if not noisy:
-                terms.append((word, coefficient))
-            elif len(noisy) > 2 or (len(noisy) == 2 and word[noisy[0]] not in variances):
-                raise StepError("the mean needs more than the first two moments")
-            elif len(noisy) == 2 and word[noisy[0]].has(*word[noisy[1]].atoms(sp.MatrixSymbol)):
-                k = noisy[0]
-                if word[k + 1] != sp.Transpose(word[k]):
-                    raise StepError("the mean needs the noise written as εεᵀ")
-                terms.append((word[:k] + word[k + 2 :], coefficient * variances[word[k]]))
-        return self.restore(_assemble(self.reduce(combine(terms)), value.shape))
-
     def reduce(self, words: Words) -> Words:
         done, pending = [], list(words.items())
         while pending:
+            budget.check()
             word, coefficient = pending.pop()
             rewritten = self._rewrite(word)
             if rewritten is None:
@@ -166,7 +151,9 @@ class Algebra:
         def flip(letter: sp.MatrixExpr) -> sp.MatrixExpr:
             if isinstance(letter, Diagonal | Symmetric | sp.Inverse):
                 return letter
-            return letter.arg if isinstance(letter, sp.Transpose) else sp.Transpose(letter)
+            if isinstance(letter, Spectral):
+                return Spectral(*letter.args[:2], letter.cols, letter.rows)
+            return transposed(letter)
 
         return tuple(map(flip, reversed(word)))
 
@@ -244,9 +231,12 @@ class Algebra:
             for turned in _rotations(word):
                 if (rewritten := self._rewrite(turned)) is not None:
                     return self._trace(rewritten, turned[0].rows)
-            return self._symbol(_rotations(word) + _rotations(self._transposed(word)))
+            return self._irreducible_trace(word)
 
         return sp.Add(*(c * of(word) for word, c in self.reduce(words).items()))
+
+    def _irreducible_trace(self, word: Word) -> sp.Expr:
+        return self._symbol(_rotations(word) + _rotations(self._transposed(word)))
 
     def _symbol(self, forms: list[Word]) -> sp.Expr:
         """One symbol for a scalar that has these equal forms."""
@@ -259,16 +249,19 @@ class Algebra:
 
 def _adjacent(left: sp.MatrixExpr, right: sp.MatrixExpr) -> Words | None:
     """The product of two neighbouring letters, if what they are makes it simpler."""
-    transposed = left.arg if isinstance(left, sp.Transpose) else None
-    if isinstance(right, Orthonormal) and transposed == right:
+    if isinstance(left, Spectral) and isinstance(right, Spectral):
+        entries = (a * b for a, b in zip(left.args[:2], right.args[:2], strict=True))
+        return {(Spectral(*entries, left.rows, right.cols),): sp.S.One}
+    flipped = left.arg if isinstance(left, sp.Transpose) else None
+    if isinstance(right, Orthonormal) and flipped == right:
         return {(): sp.S.One}
-    for one, other in ((transposed, right), (right, transposed)):
+    for one, other in ((flipped, right), (right, flipped)):
         if isinstance(one, Complement) and one.completes == other:
             return {}
     if isinstance(left, Diagonal) and isinstance(right, Diagonal):
         return {(Diagonal(left.entry * right.entry, left.rows),): sp.S.One}
     if isinstance(left, Diagonal) and isinstance(right, Unit):
         return {(right,): left.entry}
-    if isinstance(transposed, Unit) and isinstance(right, Diagonal):
+    if isinstance(flipped, Unit) and isinstance(right, Diagonal):
         return {(left,): right.entry}
     return None

@@ -1,21 +1,27 @@
 """Decides with SymPy whether a relation holds. Each answer is "yes" or "not shown"."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from contextlib import suppress
 
 import sympy as sp
 
-from pyverify.derivations.algebra import Algebra, Word, Words, combine, times
-from pyverify.derivations.letters import Diagonal, Semidefinite, SquaredNorm, j, termwise
+from pyverify.statements import budget
+from pyverify.statements.algebra.letters import (
+    Diagonal,
+    Semidefinite,
+    SquaredNorm,
+    j,
+    matrix_factors,
+    termwise,
+)
+from pyverify.statements.algebra.prover import Relation, shows
+from pyverify.statements.algebra.signs import Signs
+from pyverify.statements.algebra.words import Algebra, Word, Words, combine, times
+from pyverify.statements.errors import StepError
 
 _SIGNS = {">": (1, True), "≥": (1, False), "<": (-1, True), "≤": (-1, False)}
 RELATIONS = ("=", "≠", "≈", *_SIGNS)
-
-
-class Relation(NamedTuple):
-    left: sp.Expr
-    sign: str
-    right: sp.Expr
+_SECONDS = 10.0
 
 
 class Context:
@@ -23,6 +29,7 @@ class Context:
 
     def __init__(self, hypotheses: Sequence[Relation] = ()) -> None:
         self.algebra = Algebra()
+        self._hypotheses = hypotheses
         self._substitutions: list[dict[sp.Expr, sp.Expr]] = []
         self._bounds = [h for h in hypotheses if h.sign != "="]
         for left, _, right in (h for h in hypotheses if h.sign == "="):
@@ -40,6 +47,17 @@ class Context:
         return normal.xreplace({s: s.limits[0][2] * s.function for s in constant})
 
     def confirms(self, relation: Relation) -> bool:
+        """By rewriting with the hypotheses, or else as `decide` would, in the bases of an SVD."""
+        with suppress(StepError):
+            if self.rewrites(relation):
+                return True
+        if relation.sign == "≈" or _is_explicit(relation):
+            return False
+        hypotheses = [h for h in self._hypotheses if not _is_explicit(h)]
+        with budget.limited_to(_SECONDS):
+            return shows(relation, hypotheses)
+
+    def rewrites(self, relation: Relation) -> bool:
         left, sign, right = relation
         if left.is_Matrix or right.is_Matrix:
             return self._compare_matrices(left, sign, right)
@@ -72,9 +90,11 @@ class Context:
             return True
         if isinstance(matrix, sp.Inverse | sp.Transpose):
             return self.is_invertible(matrix.arg)
-        return self._is_definite(matrix, strictly=True) or self._is_definite(
-            self.algebra.multiplied_out(matrix), strictly=True
-        )
+        with suppress(StepError):
+            forms = (matrix, self.algebra.multiplied_out(matrix))
+            if any(self._is_definite(form, strictly=True) for form in forms):
+                return True
+        return self.confirms(Relation(sp.Determinant(matrix), "≠", sp.S.Zero))
 
     def _is_definite(self, matrix: sp.Expr, *, strictly: bool) -> bool:
         """Whether a matrix is positive (semi)definite by the way in which it is built."""
@@ -90,11 +110,10 @@ class Context:
             return matrix.is_Identity or (
                 not strictly and isinstance(matrix, Semidefinite | sp.ZeroMatrix)
             )
-        numbers = sp.Mul(*(factor for factor in _factors(matrix) if not factor.is_Matrix))
-        factors = [factor for factor in _factors(matrix) if factor.is_Matrix]
+        numbers, factors = matrix_factors(matrix)
         while len(factors) > 1 and not strictly:  # MᵀSM is semidefinite if S is
             first, *factors, last = factors
-            if not self.confirms(Relation(sp.Transpose(first), "=", last)):
+            if not self.rewrites(Relation(sp.Transpose(first), "=", last)):
                 return False
         return len(factors) <= 1 and all(
             self._is_definite(part, strictly=strictly) for part in (numbers, *factors)
@@ -190,21 +209,16 @@ class Context:
         return _has_sign(self._bounded(form), strictly) or _has_sign(form, strictly)
 
 
-def _factors(product: sp.Expr) -> list[sp.Expr]:
-    """The factors of a product, with those of the products within it."""
-    if isinstance(product, sp.Transpose) and isinstance(product.arg, sp.MatMul):
-        return [sp.Transpose(f) if f.is_Matrix else f for f in reversed(_factors(product.arg))]
-    if isinstance(product, sp.MatMul):
-        return [factor for part in product.args for factor in _factors(part)]
-    return [product]
+def _is_explicit(relation: Relation) -> bool:
+    return any(isinstance(side, sp.MatrixBase) for side in (relation.left, relation.right))
 
 
 def _has_sign(value: sp.Expr, strictly: bool) -> bool:
-    def evident(form: sp.Expr) -> bool:
-        return bool(form.is_positive if strictly else form.is_nonnegative)
-
-    if evident(value) or evident(sp.factor(value)):
+    if value.is_positive if strictly else value.is_nonnegative:
         return True
+    with suppress(StepError):
+        if Signs().positive(value, strictly=strictly):
+            return True
     for size in value.atoms(sp.Abs):
         if (variable := size.args[0]).is_Symbol:
             positive = sp.Dummy(positive=True)

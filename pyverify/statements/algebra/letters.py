@@ -1,4 +1,4 @@
-"""The kinds of matrix that derivations need and SymPy lacks, and sums over their entries."""
+"""The kinds of matrix that the algebra needs and SymPy lacks, and sums over their entries."""
 
 from typing import Any, NamedTuple
 
@@ -52,6 +52,26 @@ class Diagonal(sp.MatrixExpr):  # type: ignore[misc]
         return self.args[1], self.args[1]
 
 
+class Spectral(sp.MatrixExpr):  # type: ignore[misc]
+    """Spectral(f, c, rows, columns) is a function of X. It multiplies each pair of singular
+    vectors by f, and the null space by c, which is 0 unless the matrix is square."""
+
+    @property
+    def shape(self) -> tuple[sp.Expr, sp.Expr]:
+        return self.args[2], self.args[3]
+
+
+class Rank(sp.Expr):  # type: ignore[misc]
+    is_commutative = True
+    is_nonnegative = True
+
+
+class Over(sp.Expr):  # type: ignore[misc]
+    """Over(operator, entry) is a sum or a product such as Σⱼ dⱼ², only to be shown."""
+
+    is_commutative = True
+
+
 class SquaredNorm(sp.Expr):  # type: ignore[misc]
     """‖v‖², kept whole so that its sign is known."""
 
@@ -61,6 +81,25 @@ class SquaredNorm(sp.Expr):  # type: ignore[misc]
     @property
     def trace(self) -> sp.Trace:
         return sp.Trace(sp.MatMul(sp.Transpose(self.args[0]), self.args[0]))
+
+
+def transposed(factor: sp.Expr) -> sp.Expr:
+    if not factor.is_Matrix:
+        return factor
+    return factor.arg if isinstance(factor, sp.Transpose) else sp.Transpose(factor)
+
+
+def matrix_factors(matrix: sp.MatrixExpr) -> tuple[sp.Expr, list[sp.MatrixExpr]]:
+    """The scalar factor and the matrix factors of a product, with those of products within it."""
+    if isinstance(matrix, sp.Transpose) and isinstance(matrix.arg, sp.MatAdd):
+        return sp.S.One, [sp.MatAdd(*map(transposed, matrix.arg.args))]
+    if isinstance(matrix, sp.Transpose):
+        scale, chain = matrix_factors(matrix.arg)
+        return scale, list(map(transposed, reversed(chain)))
+    if not isinstance(matrix, sp.MatMul):
+        return (sp.S.One, [matrix]) if matrix.is_Matrix else (matrix, [])
+    scales, chains = zip(*map(matrix_factors, matrix.args), strict=True)
+    return sp.Mul(*scales), [factor for chain in chains for factor in chain]
 
 
 class Termwise(NamedTuple):

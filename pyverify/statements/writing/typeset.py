@@ -4,8 +4,9 @@ from functools import reduce
 
 import sympy as sp
 
-from pyverify.derivations import notation
-from pyverify.derivations.notation import Notation
+from pyverify.statements.algebra.letters import Over
+from pyverify.statements.writing import notation
+from pyverify.statements.writing.notation import Notation
 
 # Sizes come first in a product, then the penalty and the noise, then the data.
 _ORDER = "npλστdαμz"
@@ -16,7 +17,12 @@ def typeset(value: sp.Expr) -> Notation:
         return _matrix(value)
     if value.is_Add:
         return _sum(value)
-    if value.is_Symbol or (value.is_Integer and value >= 0):
+    if value.is_Symbol:
+        return notation.name(value.name)
+    if isinstance(value, Over):
+        label, entry = value.args
+        return notation.operator(label.name, notation.to_latex(label.name), typeset(entry))
+    if value.is_Integer and value >= 0:
         return notation.name(str(value))
     if value is sp.oo:
         return notation.name("∞")
@@ -45,9 +51,11 @@ def _rank(factor: sp.Expr) -> tuple[int, int, str]:
     base = factor.as_base_exp()[0]
     if base.is_number:
         return 0, 0, str(base)
+    if isinstance(base, Over):
+        return 3, len(str(base)), str(base)
     if base.is_Add or isinstance(base, sp.Sum):
         return 2, len(str(base)), str(base)
-    letter = str(base)[0]
+    letter = str(base).lstrip("_")[0]
     return 1, _ORDER.index(letter) if letter in _ORDER else len(_ORDER), str(base)
 
 

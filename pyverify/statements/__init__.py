@@ -1,0 +1,5 @@
+"""A language for statements about ridge regression, and `decide`, which judges them."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,1 @@
+"""Shows that a statement holds at every size, by rewriting it with SymPy."""

@@ -1,0 +1,130 @@
+"""Decides a statement: true with a derivation, false with a counterexample, or open."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from pyverify.statements import budget
+from pyverify.statements.algebra.proof import prove
+from pyverify.statements.errors import StepError
+from pyverify.statements.explanation import Explanation, explain
+from pyverify.statements.parser import parse
+from pyverify.statements.refutation.counterexample import Counterexample
+from pyverify.statements.refutation.inputs import meets
+from pyverify.statements.refutation.search import Round, Search
+from pyverify.statements.syntax import Statement
+
+SECONDS = 7.0
+"""The CPU time after which a statement is left open."""
+_PROOF_SECONDS = 3.5
+_HINT_SECONDS = 1.0
+# Small sizes come first, so that a counterexample is small before Hypothesis shrinks it.
+_FIRST_LOOK = (Round(1, 25), Round(2, 45), Round(3, 20), Round(6, 10))
+_LONG_SEARCH = (Round(2, 250), Round(3, 250), Round(4, 150), Round(6, 350), Round(12, 30))
+_USUAL_HYPOTHESES = (
+    "X != 0", "v != 0", "y != 0", "beta != 0", "X.T @ y != 0", "lam != mu", "rank(X) == p",
+    "rank(X) == n", "lam < mu", "mu < lam", "X.T @ X == I", "p == 1",
+)  # fmt: skip
+
+
+@dataclass(frozen=True, repr=False)
+class Decision:
+    statement: Statement
+    verdict: Literal["true", "false", "open"]
+    trials: int
+    """How many exact inputs that meet the hypotheses were tried."""
+    derivation: Explanation | None = None
+    counterexample: Counterexample | None = None
+    hint: str | None = None
+    """A usual hypothesis under which a false statement was shown to be true."""
+    obstacle: str | None = None
+    """Why an open statement was not shown."""
+
+    @property
+    def summary(self) -> str:
+        if self.counterexample:
+            hint = f"; true given {self.hint}" if self.hint else ""
+            return self.counterexample.reason + hint
+        if self.verdict == "true":
+            return "derived for all n and p"
+        return f"no counterexample in {self.trials} exact trials; {self.obstacle}"
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "statement": self.statement.text,
+            "given": list(self.statement.given),
+            "verdict": self.verdict,
+            "summary": self.summary,
+            "trials": self.trials,
+            "counterexample": self.counterexample and self.counterexample.as_json(),
+            "hint": self.hint,
+            "derivation": self.derivation and self.derivation.text(),
+        }
+
+    def __repr__(self) -> str:
+        given = "".join(f"\n  given {hypothesis}" for hypothesis in self.statement.given)
+        if self.derivation:
+            details = self.derivation.text().rstrip()
+        elif self.counterexample:
+            details = repr(self.counterexample)
+            details += f"\n\nIt is true given {self.hint}." if self.hint else ""
+        else:
+            details = f"Not decided: {self.summary}."
+        return f"{self.verdict}: {self.statement.text}{given}\n\n{details}"
+
+    def _repr_markdown_(self) -> str:
+        return self.derivation.markdown() if self.derivation else f"```\n{self!r}\n```"
+
+
+def decide(statement: str, given: Sequence[str] | str = ()) -> Decision:
+    """Is the statement true for all n, p and values that meet the hypotheses in `given`?
+
+    Raises `InputError` for text that is not in the language, which docs/statements.md describes.
+    """
+    return decide_parsed(parse(statement, given))
+
+
+def decide_parsed(statement: Statement) -> Decision:
+    search, cases, obstacle = Search(statement), None, ""
+    with budget.limited_to(SECONDS):
+        with budget.limited_to(SECONDS / 4):
+            search.run(_FIRST_LOOK)
+        if not search.failure:
+            try:
+                with budget.limited_to(_PROOF_SECONDS):
+                    cases = prove(statement)
+            except StepError as error:
+                obstacle = str(error)
+            # Hypotheses that nothing meets would make anything true.
+            if not cases or not search.trials:
+                search.run(_LONG_SEARCH)
+    if search.failure:
+        example = Counterexample.of(search.failure, statement)
+        return Decision(statement, "false", search.trials, None, example, _hint(statement, example))
+    if cases and search.trials:
+        with budget.limited_to(_HINT_SECONDS):
+            return Decision(statement, "true", search.trials, explain(statement, cases))
+    if not search.trials and statement.hypotheses:
+        obstacle = "no input was found that meets the hypotheses, which may contradict one another"
+    return Decision(
+        statement, "open", search.trials, obstacle=obstacle or "nothing could be worked out"
+    )
+
+
+def _hint(statement: Statement, example: Counterexample) -> str | None:
+    with budget.limited_to(_HINT_SECONDS), suppress(StepError):
+        for hypothesis in _USUAL_HYPOTHESES:
+            narrower = replace(
+                statement, hypotheses=parse(hypothesis).conclusions + statement.hypotheses
+            )
+            is_about_it = set(narrower.symbols) - {"p", "n"} <= set(statement.symbols)
+            if not is_about_it or meets(example.failure.at, narrower.hypotheses):
+                continue
+            search = Search(narrower)
+            with suppress(StepError):
+                if prove(narrower):
+                    search.run(_FIRST_LOOK[:2])
+            if search.trials and not search.failure:
+                return hypothesis
+    return None

@@ -1,0 +1,1 @@
+"""Looks for an exact counterexample. It shares no algebra with the proofs that it guards."""

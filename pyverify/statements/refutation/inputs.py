@@ -1,0 +1,159 @@
+"""Draws inputs for a statement, and adjusts them so that they meet its hypotheses."""
+
+import random
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+import numpy as np
+from flint import fmpq, fmpq_mat
+from hypothesis import strategies as st
+
+from pyverify.statements.refutation import matrices
+from pyverify.statements.refutation.evaluation import Evaluation, Input, UndefinedError, hadamard
+from pyverify.statements.refutation.matrices import Array, array, entries
+from pyverify.statements.refutation.numbers import ONE, ZERO, NotComputableError, Roots
+from pyverify.statements.syntax import SIZES, SYMBOLS, Comparison, free_symbols
+
+# Hypothesis shrinks toward the front of each list.
+_SMALL = [fmpq(k) for k in (0, 1, -1, 2, -2, 3, -3)]
+_MODERATE = [fmpq(*k) for k in ((1, 1), (2, 1), (3, 1), (4, 1), (1, 2), (1, 4), (3, 2), (9, 10))]
+_EXTREME = [fmpq(10) ** (sign * k) for k in (1, 2, 3, 4, 6, 9, 12) for sign in (1, -1)]
+
+_small = st.sampled_from(_SMALL)
+_positive = st.one_of(
+    st.sampled_from(_MODERATE),
+    st.sampled_from(_MODERATE + _EXTREME),
+    st.builds(fmpq, st.integers(1, 40), st.integers(1, 40)),
+)
+_scale = st.one_of(st.just(ONE), _positive)
+_size = st.one_of(st.sampled_from([ZERO, ONE]), _positive)
+
+
+def _vector(draw: st.DrawFn, length: int, entry: st.SearchStrategy[fmpq] = _small) -> Array:
+    return array([draw(entry) for _ in range(length)])
+
+
+def _reflection(normal: Array) -> Array:
+    """An orthogonal matrix of fractions."""
+    length = normal @ normal
+    mirrored = np.outer(normal, normal) * (length and 2 / length)
+    return array(matrices.identity(len(normal)) - mirrored)
+
+
+def _diagonal(values: Array, n: int, p: int) -> Array:
+    matrix = np.full((n, p), ZERO, dtype=object)
+    np.fill_diagonal(matrix, values)
+    return matrix
+
+
+@st.composite
+def inputs(draw: st.DrawFn, names: Sequence[str], largest: int) -> Input:
+    """X has small whole entries, or else is built from an SVD with any singular values."""
+    n, p = draw(st.integers(1, largest)), draw(st.integers(1, largest))
+    values = {"n": fmpq(n), "p": fmpq(p)}
+    bases = {"n": matrices.identity(n), "p": matrices.identity(p)}
+    if "X" in names:
+        if draw(st.booleans()):
+            bases = {"n": _reflection(_vector(draw, n)), "p": _reflection(_vector(draw, p))}
+            singular_values = _vector(draw, min(n, p), _size)
+            values["X"] = bases["n"] @ _diagonal(singular_values, n, p) @ bases["p"].T
+        else:
+            values["X"] = _vector(draw, n * p).reshape(n, p)
+    for name in (name for name in names if name not in values):
+        symbol = SYMBOLS[name]
+        if symbol.shape:
+            basis = bases[symbol.shape[0]]
+            values[name] = basis @ _vector(draw, len(basis)) * draw(_scale)
+        else:
+            values[name] = draw(_positive) if symbol.positive else draw(_small) * draw(_scale)
+    is_skewed = n <= 3 and "sigma" in names and draw(st.booleans())
+    return Input(values, "skewed" if is_skewed else "signs")
+
+
+def meets(at: Input, comparisons: Sequence[Comparison]) -> bool:
+    """A hypothesis that has no value is not met."""
+    try:
+        return all(map(Evaluation(at).holds, comparisons))
+    except (UndefinedError, NotComputableError):
+        return False
+
+
+def adjusted(at: Input, wanted: Sequence[Comparison], seed: int) -> Input | None:
+    """An input that meets all of `wanted`, made by changing one symbol for each that fails.
+
+    Chance alone would seldom meet an equation, or come near the edge of an inequality.
+    """
+    for count, comparison in enumerate(wanted, 1):
+        if meets(at, [comparison]):
+            continue
+        names = [name for name in free_symbols(*comparison.sides) if name not in SIZES]
+        random.Random(seed).shuffle(names)
+        changes = (change for name in names for change in _changes(at, comparison, name))
+        found = next((change for change in changes if meets(change, wanted[:count])), None)
+        if found is None:
+            return None
+        at = found
+    return at
+
+
+def _changes(at: Input, comparison: Comparison, name: str) -> Iterator[Input]:
+    if name == "X":
+        yield from (at.changed("X", X) for X in _designs(at))
+    if comparison.sign == "!=":
+        return
+    with suppress(UndefinedError, NotComputableError):
+        if comparison.sign == "==" and SYMBOLS[name].shape:
+            yield from _solved(at, comparison, name)
+    with suppress(UndefinedError, NotComputableError):
+        for factor in _scalings(at, comparison, name):
+            for nudge in (ONE, fmpq(99, 100), fmpq(101, 100))[
+                : 1 if "==" in comparison.sign else 3
+            ]:
+                yield at.changed(name, at.values[name] * (factor * nudge))
+    if len(SYMBOLS[name].shape) == 1:
+        yield at.changed(name, _reflection(at.values[name])[0])  # a unit vector
+
+
+def _designs(at: Input) -> Iterator[Array]:
+    """Matrices with orthogonal columns or rows, of length 1 and of other lengths."""
+    X, n, p = at.values["X"], at.size("n"), at.size("p")
+    orthonormal = _reflection(X[:, 0]) @ _diagonal(array(ONE), n, p) @ _reflection(X[-1])
+    yield from (orthonormal, hadamard(n, p), orthonormal * 2, orthonormal * 3)
+
+
+def _gap(at: Input, comparison: Comparison) -> Array:
+    evaluate = Evaluation(at)
+    gap = entries(evaluate(comparison.left) - evaluate(comparison.right))
+    if not all(isinstance(entry, fmpq) for entry in gap):
+        raise NotComputableError
+    return array(gap)
+
+
+def _solved(at: Input, comparison: Comparison, name: str) -> Iterator[Input]:
+    """Solve an equation for a vector or a matrix, in the hope that it is linear in it."""
+    start, gap = at.values[name], _gap(at, comparison)
+    if start.size > 12:
+        return
+    steps = (step.reshape(start.shape) for step in matrices.identity(start.size))
+    slopes = [_gap(at.changed(name, start + step), comparison) - gap for step in steps]
+    reduced, rank = fmpq_mat(array([*slopes, -gap]).T.tolist()).rref()
+    move = array([ZERO] * (start.size + 1))
+    for row in reduced.tolist()[:rank]:
+        move[row.index(ONE)] = row[-1]
+    yield at.changed(name, start + move[:-1].reshape(start.shape))
+
+
+def _scalings(at: Input, comparison: Comparison, name: str) -> Iterator[fmpq]:
+    """Factors t for a symbol that close the gap, if that is linear in t, in t² or in 1/t."""
+    once, twice = (_gap(at.changed(name, at.values[name] * t), comparison) for t in (1, 2))
+    changing = [(a, b) for a, b in zip(once, twice, strict=True) if a != b]
+    for exponent in (1, 2, -1) if changing else ():
+        a, b = changing[0]
+        power = 1 - a * (fmpq(2) ** exponent - 1) / (b - a)
+        if power > 0:
+            root = Roots().of(power) if exponent == 2 else power**exponent
+            yield root if isinstance(root, fmpq) else _fraction_near_root(power)
+
+
+def _fraction_near_root(square: fmpq) -> fmpq:
+    return fmpq((square.p * square.q * 10**6).isqrt(), square.q * 10**3)

@@ -1,0 +1,37 @@
+"""Reads a sheet: a text file with one statement on each line."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from pyverify.errors import InputError
+
+MAX_BYTES = 1_000_000
+MAX_STATEMENTS = 1000
+
+
+class Entry(NamedTuple):
+    line: int
+    statement: str
+    given: Sequence[str]
+
+
+def read_sheet(path: Path) -> list[Entry]:
+    """A line is `statement`, or `statement given hypothesis`. A comment starts with #."""
+    with path.open("rb") as file:
+        content = file.read(MAX_BYTES + 1)
+    if len(content) > MAX_BYTES:
+        raise InputError(f"{path} is larger than {MAX_BYTES} bytes")
+    try:
+        text = content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not UTF-8 text; save it as that ({error})") from None
+    entries = []
+    for number, line in enumerate(text.splitlines(), 1):
+        if formula := line.partition("#")[0].strip():
+            statement, *given = re.split(r"[\s,;]+given\b:?", formula)
+            entries.append(Entry(number, statement, [hypothesis.strip() for hypothesis in given]))
+    if not 1 <= len(entries) <= MAX_STATEMENTS:
+        raise InputError(f"{path} must have from 1 to {MAX_STATEMENTS} statements")
+    return entries

@@ -1,0 +1,1 @@
+"""Writes formulas and derivations as text, Markdown, LaTeX and notebooks."""
