@@ -1,8 +1,8 @@
 """Does `pyverify check` find faults of released libraries, and stop when they are fixed?
 
-Each fault in ../shared/faults is sought in an environment of its pinned packages, which uv builds
-on first use. The check gets the estimator's name and options, less λ and the intercept option. The
-fault's own input only serves to recognise the finding afterwards.
+Each fault in examples/faults/real is sought in an environment of its pinned packages, which uv
+builds on first use. The check gets the estimator's name and options, less λ and the intercept
+option. The fault's own input only serves to recognise the finding afterwards.
 
 Usage: real_faults.py [--seed N] [--environments DIR] [SLUG ...]
 """
@@ -20,9 +20,9 @@ import numpy as np
 import platformdirs
 
 import pyverify
-from pyverify.checker import Problem
+from pyverify.checker import Problem, regimes_of
 
-FAULTS = Path(__file__).parents[2] / "shared" / "faults"
+FAULTS = Path(__file__).parents[1] / "examples" / "faults" / "real"
 VARIED = ("alpha", "alphas", "fit_intercept", "lambda_init")
 QUANTITIES = {
     "coef": ("coef",),
@@ -30,14 +30,15 @@ QUANTITIES = {
     "sigma": ("covariance",),
     "loo_prediction": ("loo_predictions",),
     "loo_sq_error": ("loo_losses",),
+    "X_after_fit": ("inputs",),
 }
 
 
-def environment(folder, pins):
+def environment(folder, pins, python):
     home = folder / hashlib.sha256(" ".join(pins).encode()).hexdigest()[:12]
     uv = [sys.executable, "-m", "uv", "--quiet"]
     if not home.exists():
-        subprocess.run([*uv, "venv", "--python", sys.executable, home], check=True)
+        subprocess.run([*uv, "venv", "--python", python, home], check=True)
     subprocess.run([*uv, "pip", "install", "--python", home, *pins], check=True)
     return home / "bin" / "python"
 
@@ -46,33 +47,41 @@ def matches(fault, finding):
     """It concerns the same quantity, and needs the regimes of the fault's input and no others."""
     params, weights = fault["params"], fault["sample_weight"]
     lam = np.squeeze(params.get("alpha", params.get("alphas", 1.0)))
-    regimes = Problem(
+    lam = 0.0 if fault["estimator"].endswith("LinearRegression") else lam
+    problem = Problem(
         np.array(fault["X"], fault["dtype"]),
         np.array(fault["y"], float),
         lam,
         weights and np.array(weights),
         container="csr" if fault["sparse"] else "array",
-    ).regimes
+    )
     # A size that was chosen by hand may take the search a larger problem.
     needs = set(finding.needs) - {"large"}
     # Mixed-up axes give a wrong result on a square input, and a crash on any other.
-    same = finding.quantity in QUANTITIES[fault["quantity"]] or (finding.kind == "crash" and needs)
-    return same and needs <= regimes
+    same = finding.quantity in QUANTITIES.get(fault["quantity"], ()) or (
+        finding.kind == "crash" and needs
+    )
+    return same and needs <= regimes_of(problem)
 
 
 def rows(arguments):
     @functools.cache
-    def findings(estimator, options, pins):
-        python = environment(arguments.environments, pins)
+    def findings(estimator, options, version, pins):
+        python = environment(arguments.environments, pins, version)
         settings = {"options": json.loads(options), "python": python, "seed": arguments.seed}
-        return pyverify.check(estimator, **settings).findings
+        try:
+            return pyverify.check(estimator, **settings).findings
+        except pyverify.PyverifyError as error:
+            print(f"{estimator}: {error}", file=sys.stderr)
+            return ()
 
     for path in sorted(FAULTS.glob("*.json")):
         fault = json.loads(path.read_text())
         if arguments.slugs and fault["slug"] not in arguments.slugs:
             continue
         options = json.dumps({k: v for k, v in fault["params"].items() if k not in VARIED})
-        run = functools.partial(findings, fault["estimator"], options)
+        version = fault.get("python", sys.executable)
+        run = functools.partial(findings, fault["estimator"], options, version)
         everything = run(tuple(fault["pins"]))
         found = max((f for f in everything if matches(fault, f)), key=specificity, default=None)
         after = "no fixed release"

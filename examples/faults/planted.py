@@ -76,7 +76,21 @@ class RightCV(Right):
         basis = self.basis(root)
         U, d, _ = np.linalg.svd(basis.T @ Z)
         U, shares = basis @ U, lam / (np.pad(d, (0, len(U) - len(d))) ** 2 + lam)
-        return ((U * shares) @ (U.T @ z) / (U**2 @ shares)[:, None]) ** 2
+        losses = ((U * shares) @ (U.T @ z) / (U**2 @ shares)[:, None]) ** 2
+        for row in self.refitted_rows(X, w):
+            others = w * (np.arange(len(w)) != row)
+            coef, offset = textbook.qr(X, Y, lam, others, self.fit_intercept)
+            losses[row] = w[row] * (Y[row] - offset - X[row] @ coef) ** 2
+        return losses
+
+    def refitted_rows(self, X, w):
+        """Those that dominate a column, for which the shortcut is 0/0."""
+        counted = np.flatnonzero(w)
+        distances = np.abs(X - np.median(X[counted], axis=0))[counted]
+        ordered = np.sort(distances, axis=0)
+        if len(counted) < 4:
+            return []
+        return np.unique(counted[distances.argmax(axis=0)][ordered[-1] > 10 * ordered[-2]])
 
     def choose(self, scores):
         return np.argmin(scores)
@@ -290,6 +304,7 @@ CV_FAULTS = {
         "losses": lambda s, X, Y, w, lam: RightCV.losses(s, X, Y, w**0, lam)
     },
     "1 − h cancels on wide data": {"losses": hat_formula},
+    "shortcut at a lone outlier": {"refitted_rows": lambda s, X, w: []},
     "worst λ chosen": {"choose": lambda s, scores: np.argmax(scores)},
     "last λ never chosen": {"choose": lambda s, scores: np.argmin(scores[:-1])},
 }

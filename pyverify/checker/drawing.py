@@ -3,7 +3,8 @@
 import functools
 import itertools
 import random
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence, Set
 
 import numpy as np
 
@@ -92,9 +93,25 @@ def _reaching(pick: Pick, mixture: Mixture) -> Problem:
 
 
 @functools.lru_cache(maxsize=1)
-def sweep(seed: int, response: str, share: float) -> tuple[Problem, ...]:
+def _drawn(seed: int) -> dict[str, Problem]:
+    """The latest seed's problems are kept, so that several solvers share their exact answers."""
+    return {}
+
+
+def sweep(
+    seed: int, response: str = "real", share: float = 1.0, skip: Set[str] = frozenset()
+) -> list[Problem]:
     """Problems that miss no variant of any regime, and try this share of the pairs."""
-    chooser = random.Random(seed)
+    chooser, drawn, repeats = random.Random(seed), _drawn(seed), Counter[str]()
     named = [mixture for regime in for_response(response) for mixture in regime.mixtures]
     pairs = [pair for pair in _pairs(response, chooser) if chooser.random() < share]
-    return tuple(_reaching(chooser.choice, m) for m in (*_single_regimes(response), *pairs, *named))
+    problems = []
+    for mixture in (*_single_regimes(response), *pairs, *named):
+        if skip.isdisjoint(mixture):
+            # Each has a generator of its own, so that skipping some changes none of the others.
+            repeats[str(mixture)] += 1
+            key = f"{seed} {mixture} {repeats[str(mixture)]}"
+            if key not in drawn:
+                drawn[key] = _reaching(random.Random(key).choice, mixture)
+            problems.append(drawn[key])
+    return problems

@@ -62,6 +62,10 @@ class Problem:
     def __repr__(self) -> str:
         return f"Problem({self.to_json()})" if self.X.size <= 200 else f"Problem{self.X.shape}"
 
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        """Hypothesis prints every explicit example, which is slow field by field."""
+        printer.text(repr(self))
+
     def arguments(self) -> tuple[Any, Any]:
         """Fresh copies of X and y as the solver gets them: sparse, strided, in lists, ..."""
         variables = {"X": self.X.copy(), "y": self.y.copy(), "X_new": self.X[:1].copy()}

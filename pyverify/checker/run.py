@@ -142,7 +142,7 @@ def check(
         progress or (lambda *_: None),
     )
     with closing(_connect(solver, python, settings.command)) as connection, scratch_storage():
-        sweep(seed, "real", 1.0)  # while another process is still importing the solver
+        sweep(seed, skip=settings.skip)  # while another process is still importing the solver
         try:
             support = Support(Solver(connection, settings))
         except OutOfTime:
@@ -223,7 +223,7 @@ class _Run:
             for problem in self.own:
                 self.progress("Checking your data", len(self.own_trials), len(self.own))
                 self.own_trials.append(search.attempt(problem))
-            search.cover(sweep(self.seed, model.response, model.share))
+            search.cover(sweep(self.seed, model.response, model.share, solver.settings.skip))
             search.explore(self.seed)
         except OutOfTime:
             self.stopped = f"reached its time limit after {search.done} of {search.total} problems"

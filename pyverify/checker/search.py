@@ -2,8 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
 
 import hypothesis
 from hypothesis import Phase
@@ -17,7 +16,8 @@ from .trials import Trial
 
 Progress = Callable[[str, int, int], None]
 
-DRAWN_PROBLEMS, MOST_REGIMES = 240, 4
+# Hypothesis draws this many problems for each regime that the solver takes.
+DRAWN_PER_REGIME, MOST_REGIMES = 15, 4
 # Each costs a restart, and after a few there is little left to learn.
 MOST_FATALITIES = 5
 NO_PROGRESS = -20.0
@@ -54,21 +54,24 @@ class Search:
 
     def cover(self, problems: Sequence[Problem]) -> None:
         """Try each of these, as Hypothesis's explicit examples."""
-        self.total = self.done + len(problems) + self._drawn_problems
+        self.total = self.done + len(problems)
 
         def test(problem: Problem) -> None:
-            self._count()
+            self._count("Checking")
             if trial := self.attempt(problem):
                 trial.swept = True
 
-        self._run(test, [Phase.explicit], problems)
+        run: Callable[..., None] = hypothesis.given(problem=mixtures([], 0))(test)
+        for problem in reversed(problems):
+            run = hypothesis.example(problem=problem)(run)
+        quiet_settings(1, [Phase.explicit])(run)()
 
     def explore(self, seed: int) -> None:
         """Let Hypothesis mix regimes, and climb toward the largest error against the budget."""
         failing = {trial.needs for trial in self.trials if trial.failures}
 
         def test(problem: Problem) -> None:
-            self._count()
+            self._count("Searching")
             trial, score = self.attempt(problem), NO_PROGRESS
             # Where the solver is known to fail there is nothing more to climb to.
             if trial and trial.judged and not any(needs <= trial.needs for needs in failing):
@@ -76,30 +79,16 @@ class Search:
                 score = math.log10(min(max(excess, 10**NO_PROGRESS), 10**-NO_PROGRESS))
             hypothesis.target(score, label="error over budget, in digits")
 
-        self._run(test, [Phase.generate, Phase.target], seed=seed)
+        model = self.support.solver.model
+        reached = frozenset().union(*(trial.needs for trial in self.trials if trial.judged))
+        names = [r.name for r in for_response(model.response) if r.name in reached and not r.costly]
+        count = math.ceil(DRAWN_PER_REGIME * (1 + len(names)) * model.share)
+        self.total += count
+        search = hypothesis.given(problem=mixtures(names, MOST_REGIMES))(test)
+        quiet_settings(count, [Phase.generate, Phase.target])(hypothesis.seed(seed)(search))()
 
-    @property
-    def _drawn_problems(self) -> int:
-        return math.ceil(DRAWN_PROBLEMS * self.support.solver.model.share)
-
-    def _count(self) -> None:
+    def _count(self, stage: str) -> None:
         if time.monotonic() > self.shrink_from and any(trial.failures for trial in self.trials):
             raise OutOfTime
-        self.progress("Checking", min(self.done, self.total), self.total)
+        self.progress(stage, min(self.done, self.total), self.total)
         self.done += 1
-
-    def _run(
-        self,
-        test: Callable[[Problem], None],
-        phases: Iterable[Phase],
-        examples: Sequence[Problem] = (),
-        seed: int = 0,
-    ) -> None:
-        solver = self.support.solver
-        reached = frozenset().union(*(trial.needs for trial in self.trials if trial.judged))
-        candidates = for_response(solver.model.response)
-        regimes = [r.name for r in candidates if r.name in reached and not r.costly]
-        run: Any = hypothesis.given(problem=mixtures(regimes, MOST_REGIMES))(test)
-        for problem in reversed(examples):
-            run = hypothesis.example(problem=problem)(run)
-        quiet_settings(self._drawn_problems, phases)(hypothesis.seed(seed)(run))()

@@ -1,4 +1,5 @@
 import itertools
+import random
 
 import numpy as np
 import pytest
@@ -7,9 +8,10 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from pyverify import InputError
-from pyverify.checker import REGIMES, problems, regimes_of
-from pyverify.checker.drawing import sweep
-from pyverify.checker.regimes import compatible
+from pyverify.checker import REGIMES, Problem, problems, regimes_of
+from pyverify.checker.drawing import draw, sweep
+from pyverify.checker.driver.containers import SPARSE
+from pyverify.checker.regimes import BY_NAME, compatible, for_response
 
 
 def centred(problem):
@@ -82,7 +84,7 @@ def test_regimes_combine(problem):
 
 
 def test_a_run_visits_every_regime_alone_and_every_pair():
-    seen = {regimes_of(problem) for problem in sweep(0, "real", 1.0)}
+    seen = {regimes_of(problem) for problem in sweep(0)}
     assert frozenset() in seen
     assert all(frozenset({regime}) in seen for regime in REGIMES[1:])
     pairs = (set(pair) for pair in itertools.combinations(REGIMES[1:], 2))
@@ -90,11 +92,52 @@ def test_a_run_visits_every_regime_alone_and_every_pair():
 
 
 def test_a_seed_repeats_its_problems():
-    again = sweep.__wrapped__(0, "real", 1.0)
-    assert all(np.array_equal(a.X, b.X) for a, b in zip(sweep(0, "real", 1.0), again, strict=True))
+    skip = set(REGIMES) - {"wide", "weights"}
+    first, other, again = ([p.fingerprint for p in sweep(seed, skip=skip)] for seed in (3, 4, 3))
+    assert first == again != other
 
 
 @pytest.mark.parametrize("regimes", [("tall",), ("integer", "float32")])
 def test_impossible_requests_are_refused(regimes):
     with pytest.raises(InputError):
         problems(*regimes)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("seed", range(4))
+def test_any_mixture_can_be_drawn_softened_switched_off_and_saved(seed):
+    chooser = random.Random(seed)
+    cheap = [regime for regime in for_response("real") if not regime.costly]
+    for _ in range(60):
+        mixture = {r.name: chooser.choice(r.variants) for r in chooser.sample(cheap, 4)}
+        if not compatible(mixture):
+            continue
+        with np.errstate(all="ignore"):
+            problem = draw(chooser.choice, mixture)
+            if not problem.well_formed:  # it overflows float32, and the checker leaves it out
+                assert "float32" in mixture
+                continue
+            assert Problem.from_json(problem.to_json()).fingerprint == problem.fingerprint
+            for regime in map(BY_NAME.get, regimes_of(problem)):
+                assert list(regime.switch_off(problem))
+                assert regime.soften(problem, chooser.choice).X.shape == problem.X.shape
+                unchanged = regime.soften(problem, lambda options: options[-1])
+                assert np.array_equal(unchanged.X, problem.X)
+                assert np.array_equal(unchanged.lam, problem.lam)
+
+
+@pytest.mark.parametrize("dtype", [float, "int8", bool])
+@pytest.mark.parametrize("container", SPARSE)
+def test_untidy_sparse_arrays_hold_the_same_numbers(container, dtype):
+    X = np.array([[1, 0, -3], [0, 0, 0], [5, 2, 0], [0, 7, 1]]).astype(dtype)
+    given, _ = Problem(X, np.ones(4), 1.0, container=container).arguments()
+    assert given.nnz == (12 if "repeated" in container else 6)
+    assert np.array_equal(given.toarray(), X)
+    assert "-" not in container or not given.has_canonical_format
+
+
+def test_a_run_holds_the_inputs_that_defeat_narrow_types_and_indices():
+    problems = sweep(0)
+    assert {p.X.dtype.name for p in problems} >= {"bool", "int8", "uint8", "int16", "uint16"}
+    assert max(len(p.X) for p in problems) > 2**16
+    assert any(p.wide and not np.any(p.lam) and not p.w.all() for p in problems)

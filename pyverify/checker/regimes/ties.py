@@ -40,11 +40,12 @@ class Ties(Regime):
 
     def twist(self, draft: Draft, variant: str) -> None:
         """Rows come in pairs with one y, so swapping a column within pairs changes no sum."""
-        n, p = draft.X.shape
-        draft.y[1::2] = draft.y[::2]
+        n, p = len(draft.X) // 2 * 2, draft.X.shape[1]
+        draft.y[1:n:2] = draft.y[:n:2]
         for j in range(1, p if variant == "all columns" else 2):
             swapped = (j >> np.arange(n) // 2) & 1 if variant == "all columns" else 1
-            draft.X[:, j] = draft.X[np.arange(n) ^ swapped, 0]
+            draft.X[:, j] = draft.X[:, 0]
+            draft.X[:n, j] = draft.X[np.arange(n) ^ swapped, 0]
         draft.X[:, 1] *= -1 if variant == "opposite sign" else 1
 
     def switch_off(self, problem: Problem) -> Iterator[Alternative]:
