@@ -144,7 +144,7 @@ def _svd(Z: Array, sizes: Array, noise: float) -> tuple[Array, Array, Array]:
         U, d, Vt = np.linalg.svd(Z, full_matrices=Z.shape[0] > Z.shape[1])
         d = d[d > noise * d[0]]
         return U, d, Vt[: len(d)].T
-    return _pivoted_svd(Z, sizes, noise)
+    return _pivoted_svd(Z, sizes, noise, np.ones(len(sizes)))
 
 
 def row_graded_svd(Z: Array, sizes: Array, noise: float) -> tuple[Array, Array, Directions]:
@@ -156,13 +156,18 @@ def row_graded_svd(Z: Array, sizes: Array, noise: float) -> tuple[Array, Array, 
     if not live.size:
         return singular_vectors(Z, noise)
     order = np.argsort(-np.abs(Z).max(axis=1), kind="stable")
-    U, d, right = _pivoted_svd(Z[np.ix_(order, live)], sizes[live], noise)
+    A, sizes = Z[np.ix_(order, live)], sizes[live]
+    # Standardised columns tie in norm. Those that such rows dominate must be eliminated first.
+    priority = np.where(column_norms(A) > _BALANCED * sizes, 4.0, 1.0)
+    U, d, right = _pivoted_svd(A, sizes, noise, priority)
     return U[np.argsort(order)], d, Directions(Z.shape[1], [], live, right)
 
 
-def _pivoted_svd(Z: Array, sizes: Array, noise: float) -> tuple[Array, Array, Array]:
-    U, R, order = _reveal_rank(Z, sizes, noise)
-    left, d, V = _graded_svd(R)
+def _pivoted_svd(
+    Z: Array, sizes: Array, noise: float, priority: Array
+) -> tuple[Array, Array, Array]:
+    U, R, order = _reveal_rank(Z * priority, sizes * priority, noise)
+    left, d, V = _graded_svd(R / priority[order])
     U[:, : len(d)] = U[:, : len(d)] @ left
     return U, d, V[np.argsort(order)]
 

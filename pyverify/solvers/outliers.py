@@ -24,7 +24,7 @@ Mask = NDArray[np.bool_]
 DWARFS = 1e6
 """A value this many times the typical one leaves about 10 digits of that in a sum."""
 
-_SAMPLE_ROWS = 64
+_SAMPLE_ROWS, _GAPS_ASIDE = 64, 8
 _CHEAP_WORK, _MOST_WORK = 3e5, 2e7
 """Rows × columns × the lesser of the two, for a factorisation in high precision."""
 _TOLERABLE = 1e10
@@ -75,60 +75,61 @@ def factorise_others(block: Block, *, apart: Subset | None, centred: bool) -> QR
 def may_hide_outliers(terms: Array, origin: Centre, coef: Array) -> bool:
     """Whether the rounding of a fit's largest term could swamp another term, or the intercept.
 
-    `terms` are the coefficients times their columns' norms. This is the only sign of a row that is
-    huge in y and in a single column, which leaves X well conditioned.
+    `terms` are the coefficients times the norms of the columns that vary. This is the only sign of
+    a row that is huge in y and in a single column, which leaves X well conditioned.
     """
     terms = np.abs(terms)
-    if np.count_nonzero(terms[terms < terms.max(axis=0) / (10 * DWARFS)]):
+    if np.count_nonzero(10 * DWARFS * terms < terms.max(axis=0, initial=0)):
         return True
     x_mean, y_mean = origin.shift[: len(coef)], origin.shift[len(coef) :]
     return bool(np.count_nonzero(DWARFS * np.abs(y_mean - x_mean @ coef) < np.abs(y_mean)))
 
 
 class _Sketch(NamedTuple):
-    """A few evenly spaced rows of [X, y] with their root weights, and the extremes of all rows."""
+    """A few evenly spaced rows of [X, y] and the extremes of all values and root weights."""
 
     values: list[Array]
-    roots: list[Array]
     low: Array
     high: Array
     lightest: float
-    heaviest: float
+    heaviest: Array
+    """The `keep` largest root weights, in increasing order."""
 
     @staticmethod
-    def of(block: Block, step: int) -> "_Sketch":
+    def of(block: Block, step: int, keep: int) -> "_Sketch":
         X, y, roots = block.X, block.y, root_weights(block)
         rows = slice(min(step, len(y)) // 2, None, step)
         low, high = (np.concatenate([f(X, axis=0), f(y, axis=0)]) for f in (np.min, np.max))
         sample = np.hstack([X[rows], y[rows]])
-        return _Sketch([sample], [roots[rows].copy()], low, high, roots.min(), roots.max())
+        return _Sketch([sample], low, high, roots.min(), np.sort(roots)[-keep:])
 
-    def merge(self, other: "_Sketch") -> "_Sketch":
-        values, roots = self.values + other.values, self.roots + other.roots
+    def merge(self, other: "_Sketch", keep: int) -> "_Sketch":
+        values = self.values + other.values
         thinned = slice(None, None, 1 + (len(values) > 2 * _SAMPLE_ROWS))
         return _Sketch(
             values[thinned],
-            roots[thinned],
             np.minimum(self.low, other.low),
             np.maximum(self.high, other.high),
             min(self.lightest, other.lightest),
-            max(self.heaviest, other.heaviest),
+            np.sort(np.append(self.heaviest, other.heaviest))[-keep:],
         )
 
 
 def median_and_spread(values: Array) -> tuple[Array, Array]:
     """Each column's median, and a spread that is infinite if the column is constant.
 
-    The spread comes from the lower quartile of the gaps between distinct values, so that it stays
-    that of the ordinary values even if most of the column is a code for missing ones.
+    The spread comes from the widest gap between distinct values, a few aside. So it stays that of
+    the ordinary values if most of the column is a code for missing ones, and a long tail counts.
     """
     values = np.sort(values, axis=0)
     gaps = np.diff(values, axis=0, append=np.inf)
     counts = np.count_nonzero(gaps, axis=0) - 1
     gaps[gaps == 0] = np.inf
     gaps.sort(axis=0)
-    quartiles = gaps[np.maximum(counts - 1, 0) // 4, np.arange(len(counts))]
-    return values[(len(values) - 1) // 2], quartiles * np.maximum(counts, 1)
+    widest = gaps[
+        np.maximum(counts - _GAPS_ASIDE, np.maximum(counts - 1, 0) // 4), np.arange(len(counts))
+    ]
+    return values[(len(values) - 1) // 2], widest * np.maximum(counts, 1)
 
 
 @np.errstate(all="ignore")
@@ -139,13 +140,23 @@ def find_outliers(rows: Rows, block_rows: int) -> Subset | None:
     """
     n, p = rows.n_rows, rows.n_columns
     task = "Looking for outliers"
-    summarise = partial(summarise_weighed, partial(_Sketch.of, step=1 + n // _SAMPLE_ROWS))
-    sketch = sum_present(rows, summarise, _Sketch.merge, task=task, block_rows=block_rows)
-    median, spread = median_and_spread(np.vstack(sketch.values))
+    # Once the heavy rows are enough to determine the fit, the light ones do not matter.
+    keep = min(4 * (p + 1), 3 * n // 4 + 1)
+    summarise = partial(
+        summarise_weighed, partial(_Sketch.of, step=1 + n // _SAMPLE_ROWS, keep=keep)
+    )
+    sketch = sum_present(
+        rows, summarise, partial(_Sketch.merge, keep=keep), task=task, block_rows=block_rows
+    )
+    sample = np.vstack(sketch.values)
+    median, spread = median_and_spread(sample)
     # A column that is constant in the sample has no scale of its own, and takes the largest.
     spread[:p][np.isinf(spread[:p])] = spread[:p][np.isfinite(spread[:p])].max(initial=0) or np.inf
+    far = np.abs(sample - median) > DWARFS * spread
+    if np.mean(far.sum(axis=1) >= 2) > 1 / 2:  # the tails of most rows, and no outliers
+        return None
     cheap = n * p * min(n, p) <= _CHEAP_WORK
-    spread *= sketch.lightest if cheap else np.median(np.concatenate(sketch.roots))
+    spread *= sketch.lightest if cheap else sketch.heaviest[0]
 
     def far_columns(deviations: Array, factor: float) -> Indices:
         far = deviations > factor * spread
@@ -162,7 +173,7 @@ def find_outliers(rows: Rows, block_rows: int) -> Subset | None:
         def merge(first: Subset | None, second: Subset | None) -> Subset | None:
             return _affordable(merge_present(Subset.join, first, second))
 
-        reach = np.maximum(sketch.high - median, median - sketch.low) * sketch.heaviest
+        reach = np.maximum(sketch.high - median, median - sketch.low) * sketch.heaviest[-1]
         if far_columns(reach[None], factor)[0] < 2:
             return None
         return rows.reduce(select, merge, task=task, block_rows=block_rows)

@@ -74,7 +74,8 @@ def _by_primal(problem: RegressionProblem, penalty: Penalty) -> Solution | None:
     if problem.standardize:
         weights = weights * moments.variances()
     # A column of zeros has the same coefficient under every positive penalty.
-    weights = np.where(diagonal == 0, 1, weights)[:, None]
+    varies = diagonal != 0
+    weights = np.where(varies, weights, 1)[:, None]
     diagonal += weights[:, 0]
     factor = Cholesky.of(A, _REFINABLE_CONDITION)
     if factor is None:
@@ -86,7 +87,7 @@ def _by_primal(problem: RegressionProblem, penalty: Penalty) -> Solution | None:
     origin = problem.origin(moments.centre)
     system = System(origin, np.sqrt(weights), target, factor.solve, factor.S, factor.condition)
     coef = factor.solve(rhs)
-    if may_hide_outliers(factor.S * coef, origin, coef) and problem.outliers:
+    if may_hide_outliers((factor.S * coef)[varies], origin, coef) and problem.outliers:
         return None
     return refine(problem, system, coef)
 

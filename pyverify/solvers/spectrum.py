@@ -138,8 +138,8 @@ def _may_hide_outliers(problem: RegressionProblem, spectrum: Spectrum) -> bool:
     if spectrum.left is not None:
         return bool(len(spectrum.d) < spectrum.left.shape[1])
     coef = spectrum.rotate(spectrum.c / spectrum.d[:, None]) / spectrum.scales[:, None]
-    norms = np.sqrt(problem.moments.xx.diagonal())[:, None]
-    return may_hide_outliers(norms * coef, spectrum.origin, coef)
+    norms = np.sqrt(problem.moments.xx.diagonal())
+    return may_hide_outliers((norms[:, None] * coef)[norms > 0], spectrum.origin, coef)
 
 
 def stable_spectrum(problem: RegressionProblem, roots: Array = UNIFORM) -> Spectrum:

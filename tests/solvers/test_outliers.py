@@ -6,6 +6,7 @@ import scipy.sparse
 
 import pyverify
 from pyverify import InputError, exact
+from pyverify.data import ArrayRows
 from pyverify.solvers import high_leverage, outliers
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -129,3 +130,15 @@ def test_too_many_outliers_are_refused_unless_they_are_mild(monkeypatch):
     X[:3, :2] = 1e15
     with pytest.raises(InputError, match=r"such as row 0 .* too many"):
         pyverify.fit(X, y, 1)
+
+
+def test_long_tails_and_fading_weights_are_not_outliers(monkeypatch):
+    monkeypatch.setattr(outliers, "_CHEAP_WORK", 0)
+    x = np.random.default_rng(0).uniform(size=(3000, 1))
+    bumps = [np.exp(-(((x - np.linspace(0, 1, 40)) / width) ** 2)) for width in (0.01, 0.1)]
+    for X in x ** np.arange(20), *bumps:
+        assert outliers.find_outliers(ArrayRows(X, x[:, 0]), 500) is None
+    X, y, _ = draw(3000, 4)
+    assert outliers.find_outliers(ArrayRows(X, y, 0.9 ** np.arange(3000)), 500) is None
+    X[500:, :2] = 1e15  # where most rows hold a code, the rest stand out
+    assert len(outliers.find_outliers(ArrayRows(X, y), 500).positions) == 500
