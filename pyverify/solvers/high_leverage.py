@@ -31,9 +31,14 @@ class _Estimate(NamedTuple):
     """For each row, whether it was taken to have leverage exactly 1 under least squares."""
 
 
-def wide_errors(problem: RegressionProblem, spectrum: Spectrum, lams: Array) -> Array:
-    """For every row of positive weight, when the spectrum has a complete basis already."""
-    errors, inaccurate, interpolated = _from_basis(spectrum, slice(None), lams)
+def wide_errors(
+    problem: RegressionProblem, spectrum: Spectrum, lams: Array, roots: Array | None = None
+) -> Array:
+    """For every row of positive weight, when the spectrum has a complete basis already.
+
+    Given the rows' root weights, light rows are accurate too, though no score depends on them.
+    """
+    errors, inaccurate, interpolated = _from_basis(spectrum, slice(None), lams, roots)
     if not (inaccurate.any() or (interpolated.any() and not interpolated.all())):
         return errors
     block = problem.rows.load(sparse=True, finite=False)
@@ -70,7 +75,9 @@ def subset_errors(
     lacking = np.zeros(len(order))
     if small.outliers:
         lacking = np.append(small.outliers.lacking, lacking)[order]
-    errors, inaccurate, interpolated = _from_basis(small, order, lams, lacking)
+    errors, inaccurate, interpolated = _from_basis(
+        small, order, lams, root_weights(rows.rows), lacking
+    )
     if len(small.d) < small.origin.count - problem.intercept:  # or every row surely is
         inaccurate |= interpolated & (outlying | _dominates_a_column(problem, rows.rows, others))
     inaccurate[len(asked) :] = False
@@ -79,7 +86,11 @@ def subset_errors(
 
 
 def _from_basis(
-    spectrum: Spectrum, rows: Indices | slice, lams: Array, lacking: Array | float = 0.0
+    spectrum: Spectrum,
+    rows: Indices | slice,
+    lams: Array,
+    roots: Array | None,
+    lacking: Array | float = 0.0,
 ) -> _Estimate:
     """The errors from U, whose entries are taken to be right to ε.
 
@@ -110,6 +121,7 @@ def _from_basis(
     slack = filtered(U * U, outside)
     trace = by_kind(relative.sum(axis=0), removed.sum(axis=0) + beyond.shape[1])
     errors, inaccurate = [], ~(slack.min(axis=1) > (EPS / _TOLERANCE) ** 2)
+    shares = 1.0 if roots is None else roots[:, None] / roots.max()
     for c in spectrum.left_y.T:
         errors.append(filtered(U * c[:r], beyond @ c[r:]) / slack)
         residual_norm = by_kind(
@@ -117,7 +129,8 @@ def _from_basis(
             np.hypot(column_norms(removed * c[:r, None]), column_norms(c[r:, None])),
         )
         # An error that happens to be near 0 is judged by the typical one, as GCV estimates it.
-        sizes = np.maximum(np.abs(errors[-1]), residual_norm * np.sqrt(left.shape[1]) / trace)
+        typical = residual_norm * np.sqrt(left.shape[1]) / trace
+        sizes = np.maximum(np.abs(errors[-1]), shares * typical)
         inaccurate |= ~(EPS * residual_norm <= _TOLERANCE * slack * sizes).all(axis=1)
     return _Estimate(np.array(errors), inaccurate, interpolated)
 

@@ -122,7 +122,7 @@ def loo_residuals(problem: RegressionProblem, spectrum: Spectrum, lam: float) ->
     lams = np.array([lam])
     if _nearly_interpolates(spectrum, lams) and spectrum.origin.count == problem.n:
         roots = root_weights(problem.rows.load(sparse=True, finite=False))
-        return wide_errors(problem, spectrum, lams)[:, :, 0].T / roots[:, None]
+        return wide_errors(problem, spectrum, lams, roots)[:, :, 0].T / roots[:, None]
     smoother = Smoother.of(problem, spectrum, lams)
 
     def summarise(block: Block) -> tuple[list[Array], Subset | None]:

@@ -157,6 +157,10 @@ def row_graded_svd(Z: Array, sizes: Array, noise: float) -> tuple[Array, Array, 
         return singular_vectors(Z, noise)
     order = np.argsort(-np.abs(Z).max(axis=1), kind="stable")
     A, sizes = Z[np.ix_(order, live)], sizes[live]
+    # A column that only such rows have is as sound as its least entry, or the least row.
+    entries = np.where(A == 0, np.inf, np.abs(A))
+    least_row = np.abs(A[A.any(axis=1)][-1]).max()
+    sizes = np.where(sizes > 0, sizes, np.minimum(entries.min(axis=0), least_row))
     # Standardised columns tie in norm. Those that such rows dominate must be eliminated first.
     priority = np.where(column_norms(A) > _BALANCED * sizes, 4.0, 1.0)
     U, d, right = _pivoted_svd(A, sizes, noise, priority)
@@ -182,6 +186,7 @@ def _graded_svd(R: Array) -> tuple[Array, Array, Array]:
     # A huge column has a tiny part in a weak direction. Jacobi finds it to absolute accuracy only,
     # which is too coarse once it is multiplied by the column; substitution finds all its digits.
     tiny = np.abs(T.diagonal())[:, None] > _BALANCED * d
+    U[tiny] = lapack.dtrtrs(T, V * d)[0][tiny]  # likewise for a huge row, and its huge y
     V[tiny] = lapack.dtrtrs(T, U * d, trans=1)[0][tiny]
     return U, d, Q @ V
 

@@ -153,8 +153,8 @@ def find_outliers(rows: Rows, block_rows: int) -> Subset | None:
     # A column that is constant in the sample has no scale of its own, and takes the largest.
     spread[:p][np.isinf(spread[:p])] = spread[:p][np.isfinite(spread[:p])].max(initial=0) or np.inf
     far = np.abs(sample - median) > DWARFS * spread
-    if np.mean(far.sum(axis=1) >= 2) > 1 / 2:  # the tails of most rows, and no outliers
-        return None
+    if n >= _SAMPLE_ROWS and np.mean(far.sum(axis=1) >= 2) > 1 / 2:
+        return None  # most rows are far, so these are long tails
     cheap = n * p * min(n, p) <= _CHEAP_WORK
     spread *= sketch.lightest if cheap else sketch.heaviest[0]
 

@@ -320,11 +320,8 @@ def from_parts(
         point = np.concatenate([outliers.rows.X[smallest], outliers.rows.y[smallest]])
         Z, t, centre = Z[:0], whole.y[:0], Centre(0, 0.0, point, np.zeros_like(point))
     rotated = rotate_outliers(outliers.rows, centre if intercept else None, scales)
-    sizes = column_norms(Z)
-    least = np.where(rotated.x == 0, np.inf, np.abs(rotated.x)).min(axis=0, initial=np.inf)
-    sizes = np.where(sizes > 0, sizes, least) / scales
-    noise = _noise(whole.centre.count, problem.p)
-    U, d, V = row_graded_svd(np.vstack([rotated.x, Z]) / scales, sizes, noise)
+    stacked, noise = np.vstack([rotated.x, Z]) / scales, _noise(whole.centre.count, problem.p)
+    U, d, V = row_graded_svd(stacked, column_norms(Z) / scales, noise)
     c, r = U.T @ np.vstack([rotated.y, t]), len(d)
     by_row, of_others = rotated.basis @ U[: len(rotated.x)], U[len(rotated.x) :]
     coordinates = by_row[:m] / root_weights(outliers.rows)[:, None]

@@ -105,6 +105,14 @@ def test_everything_is_exact(spoil, shape, form, model, size):
     assert_close(whole.path([0.5]).intercepts[0], fit.intercept)
 
 
+def test_graded_heavy_rows_beside_one_light_row():
+    rng = np.random.default_rng(0)
+    for _ in range(30):
+        X, y, w = rng.normal(size=(4, 9)), rng.normal(size=4), [3e36, 3, 5e24, 1e32]
+        right = exact.ridge(X, y, 1e-9, weights=w).coef
+        np.testing.assert_allclose(pyverify.fit(X, y, 1e-9, weights=w).coef, right, rtol=1e-8)
+
+
 def test_rare_categories_need_no_refit(monkeypatch):
     X, y, _ = draw(60, 3)
     X = np.c_[X * [1, 100, 1e4], np.eye(60)[:, :10]]
