@@ -131,4 +131,4 @@ def report(comparisons_for, problems):
 
 
 if __name__ == "__main__":
-    report(lambda seed: comparisons(*draw(seed)[1:]), 900)
+    report(lambda seed: comparisons(*draw(seed)[1:]), 1800)

@@ -14,7 +14,7 @@ from .centring import Centre, column_squares
 from .high_leverage import subset_errors, wide_errors
 from .outliers import Subset, positions_of, root_weights
 from .problem import RegressionProblem
-from .spectrum import OutlierTerms, Spectrum
+from .spectrum import OutlierTerms, Spectrum, require_resolved
 
 _LEAST_SLACK = 1e-2
 _SLACK_PER_CONDITION = 1e-6
@@ -120,6 +120,8 @@ def leverages(problem: RegressionProblem, spectrum: Spectrum, lam: float) -> Arr
 def loo_residuals(problem: RegressionProblem, spectrum: Spectrum, lam: float) -> Array:
     _require_others(problem, spectrum)
     lams = np.array([lam])
+    if spectrum.outliers:
+        require_resolved(problem, spectrum, spectrum.coefs(lams)[0])
     if _nearly_interpolates(spectrum, lams) and spectrum.origin.count == problem.n:
         roots = root_weights(problem.rows.load(sparse=True, finite=False))
         return wide_errors(problem, spectrum, lams, roots)[:, :, 0].T / roots[:, None]

@@ -15,7 +15,7 @@ from .linalg import Cholesky
 from .outliers import may_hide_outliers
 from .problem import MAX_ORDER, RegressionProblem
 from .refinement import TRUSTED_CONDITION, System, refine
-from .spectrum import UNIFORM, Spectrum, spectrum_of, stable_spectrum
+from .spectrum import UNIFORM, Spectrum, require_resolved, spectrum_of, stable_spectrum
 
 Solution = tuple[Array, Array]
 """Coefficients (p, k) and intercepts (k,)."""
@@ -183,6 +183,7 @@ def _by_spectrum(problem: RegressionProblem, penalty: Penalty, spectrum: Spectru
         target = penalty.target
         coef += spectrum.shrunk_away(target, lams)
     if spectrum.outliers:  # their residuals cancel, so refinement would only add noise
+        require_resolved(problem, spectrum, coef)
         c = spectrum.c - spectrum.d[:, None] * spectrum.project(scales * target)
         shrunk = spectrum.outliers.origin_coordinates @ (spectrum.removed(lams) * c)
         return coef, spectrum.origin.intercept(coef) - (spectrum.outliers.origin_residual + shrunk)

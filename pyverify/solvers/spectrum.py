@@ -14,13 +14,14 @@ from pyverify.data.rows import MAX_LOADED_VALUES, require_loadable
 from .centring import EPS, Centre, column_norms, column_squares
 from .design import Design
 from .linalg import Cholesky, Reflection, row_graded_svd, singular_vectors
-from .outliers import Subset, may_hide_outliers, root_weights, rotate_outliers
+from .outliers import Subset, may_hide_outliers, outlier_error, root_weights, rotate_outliers
 from .problem import RegressionProblem
 from .summaries import Moments, QRFactor, heavy_first
 
 UNIFORM = np.ones(1)
 """The roots of the columns' relative penalties, when these are all the same."""
 
+_WIDEST_COEFFICIENTS = 1e10
 _NEXT_TO_NOTHING = 2.0**-100
 _NARROWEST_TIER, _WIDEST_TIER = 3, 100
 
@@ -132,6 +133,15 @@ def spectrum_of(problem: RegressionProblem, roots: Array = UNIFORM) -> Spectrum:
     if fast is None or (_may_hide_outliers(problem, fast) and problem.outliers):
         return stable_spectrum(problem, roots)
     return fast
+
+
+def require_resolved(problem: RegressionProblem, spectrum: Spectrum, coef: Array) -> None:
+    """Standardising by an outlier's size can make one coefficient's rounding swamp another."""
+    if problem.standardize and spectrum.outliers and problem.outliers:
+        terms = np.abs(coef * spectrum.scales[:, None])
+        if ((terms > 0) & (_WIDEST_COEFFICIENTS * terms < terms.max(axis=0))).any():
+            trouble = "standardising by them leaves too few digits at this lam"
+            raise outlier_error(problem.outliers, trouble)
 
 
 def _may_hide_outliers(problem: RegressionProblem, spectrum: Spectrum) -> bool:

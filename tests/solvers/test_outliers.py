@@ -150,3 +150,12 @@ def test_long_tails_and_fading_weights_are_not_outliers(monkeypatch):
     assert outliers.find_outliers(ArrayRows(X, y, 0.9 ** np.arange(3000)), 500) is None
     X[500:, :2] = 1e15  # where most rows hold a code, the rest stand out
     assert len(outliers.find_outliers(ArrayRows(X, y), 500).positions) == 500
+
+
+def test_standardising_by_an_outlier_is_refused_where_it_swamps_the_other_columns():
+    X, y, w = draw(18, 4)
+    in_x_and_y(X, y, w)
+    whole = pyverify.decompose(X, y, standardize=True)
+    for job in whole.fit, whole.loo_residuals:
+        with pytest.raises(InputError, match="standardising by them"):
+            job(0)
