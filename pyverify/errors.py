@@ -14,4 +14,4 @@ class MissingToolError(PyverifyError):
 
 
 class AccuracyWarning(UserWarning):
-    """A result was returned, but it has fewer right digits than usual."""
+    """For programs' warning filters. The solvers give none: they are accurate, or they refuse."""

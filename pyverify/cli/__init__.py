@@ -15,7 +15,7 @@ from typing import Any
 
 import click
 
-from pyverify.errors import AccuracyWarning, PyverifyError
+from pyverify.errors import PyverifyError
 
 from .interrupts import can_run_apart, run_apart
 from .printing import printable
@@ -83,13 +83,11 @@ class _Apart(click.Command):
 
 @contextmanager
 def _plain_errors() -> Iterator[None]:
-    """One line for each error and warning, unless PYVERIFY_DEBUG asks for Python's own reports."""
+    """One line for an error and no library's warnings, unless PYVERIFY_DEBUG is set."""
     debugging = bool(os.environ.get("PYVERIFY_DEBUG"))
     with warnings.catch_warnings():
         if not debugging:
             warnings.simplefilter("ignore")
-            warnings.simplefilter("once", AccuracyWarning)
-            warnings.showwarning = _show_warning
         try:
             yield
         except (BrokenPipeError, click.exceptions.Exit, click.Abort):
@@ -108,10 +106,6 @@ def _plain_errors() -> Iterator[None]:
                 printable(f"pyverify failed with {type(error).__name__}: {error}\n")
                 + "That is a fault of its own. Set PYVERIFY_DEBUG=1 to see where it happened."
             ) from error
-
-
-def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
-    click.echo(printable(f"Warning: {message}"), err=True)
 
 
 @click.group(cls=Workbench, context_settings={"help_option_names": ["-h", "--help"]})

@@ -13,7 +13,7 @@ import pytest
 from click.testing import CliRunner
 from rich.text import Text
 
-from pyverify import AccuracyWarning, InputError
+from pyverify import InputError
 from pyverify.cli import claims, main, printing
 from pyverify.output import replacing, write_text
 
@@ -31,12 +31,13 @@ def test_a_fault_of_our_own_is_no_verdict_and_no_traceback(monkeypatch):
     assert "failed with IndexError" in result.stderr
 
 
-def test_only_our_own_warnings_are_shown_and_in_one_line(monkeypatch):
+def test_a_warning_from_a_library_is_not_shown(monkeypatch):
     def warn():
         warnings.warn("overflow encountered", RuntimeWarning, stacklevel=1)
-        warnings.warn("few digits", AccuracyWarning, stacklevel=1)
 
-    assert run_with(warn, monkeypatch).stderr == "Warning: few digits\n"
+    with warnings.catch_warnings(record=True) as shown:
+        assert run_with(warn, monkeypatch).exit_code == 0
+    assert not shown
 
 
 def test_control_characters_stay_text(monkeypatch):
