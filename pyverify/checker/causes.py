@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from .capabilities import Support
 from .diagnosis import diagnose
 from .findings import Finding
-from .regimes import REGIMES, in_order, is_hard
+from .regimes import BY_NAME, REGIMES, in_order, is_hard
 from .search import Progress
 from .shrink import Shrinker, alternatives
 from .solver import OutOfTime
@@ -157,7 +157,8 @@ class Grouping:
     def _find_remedies(self, finding: Finding) -> None:
         support, example = self.support, finding.example
         for regime in in_order(example.needs) if not example.reply.fatal else ():
-            tried = alternatives(support, example, regime)
+            lesser = BY_NAME[regime].lesser_remedies(example.problem)
+            tried = itertools.chain(lesser, alternatives(support, example, regime))
             right = (words for words, problem in tried if support.run(problem).status == "passed")
             finding.remedies += tuple(itertools.islice(right, 1))
         finding.remedies = tuple(dict.fromkeys(finding.remedies))

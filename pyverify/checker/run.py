@@ -5,7 +5,7 @@ import sys
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from hypothesis.database import ExampleDatabase
@@ -151,6 +151,8 @@ def check(
     if run.interrupted:
         raise Interrupted(result)
     if save_baseline is not None:
+        if result.stopped:
+            return replace(result, undecided="a partial run saves no baseline")
         memory.save_baseline(result, save_baseline)
     return result
 

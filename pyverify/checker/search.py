@@ -9,10 +9,10 @@ from hypothesis import Phase
 
 from .capabilities import Support
 from .problem import Problem
-from .regimes import for_response, regimes_of
+from .regimes import for_response, is_hard, regimes_of
 from .solver import OutOfTime
 from .strategies import mixtures, quiet_settings
-from .trials import Trial
+from .trials import FEW_DIGITS, Trial
 
 Progress = Callable[[str, int, int], None]
 
@@ -65,6 +65,21 @@ class Search:
         for problem in reversed(problems):
             run = hypothesis.example(problem=problem)(run)
         quiet_settings(1, [Phase.explicit])(run)()
+        self._withdraw_routine_excuses()
+
+    def _withdraw_routine_excuses(self) -> None:
+        """A warning cannot excuse a wrong result on most of the easy problems of a regime."""
+        solver = self.support.solver
+        easy = [t for t in self.trials if t.problem.small and not is_hard(t.problem)]
+        for regimes in {t.needs for t in easy if t.status == "warned" and len(t.needs) == 1}:
+            alone = [trial for trial in easy if trial.needs == regimes]
+            excused = [t.first_failed for t in alone if t.status == "warned"]
+            wrong = sum(found.digits_right < FEW_DIGITS for found in excused if found)
+            if wrong >= max(3, len(alone) / 2):
+                solver.warns_in.append(regimes)
+                for trial in easy:
+                    if trial.status == "warned" and regimes <= trial.needs:
+                        solver.assess(trial)
 
     def explore(self, seed: int) -> None:
         """Let Hypothesis mix regimes, and climb toward the largest error against the budget."""

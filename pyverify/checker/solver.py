@@ -101,7 +101,9 @@ class Solver:
         if "intercept" not in self.description.takes and "intercept" not in self.pins:
             self.pins["intercept"] = self.model.has_intercept(answer)
         problem = self.pose(self.benign) or self.benign
-        self._usual, self._always_warns = answer, reply.warning is not None
+        self._usual = answer
+        # The sets of regimes in which its warnings are routine, and so excuse nothing that is easy.
+        self.warns_in: list[frozenset[str]] = [] if reply.warning is None else [frozenset()]
         self._usual_regimes = regimes_of(problem)
         return self._assessed(problem, reply, answer)
 
@@ -144,8 +146,12 @@ class Solver:
             wanted = " or ".join(self.model.sufficient)
             reply = replace(reply, error=f"the result holds no {wanted}", blame="crash")
         trial = Trial(problem, reply, answer, self.needs(problem))
-        trial.assess(self.judge, always_warns=self._always_warns)
+        self.assess(trial)
         return trial
+
+    def assess(self, trial: Trial) -> None:
+        routinely = any(regimes <= trial.needs for regimes in self.warns_in)
+        trial.assess(self.judge, warns_routinely=routinely)
 
     def _answer(self, problem: Problem) -> Answer | None:
         reply, answer = self._ask(problem)

@@ -91,14 +91,15 @@ class Trial:
         self.failures = [failure for failure in self.failures if failure.quantity == "inputs"]
         self.status, self.excuse = "failed" if self.failures else status, excuse
 
-    def assess(self, judge: Judge, *, always_warns: bool) -> None:
+    def assess(self, judge: Judge, *, warns_routinely: bool) -> None:
+        self.failures, self.status, self.excuse = [], "failed", ""
         if self.reply.modified:
             names = " and ".join(self.reply.modified)
             self.failures.append(Failure("inputs", "modified-input", f"the fit changed {names}"))
             if self.problem.refit:  # the earlier fit has spoilt this one, through no second fault
                 return
         if self.reply.error is None:
-            self._assess_answer(judge, always_warns=always_warns)
+            self._assess_answer(judge, warns_routinely=warns_routinely)
         else:
             self._assess_error(judge, self.reply.error)
 
@@ -112,7 +113,7 @@ class Trial:
         if blame == "refused" or broke_down or not judge.owes_answer(problem):
             self.let_off("refused", message)
 
-    def _assess_answer(self, judge: Judge, *, always_warns: bool) -> None:
+    def _assess_answer(self, judge: Judge, *, warns_routinely: bool) -> None:
         self.comparisons = judge(self.problem, self.answer)
         failed, warning = self.first_failed, self.reply.warning
         if failed is None:
@@ -121,7 +122,7 @@ class Trial:
             return
         diverged = next((c for c in self.comparisons if c.quantity == "objective"), None)
         # A warning is no excuse on a problem that gives no cause for it.
-        excuse = warning if self.needs and (is_hard(self.problem) or not always_warns) else None
+        excuse = warning if self.needs and (is_hard(self.problem) or not warns_routinely) else None
         if diverged and (excuse or failed is diverged):
             remark = diverged.remark + (
                 f", which no warning excuses ({warning})" if warning else ""

@@ -1,4 +1,5 @@
 import json
+import re
 import shlex
 import shutil
 import subprocess
@@ -73,6 +74,7 @@ def unruly(tmp_path):
 def run_script(folder):
     (script,) = folder.iterdir()
     assert "import pyverify" not in script.read_text()
+    assert not re.search("[\"']/", script.read_text())  # no absolute path
     return subprocess.run([sys.executable, script], capture_output=True, text=True, cwd=folder)
 
 
@@ -174,26 +176,34 @@ def test_a_check_that_cannot_run_exits_2(cli, arguments, message):
     assert message in result.stderr
 
 
-def test_one_line_gives_pytest_tests_that_work_under_xdist(unruly, tmp_path):
+def test_one_fault_fails_one_test_also_in_a_class_and_under_xdist(unruly, tmp_path):
     pytest.importorskip("xdist")
     (tmp_path / "test_mine.py").write_text(
         "from pyverify.checker import suite\n"
-        f"settings = dict(skip={only('wide')[1]!r})\n"
-        f"test_new = suite('{unruly}:raises', **settings)\n"
+        f"settings = dict(skip={only('wide', 'degenerate')[1]!r})\n"
+        f"class TestMine:\n    test_new = suite('{unruly}:raises', **settings)\n"
         f"test_known = suite('{unruly}:raises', known={{'crash.wide': 'later'}}, **settings)\n"
     )
-    pytest_run = [sys.executable, "-m", "pytest", "-n", "2", "-rfxp", "-k", "gram-posdef"]
+    pytest_run = [sys.executable, "-m", "pytest", "-n", "1", "-rfxp", "-k", "gram-posdef"]
     output = subprocess.run(pytest_run, cwd=tmp_path, capture_output=True, text=True).stdout
-    assert "FAILED test_mine.py::test_new[gram-posdef-wide]" in output
-    assert "PASSED test_mine.py::test_new[gram-posdef-ordinary]" in output
+    assert output.count("FAILED") == 1
+    assert "FAILED test_mine.py::TestMine::test_new[gram-posdef-wide]" in output
+    assert "PASSED test_mine.py::TestMine::test_new[gram-posdef-ordinary]" in output
     assert "XFAIL test_mine.py::test_known[gram-posdef-wide] - crash.wide: later" in output
 
 
-def test_a_suite_works_inside_a_class(unruly, tmp_path):
-    (tmp_path / "test_mine.py").write_text(
-        "from pyverify.checker import suite\n"
-        f"class TestMine:\n    test_it = suite('{unruly}:right', skip={only()[1]!r})\n"
-    )
-    pytest_run = [sys.executable, "-m", "pytest", "-rp"]
-    output = subprocess.run(pytest_run, cwd=tmp_path, capture_output=True, text=True).stdout
-    assert "PASSED test_mine.py::TestMine::test_it[closed-form-ordinary]" in output
+def test_a_run_in_ci_logs_its_progress_and_annotates_its_findings(cli, root, monkeypatch):
+    monkeypatch.setenv("GITHUB_ACTIONS", "true")
+    monkeypatch.setattr("pyverify.cli.check.SECONDS_BETWEEN_LINES", 0)
+    monkeypatch.chdir(root)
+    result = cli("check", "examples/solvers.py:halved", *only(), "--json")
+    assert json.loads(result.stdout)["model"]["name"] == "ridge"
+    assert "Checking: 1 of" in result.stderr
+    assert "::error file=examples/solvers.py,title=pyverify%3A convention.half" in result.stderr
+
+
+def test_a_table_of_one_s_own_is_tried(cli, root, tmp_path):
+    (table := tmp_path / "table.csv").write_text("a,b,y\n1,2,3\n4,1,0\n2,7,5\n0,3,1\n")
+    arguments = (f"{root}/examples/solvers.py:right", *only(), "--data", table)
+    assert "your data: 4 passed" in cli("check", *arguments, "--target", "y").stdout
+    assert cli("check", *arguments).exit_code == 2

@@ -70,6 +70,17 @@ def test_always_warning_excuses_no_easy_input(check, textbook):
     assert "coef.weights" in [finding.id for finding in check(solver, "weights").findings]
 
 
+def test_a_warning_excuses_no_regime_as_a_whole(check, textbook):
+    def solver(X, y, lam):
+        coef, _ = textbook.qr(X, y, lam, intercept=False)
+        if X.shape[1] <= len(X):
+            return coef
+        warnings.warn("did not converge", stacklevel=1)
+        return coef / 2
+
+    assert [finding.id for finding in check(solver, "wide").findings] == ["coef.wide"]
+
+
 def test_what_plain_code_never_offered_is_not_tested(check):
     def solver(X, y, lam):
         x_mean, y_mean = X.mean(axis=0), y.mean()

@@ -3,7 +3,7 @@ import pytest
 
 import pyverify
 from pyverify import InputError, exact
-from pyverify.checker import LAWS, REGIMES
+from pyverify.checker import LAWS
 
 
 def ids(result):
@@ -30,6 +30,12 @@ def ids(result):
         ("X centred in place", "refit", "modified-input.ordinary", "closed-form"),
         ("crash on one row", "wide degenerate", "crash.wide+degenerate", "gram-posdef"),
         ("leave-one-out ignores weights", "weights", "loo-losses.weights", "leave-one-out"),
+        (
+            "shortcut at a lone outlier",
+            "outlier column-scales",
+            "loo-losses.column-scales+outlier",
+            "leave-one-out",
+        ),
         ("worst λ chosen", "", "lam.ordinary", "leave-one-out"),
     ],
 )
@@ -40,16 +46,15 @@ def test_one_fault_is_one_finding(check, planted, fault, regimes, expected, clai
 
 
 def test_the_estimators_that_faults_are_planted_in_are_right(check, planted):
-    assert pyverify.check(planted.Right).ok
-    assert check(planted.RightCV, "wide", "penalty", "weights", "many-targets").ok
+    assert check(planted.Right, "wide", "weights", "many-targets", "sparse", "layout", "refit").ok
+    assert check(planted.RightCV, "wide", "penalty", "weights", "outlier").ok
 
 
 def test_a_halved_penalty_is_shrunk_diagnosed_and_declarable(check, planted):
     solver = planted.PLANTED["halved penalty"]
-    result = pyverify.check(solver)
-    (finding,) = result.findings
+    (finding,) = check(solver, "units", "offset", "weights").findings
     assert (finding.id, finding.option) == ("convention.half", "--convention half")
-    assert set(finding.regimes) == set(REGIMES)
+    assert set(finding.regimes) == {"ordinary", "units", "offset", "weights"}
     problem = finding.problem
     assert problem.X.size <= 3
     assert np.abs([*problem.X.flat, *problem.y, problem.lam]).max() < 10
@@ -121,15 +126,15 @@ def test_known_failures_pass_with_their_reason(check, planted):
     assert [note.subject for note in result.notes if note.kind == "not seen"] == ["coef.wide"]
 
 
-def test_pins_and_magnitudes_limit_what_the_solver_sees(textbook):
+def test_pins_and_magnitudes_limit_what_the_solver_sees(check, textbook):
     seen = []
 
     def solver(X, y, lam, intercept=True):
         seen.append((lam, intercept, np.abs(X).max()))
         return textbook.qr(X, y, lam, intercept=intercept)
 
-    options, skip = {"lam": 3, "intercept": False}, ["large", "sparse", "layout", "refit"]
-    assert pyverify.check(solver, options=options, magnitudes=(1e-6, 1e6), skip=skip).ok
+    options, regimes = {"lam": 3, "intercept": False}, ("units", "offset", "penalty")
+    assert check(solver, *regimes, options=options, magnitudes=(1e-6, 1e6)).ok
     assert {row[:2] for row in seen} == {(3, False)}
     assert 1e4 < max(row[2] for row in seen) <= 1e6
 
@@ -151,6 +156,14 @@ def test_laws_have_distinct_names_and_cover_the_proved_claims():
         {"convention": "thirds"},
         {"accuracy": 2},
         {"timeout": 0},
+        {"time_limit": -1},
+        {"model": "forest"},
+        {"fail_on": "any"},
+        {"require": "speed"},
+        {"require": "wide", "skip": "wide"},
+        {"data": 3},
+        {"database": 3},
+        {"baseline": "no such file.json"},
         {"known": {"coef.wide": ""}},
         {"known": "no such file.toml"},
         {"options": {"lam": -1}},

@@ -30,3 +30,14 @@ def test_a_run_with_nothing_to_show(hostile_result):
     assert ">passed<" in page
     assert "Findings" not in page
     assert "No trial had numbers" in page
+
+
+def test_the_page_opens_with_the_findings_and_copies_a_script(hostile_result, phone, tmp_path):
+    (page := tmp_path / "check.html").write_text(check_page(hostile_result), encoding="utf-8")
+    phone.add_init_script("navigator.clipboard.writeText = async text => { window.copied = text }")
+    phone.goto(page.as_uri())
+    assert phone.locator("main > ol > li").first.inner_text().startswith("critical")
+    phone.locator("summary").first.click()
+    phone.locator("button").first.click()
+    assert phone.evaluate("window.copied") == hostile_result.findings[0].script
+    assert phone.complaints == []

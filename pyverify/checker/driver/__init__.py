@@ -117,9 +117,9 @@ class Driver:
             warnings.showwarning = note
             try:
                 # An earlier fit may change the inputs too; a container may stand for other values.
-                before = _inputs(variables) if request["refit"] else {}
+                at_first = _inputs(variables) if request["refit"] else {}
                 run(adapter.prepare(request), variables)
-                before = before or _inputs(variables)
+                before = at_first or _inputs(variables)
                 run(adapter.fit(request), variables)
                 fitted = variables["model"]
                 entries = {**adapter.objective(fitted, request), **adapter.remarks(fitted, request)}

@@ -5,17 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..problem import Problem
-from .regime import (
-    FAR,
-    Alternative,
-    Draft,
-    Pick,
-    Regime,
-    Stage,
-    decade,
-    fresh,
-    with_fresh_numbers,
-)
+from .regime import FAR, Alternative, Draft, Pick, Regime, Stage, decade, fresh, with_fresh_numbers
 
 
 class Collinear(Regime):

@@ -5,16 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..problem import Floats, Problem
-from .regime import (
-    FAR,
-    Alternative,
-    Draft,
-    Pick,
-    Regime,
-    Stage,
-    decade,
-    part_of,
-)
+from .regime import FAR, Alternative, Draft, Pick, Regime, Stage, decade, part_of
 
 
 class ColumnScales(Regime):

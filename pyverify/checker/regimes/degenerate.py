@@ -5,15 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..problem import SMALL_ROWS, Problem
-from .regime import (
-    Alternative,
-    Draft,
-    Regime,
-    Stage,
-    decade,
-    fresh,
-    with_fresh_numbers,
-)
+from .regime import Alternative, Draft, Regime, Stage, decade, fresh, with_fresh_numbers
 
 
 class Degenerate(Regime):

@@ -6,11 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..problem import Problem
-from .regime import (
-    Alternative,
-    Capability,
-    Regime,
-)
+from .regime import Alternative, Capability, Regime
 
 
 def in_float64(problem: Problem) -> Problem:

@@ -7,11 +7,7 @@ import numpy as np
 
 from ..problem import Problem
 from .float32 import in_float64
-from .regime import (
-    Alternative,
-    Capability,
-    Regime,
-)
+from .regime import Alternative, Capability, Regime
 
 
 def _typed(benign: Problem, like: Problem) -> Problem:

@@ -6,15 +6,10 @@ from ..problem import SMALL_COLUMNS, SMALL_ROWS, Problem
 from .collinear import Collinear
 from .column_scales import ColumnScales
 from .offset import Offset
-from .regime import (
-    Alternative,
-    Draft,
-    Regime,
-    Stage,
-)
+from .regime import Alternative, Draft, Regime, Stage
 
-# Each is just past a likely size of block, or of a 16-bit index.
-ROWS = {"rows": 2049, "more rows": 4097, "most rows": 65_537}
+# Each is past a likely size of block, or of a 16-bit index.
+ROWS = {"rows": 2049, "more rows": 4097, "most rows": 70_001}
 
 
 class Large(Regime):

@@ -5,11 +5,7 @@ from dataclasses import replace
 
 from ..driver.containers import LAYOUTS
 from ..problem import Problem
-from .regime import (
-    Alternative,
-    Regime,
-    container,
-)
+from .regime import Alternative, Regime, container
 
 
 class Layout(Regime):

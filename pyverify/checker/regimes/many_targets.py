@@ -6,13 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..problem import SMALL_ROWS, Problem
-from .regime import (
-    Alternative,
-    Capability,
-    Draft,
-    Regime,
-    Stage,
-)
+from .regime import Alternative, Capability, Draft, Regime, Stage
 
 
 def several_targets(benign: Problem, like: Problem) -> Problem:

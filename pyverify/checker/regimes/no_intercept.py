@@ -4,10 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ..problem import Problem
-from .regime import (
-    Alternative,
-    Regime,
-)
+from .regime import Alternative, Regime
 
 
 class NoIntercept(Regime):

@@ -5,11 +5,7 @@ from dataclasses import replace
 
 from ..driver.refits import REFITS
 from ..problem import Problem
-from .regime import (
-    Alternative,
-    Capability,
-    Regime,
-)
+from .regime import Alternative, Capability, Regime
 
 
 class Refit(Regime):

@@ -132,6 +132,10 @@ class Regime:
         """Problems like this one that may lie outside the regime, the nearest first."""
         raise NotImplementedError
 
+    def lesser_remedies(self, problem: Problem) -> Iterator[Alternative]:
+        """Smaller changes that may mend a failure, though they stay within the regime."""
+        return iter(())
+
     def soften(self, problem: Problem, pick: Pick) -> Problem:
         """With milder magnitudes. The last option of each pick must leave the problem as it is."""
         return problem

@@ -5,13 +5,7 @@ from dataclasses import replace
 
 from ..driver.containers import SPARSE
 from ..problem import Problem
-from .regime import (
-    Alternative,
-    Draft,
-    Regime,
-    Stage,
-    container,
-)
+from .regime import Alternative, Draft, Pick, Regime, Stage, container
 
 
 class Sparse(Regime):
@@ -32,7 +26,15 @@ class Sparse(Regime):
         return replace(problem, container=variant)
 
     def switch_off(self, problem: Problem) -> Iterator[Alternative]:
-        form, _, untidy = problem.container.partition("-")
-        if untidy:
-            yield "when the entries are sorted and stored once", replace(problem, container=form)
         yield "when X is dense", replace(problem, container="array")
+
+    def lesser_remedies(self, problem: Problem) -> Iterator[Alternative]:
+        if "-" in problem.container:
+            yield "when the entries are sorted and stored once", _tidy(problem)
+
+    def soften(self, problem: Problem, pick: Pick) -> Problem:
+        return pick((_tidy(problem), problem))
+
+
+def _tidy(problem: Problem) -> Problem:
+    return replace(problem, container=problem.container.partition("-")[0])

@@ -5,16 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..problem import Problem
-from .regime import (
-    Alternative,
-    Draft,
-    Pick,
-    Regime,
-    Stage,
-    decade,
-    part_of,
-    with_fresh_numbers,
-)
+from .regime import Alternative, Draft, Pick, Regime, Stage, decade, part_of, with_fresh_numbers
 
 
 class Units(Regime):

@@ -6,15 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..problem import Problem
-from .regime import (
-    Alternative,
-    Capability,
-    Draft,
-    Pick,
-    Regime,
-    Stage,
-    decade,
-)
+from .regime import Alternative, Capability, Draft, Pick, Regime, Stage, decade
 
 
 def _weighted(benign: Problem, like: Problem) -> Problem:

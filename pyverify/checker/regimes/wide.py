@@ -3,12 +3,7 @@
 from collections.abc import Iterator
 
 from ..problem import Problem
-from .regime import (
-    Alternative,
-    Draft,
-    Regime,
-    Stage,
-)
+from .regime import Alternative, Draft, Regime, Stage
 
 
 class Wide(Regime):
