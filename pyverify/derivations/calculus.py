@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from decimal import Context
+from functools import lru_cache
 
 import sympy as sp
 
@@ -32,13 +33,19 @@ def _each_term(value: sp.Expr, operation: Callable[[sp.Expr], sp.Expr]) -> sp.Ex
     return sp.Sum(each, gathered.limits) + rest if each.has(index) else size * each + rest
 
 
+@lru_cache(maxsize=32)
+def _multiplied_out(scalar: sp.Expr) -> tuple[sp.Expr, Algebra]:
+    """A scalar's normal form, and the algebra that knows what its new symbols stand for."""
+    algebra = Algebra()
+    return algebra.scalar(scalar), algebra
+
+
 def _is_implicit(of: Term, x: sp.Expr) -> bool:
     """Whether a term is a matrix of symbolic size, or depends on x through one."""
     if of.value.is_Matrix:
         return not isinstance(of.value, sp.MatrixBase)
-    algebra = Algebra()
-    determinants = algebra.scalar(of.value).atoms(sp.Determinant)
-    return algebra.hides(x) or any(part.has(x) for part in determinants)
+    value, algebra = _multiplied_out(of.value)
+    return algebra.hides(x) or any(part.has(x) for part in value.atoms(sp.Determinant))
 
 
 def _in_variable(
@@ -47,7 +54,6 @@ def _in_variable(
     operation: Callable[[sp.Expr], sp.Expr],
     *,
     by_term: bool = True,
-    algebra: Algebra | None = None,
 ) -> sp.Expr:
     """Apply an operation on functions of one variable, which no matrix may hide."""
     is_entry = isinstance(variable.value, sp.Indexed) and not of.value.has(sp.Sum, Diagonal)
@@ -57,8 +63,7 @@ def _in_variable(
         return of.value.applyfunc(operation)
     if _is_implicit(of, variable.value):
         raise StepError(f"{of} is not an explicit function of {variable}")
-    algebra = algebra or Algebra()
-    value = algebra.scalar(of.value)
+    value, algebra = _multiplied_out(of.value)
     return algebra.restore(_each_term(value, operation) if by_term else operation(value))
 
 
@@ -170,13 +175,12 @@ def solution(of: Term, variable: Term, *, name: str) -> Term:
             raise StepError(f"{of} has {len(roots)} roots in {variable}, not one")
         return sp.factor(roots[0])
 
-    algebra = Algebra()
-    root = _in_variable(of, variable, solve, by_term=False, algebra=algebra)
+    root = _in_variable(of, variable, solve, by_term=False)
     # An inner product has lost its notation by now, so the slope stands for the coefficient.
     text = f"d/d{variable} {of.bracketed}"
     conditions = [
         Condition(value, "≠", text if value.has(sp.Trace) else _shown(value))
-        for value in map(algebra.restore, leading)
+        for value in map(_multiplied_out(of.value)[1].restore, leading)
         if not value.is_nonzero
     ]
     return built(root, notation.name(name), of).provided(*conditions)

@@ -14,7 +14,7 @@ from pyverify.statements.algebra.letters import (
     matrix_factors,
     termwise,
 )
-from pyverify.statements.algebra.prover import Relation, shows
+from pyverify.statements.algebra.prover import Relation, provers, shows
 from pyverify.statements.algebra.signs import Signs
 from pyverify.statements.algebra.words import Algebra, Word, Words, combine, times
 from pyverify.statements.errors import StepError
@@ -29,7 +29,7 @@ class Context:
 
     def __init__(self, hypotheses: Sequence[Relation] = ()) -> None:
         self.algebra = Algebra()
-        self._hypotheses = hypotheses
+        self._general_hypotheses = [h for h in hypotheses if not _is_explicit(h)]
         self._substitutions: list[dict[sp.Expr, sp.Expr]] = []
         self._bounds = [h for h in hypotheses if h.sign != "="]
         for left, _, right in (h for h in hypotheses if h.sign == "="):
@@ -37,7 +37,8 @@ class Context:
                 self.algebra.assume(left, sp.ZeroMatrix(*left.shape) if right == 0 else right)
             elif isinstance(left, sp.Trace) and left.arg.shape == (1, 1):
                 self.algebra.assume(left.arg, sp.MatMul(right, sp.Identity(1)))
-            else:
+            elif not (left.is_number or (left.is_integer and right.is_number)):
+                # A size stays a symbol, or matrices would be taken for vectors.
                 self._substitutions.append({left: right})
 
     def normal(self, scalar: sp.Expr) -> sp.Expr:
@@ -48,16 +49,24 @@ class Context:
 
     def confirms(self, relation: Relation) -> bool:
         """By rewriting with the hypotheses, or else as `decide` would, in the bases of an SVD."""
-        with suppress(StepError):
-            if self.rewrites(relation):
-                return True
+        if self.rewrites(relation):
+            return True
         if relation.sign == "≈" or _is_explicit(relation):
             return False
-        hypotheses = [h for h in self._hypotheses if not _is_explicit(h)]
         with budget.limited_to(_SECONDS):
-            return shows(relation, hypotheses)
+            return shows(relation, self._general_hypotheses)
+
+    def is_contradictory(self) -> bool:
+        with budget.limited_to(_SECONDS):
+            return not any(provers(self._general_hypotheses))
 
     def rewrites(self, relation: Relation) -> bool:
+        try:
+            return self._rewrites(relation)
+        except StepError:  # such as an inverse that words cannot cancel
+            return False
+
+    def _rewrites(self, relation: Relation) -> bool:
         left, sign, right = relation
         if left.is_Matrix or right.is_Matrix:
             return self._compare_matrices(left, sign, right)

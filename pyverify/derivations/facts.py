@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
 from typing import Literal
 
 import sympy as sp
@@ -9,8 +11,12 @@ import sympy as sp
 from pyverify.derivations.context import RELATIONS, Context
 from pyverify.derivations.terms import Condition, Operand, Term, term
 from pyverify.statements.algebra.prover import Relation
+from pyverify.statements.algebra.translation import SIGNS, Translation
 from pyverify.statements.errors import StepError
+from pyverify.statements.parser import parse
+from pyverify.statements.syntax import Node
 from pyverify.statements.writing import notation
+from pyverify.statements.writing.formulas import written
 from pyverify.statements.writing.notation import Notation
 
 _OPPOSITE = {"=": "≠", "≠": "=", "<": "≥", "≤": ">", ">": "≤", "≥": "<"}
@@ -56,16 +62,19 @@ class Fact:
 
 def context(given: Sequence[Fact]) -> Context:
     """What follows from these facts. Anything would follow from a contradiction."""
-    relations = [fact.relation for fact in given]
-    for k, (left, sign, right) in enumerate(relations):
-        if given[k].kind != "assumption":
-            continue
-        others = Context(relations[:k] + relations[k + 1 :])
-        if others.confirms(Relation(left, _OPPOSITE[sign], right)):
-            raise StepError(
-                f"{given[k]} contradicts the signs of its symbols or another hypothesis"
-            )
-    return Context(relations)
+    if _contradict(tuple(fact.relation for fact in given if fact.kind == "assumption")):
+        hypotheses = " and ".join(str(fact) for fact in given if fact.kind == "assumption")
+        raise StepError(f"{hypotheses}: that cannot hold, given the signs of the symbols")
+    return Context([fact.relation for fact in given])
+
+
+@lru_cache(maxsize=256)
+def _contradict(hypotheses: tuple[Relation, ...]) -> bool:
+    for k, (left, sign, right) in enumerate(hypotheses):
+        others = Context(hypotheses[:k] + hypotheses[k + 1 :])
+        if others.rewrites(Relation(left, _OPPOSITE[sign], right)):
+            return True
+    return bool(hypotheses) and Context(hypotheses).is_contradictory()
 
 
 def _provisos(conditions: Sequence[Condition], known: Context) -> tuple[str, ...]:
@@ -108,6 +117,42 @@ def holds(*chain: Operand | str, given: Sequence[Fact] = ()) -> Fact:
 def equal(first: Operand, *others: Operand, given: Sequence[Fact] = ()) -> Fact:
     """Check that each term equals the next."""
     return holds(first, *(part for other in others for part in ("=", other)), given=given)
+
+
+def _read_chain(statement: str) -> list[Term | str]:
+    conclusions, translate = parse(statement).conclusions, Translation()
+
+    def as_term(node: Node) -> Term:
+        conditions = (
+            Condition(left.arg, "invertible", written(subject.args[0]).text)
+            if part.op == "inv"
+            else Condition(left - right, "≠" if sign == "≠" else "≥", _less(subject, right))
+            for part, subject, (left, sign, right) in translate.conditions(node)
+        )
+        return Term(translate(node), written(node)).provided(*conditions)
+
+    for before, after in pairwise(conclusions):
+        if written(before.right) != written(after.left):
+            raise StepError(f"a fact is one chain, so split this at `and`: {statement}")
+    links = ((SIGNS[sign], as_term(right)) for _, sign, right in conclusions)
+    return [as_term(conclusions[0].left), *(part for link in links for part in link)]
+
+
+def _less(subject: Node, bound: sp.Expr) -> str:
+    return written(subject).text + (f" − {bound}" if bound else "")
+
+
+def stated(statement: str, *, given: Sequence[Fact] = ()) -> Fact:
+    """Check a chain in the language of `decide`, such as `stated("0 <= H < I")`."""
+    return holds(*_read_chain(statement), given=given)
+
+
+def supposed(statement: str) -> Fact:
+    """A hypothesis in the language of `decide`, such as `supposed("rank(X) == p")`."""
+    match _read_chain(statement):
+        case [Term() as left, str(sign), Term() as right]:
+            return assume(left, sign, right)
+    raise StepError(f"a hypothesis is one relation: {statement}")
 
 
 def definition(name: Term) -> Fact:

@@ -3,11 +3,12 @@ student who changes a formula has SymPy check the change."""
 
 import ast
 import inspect
+import linecache
 import sys
 import textwrap
 from collections import defaultdict
 from collections.abc import Iterator
-from types import FunctionType, ModuleType
+from types import FunctionType
 
 from pyverify.derivations.numbers import as_literal
 from pyverify.derivations.sections import Section
@@ -16,13 +17,22 @@ from pyverify.statements.writing.cells import Cell, code_cell, markdown_cell
 from pyverify.statements.writing.formats import Prose
 
 
-def _source(code: FunctionType | ModuleType) -> tuple[list[str], int]:
+def _source(script: FunctionType) -> tuple[list[str], int]:
     try:
-        return inspect.getsourcelines(code)
-    except (OSError, TypeError):
+        return inspect.getsourcelines(script)
+    except OSError:
         raise InputError(
             "a notebook holds the lesson's code, which cannot be found; put the lesson in a file"
         ) from None
+
+
+def _home(script: FunctionType, name: str) -> str | None:
+    """The module of this package from which a lesson's global name can be imported."""
+    value = script.__globals__[name]
+    modules = sorted(key for key in sys.modules if key.startswith(f"{__package__}."))
+    preferred = [getattr(value, "__module__", ""), script.__module__]
+    candidates = (module for module in (*preferred, *modules) if module in modules)
+    return next((m for m in candidates if vars(sys.modules[m]).get(name) is value), None)
 
 
 def _names(tree: ast.AST) -> set[str]:
@@ -53,12 +63,6 @@ def _setup(script: FunctionType, used: set[str]) -> str:
     """Code that defines these global names of a lesson, without running the lesson's file."""
     if script.__closure__:
         raise InputError("a lesson that is defined within a function cannot be made a notebook")
-    library = [
-        m for name, m in sorted(sys.modules.items()) if name.startswith("pyverify.derivations.")
-    ]
-    library.sort(
-        key=lambda module: (module.__name__ != script.__module__, ".lessons." in module.__name__)
-    )
     imports: dict[str, list[str]] = defaultdict(list)
     copied: dict[int, str] = {}
     pending, done = sorted(used), set()
@@ -67,16 +71,10 @@ def _setup(script: FunctionType, used: set[str]) -> str:
         if name in done or name not in script.__globals__:
             continue
         done.add(name)
-        value = script.__globals__[name]
-        homes = [module.__name__ for module in library if vars(module).get(name) is value]
-        if homes:
-            imports[
-                value.__module__
-                if getattr(value, "__module__", None) in homes[1:] and callable(value)
-                else homes[0]
-            ].append(name)
+        if home := _home(script, name):
+            imports[home].append(name)
             continue
-        source = "".join(_source(sys.modules.get(script.__module__) or script)[0])
+        source = "".join(linecache.getlines(script.__code__.co_filename))
         for statement in ast.parse(source).body:
             if _defines(statement, name):
                 copied[statement.lineno] = ast.unparse(statement)

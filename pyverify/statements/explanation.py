@@ -130,15 +130,14 @@ def _case_steps(case: Case, label: str) -> Iterator[ProofStep]:
         label = ""
     if tuple(directions.families) != ALL_FAMILIES or directions.equations:
         yield _structure_step(directions, label)
-    shown = {}
-    for (node, relation), argument in case.conditions:
-        if not relation.left.is_nonzero:
-            subject = _subject(node)
-            value = (subject, _shown(directions, argument.left))
-            shown[subject.text, relation] = _chain(*value, (relation.sign, typeset(relation.right)))
-    if shown:
+    checks = [
+        _chain(written(subject), _shown(directions, argument.left), (sign, typeset(right)))
+        for (_, subject, (left, sign, right)), argument in case.conditions
+        if not left.is_nonzero
+    ]
+    if checks:
         reason = "Every inverse, quotient, root and derivative exists."
-        yield ProofStep(Prose(reason), list(dict.fromkeys(shown.values())))
+        yield ProofStep(Prose(reason), list(dict.fromkeys(checks)))
     for conclusion, argument in case.conclusions:
         yield from _argument_steps(directions, conclusion, argument)
 
@@ -147,18 +146,6 @@ def _chain(first: Notation, second: Notation, *links: tuple[str, Notation]) -> N
     """first = second, unless they read the same, and then the links."""
     is_same = first.text == second.text and links
     return notation.chain(first, [*([] if is_same else [("=", second)]), *links])
-
-
-def _subject(node: Node) -> Notation:
-    """What a condition on this node is about."""
-    match node.op:
-        case "inv":
-            return notation.call("det", written(node.args[0]))
-        case "entry":
-            return name(node.args[0].shape[0])
-        case "diff":
-            return Notation("what is under a root", r"\text{what is under a root}")
-    return written(node.args[node.op == "/"])
 
 
 def _structure_step(directions: Directions, label: str) -> ProofStep:

@@ -3,13 +3,14 @@
 import functools
 import itertools
 import random
+from pathlib import Path
 
 import pytest
 import sympy as sp
 
 from pyverify.derivations import StepError, calculus, derive
 from pyverify.derivations.calculus import at, derivative, expectation, limit, solution
-from pyverify.derivations.facts import assume, equal, holds
+from pyverify.derivations.facts import assume, equal, holds, stated, supposed
 from pyverify.derivations.lessons import risk
 from pyverify.derivations.lessons.models import (
     Ridge,
@@ -48,6 +49,7 @@ from pyverify.statements.algebra.letters import (
     Unit,
     entry,
 )
+from pyverify.statements.sheet import read_sheet
 
 OPPOSITE = {"<": "≥", "≤": ">", ">": "≤", "≥": "<", "≠": "="}
 
@@ -305,6 +307,30 @@ def test_false_or_unsupported_claims_are_refused(name):
 def test_an_inverse_may_be_supposed_to_exist():
     G = X.T * X
     assert equal(trace(X * G.inv * X.T), p, given=[assume(determinant(G), "≠", 0)])
+
+
+def test_lessons_have_the_language_and_the_reach_of_decide():
+    full_rank, ridge = supposed("rank(X) == p"), Ridge()
+    assert str(stated("0 <= H < I")) == "0 ≤ H < I"
+    assert stated("trace(H(0)) == p", given=[full_rank])
+    assert holds((X.T * X).inv, ">", ridge.A.inv, given=[full_rank])
+    assert holds(norm2(ridge.H * y), "≤", norm2(y))
+    assert equal(derivative(ridge.J(beta), beta), 2 * ridge.A * beta - 2 * X.T * y)
+    assert equal(derivative(ridge.beta_hat, lam), -ridge.A.inv * ridge.beta_hat)
+    assert "Where $yᵀy ≠ 0$" in Step("So.", stated("y @ y / (y @ y) == 1")).note
+
+
+@pytest.mark.parametrize(
+    "entry", read_sheet(Path(__file__).parents[1] / "statements/false.txt")[::3]
+)
+def test_a_false_statement_is_no_step_unless_a_note_excludes_where_it_fails(entry, monkeypatch):
+    monkeypatch.setattr("pyverify.derivations.context._SECONDS", 0.3)
+    try:
+        given = [supposed(part) for text in entry.given for part in text.split(" and ")]
+        fact = stated(entry.statement, given=given)
+    except StepError:
+        return
+    assert fact.provisos
 
 
 def test_a_step_says_where_its_formulas_have_a_value():

@@ -1,4 +1,5 @@
 import json
+import runpy
 import shutil
 import subprocess
 import sys
@@ -85,6 +86,47 @@ def test_every_notebook_runs_and_shows_its_stored_output(derived, claim_id, show
         assert list(map(repr, shown)) == [out["data"]["text/plain"] for out in cell["outputs"]]
     stored = sum(len(cell["outputs"]) for cell in code_cells(notebook))
     assert stored == sum(len(step.facts) for step in derived(claim_id)[-1].steps)
+
+
+OWN_LESSON = """
+import fractions
+from pyverify.derivations import terms as t
+from pyverify.derivations.facts import equal as same
+from pyverify.derivations.lessons.models import Ridge, lam
+from pyverify.derivations.steps import Step, lesson
+
+TWO = int(fractions.Fraction(2))
+
+def doubled(term):
+    return TWO * term
+
+def shared():
+    yield Step("Again.", same(lam, lam))
+
+@lesson("Mine", "It uses names of its own.")
+def mine():
+    H = Ridge().H
+    reason = 'Single quotes.'
+    yield Step(reason, same(doubled(t.trace(H)), t.trace(H + H)), cites='nothing')
+    yield from shared()
+
+NOTEBOOK = mine().ipynb()
+"""
+
+
+@pytest.mark.parametrize("script", ["the example", "one with its own names"])
+def test_the_notebook_of_a_users_script_runs_elsewhere(root, tmp_path, shown, script):
+    example = (root / "examples" / "own_derivation.py").read_text(encoding="utf-8")
+    source = (
+        example + "NOTEBOOK = residual_angle().ipynb()" if script == "the example" else OWN_LESSON
+    )
+    (tmp_path / "script.py").write_text(source, encoding="utf-8")
+    names = runpy.run_path(str(tmp_path / "script.py"), run_name="__main__")
+    cells, namespace = code_cells(json.loads(names["NOTEBOOK"])), {}
+    for cell in cells:
+        exec(cell["source"], namespace)
+    stored = [out["data"]["text/plain"] for cell in cells for out in cell["outputs"]]
+    assert list(map(repr, shown)) == stored != []
 
 
 def test_a_notebook_cell_that_is_made_false_fails(derived, shown):

@@ -1,3 +1,5 @@
+import ast
+import graphlib
 import runpy
 import subprocess
 import sys
@@ -23,6 +25,23 @@ def test_every_row_marked_for_sympy_and_every_pitfall_is_derived(shared):
 def test_every_claim_but_a_pitfall_has_a_worked_example(derived, claim_id):
     sections = 1 if claim_id.startswith("pitfall-") else 2
     assert {len(derivation.sections) for derivation in derived(claim_id)} == {sections}
+
+
+def test_imports_form_no_circle(root):
+    imports = {}
+    for folder in ("statements", "derivations"):
+        for path in (root / "pyverify" / folder).rglob("*.py"):
+            name = ".".join(path.relative_to(root).with_suffix("").parts).removesuffix(".__init__")
+            nodes = ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+            imports[name] = {
+                module
+                for node in nodes
+                if isinstance(node, ast.ImportFrom)
+                for module in (node.module, *(f"{node.module}.{a.name}" for a in node.names))
+            }
+    assert "pyverify.derivations.steps" in graphlib.TopologicalSorter(imports).static_order()
+    used = (module for name in imports if ".statements" in name for module in imports[name])
+    assert not [module for module in used if ".derivations" in module]
 
 
 def test_listing_the_derivations_does_not_import_sympy():

@@ -22,9 +22,10 @@ _MAX_BITS = 2000
 
 
 class Condition(NamedTuple):
-    """What must hold for `node` to have a value."""
+    """What must hold of `subject` for `node` to have a value."""
 
     node: Node
+    subject: Node
     relation: Relation
 
 
@@ -49,7 +50,12 @@ def _with_noise(value: sp.Expr) -> sp.Expr:
     return value.xreplace({symbol("y"): sp.MatAdd(sp.MatMul(X, symbol("beta")), NOISE)})
 
 
-def has_corner(node: Node) -> bool:
+def _for_every_noise(condition: Condition) -> Condition:
+    left, sign, right = condition.relation
+    return condition._replace(relation=Relation(_with_noise(left), sign, right))
+
+
+def _has_corner(node: Node) -> bool:
     """Whether a node may have no derivative where its first argument is 0."""
     if node.op == "**":
         return node.args[1].op != "number" or node.args[1].number.denominator > 1
@@ -62,7 +68,7 @@ class Translation:
     def __init__(self, flat: Collection[Node] = ()) -> None:
         self._values: dict[Node, sp.Expr] = dict.fromkeys(flat, _ZERO)
         self._flat = flat
-        self._conditions: dict[Node, dict[Relation, Node]] = {}
+        self._conditions: dict[Node, dict[Relation, Condition]] = {}
         self.facts: list[Relation] = []
         """What is true of the vectors that the translation brings in."""
 
@@ -72,33 +78,34 @@ class Translation:
     def conditions(self, *roots: Node) -> list[Condition]:
         """Those of the inner parts come first."""
         for node in (node for node in walk(roots) if node not in self._conditions):
-            found = {k: v for arg in node.args for k, v in self._conditions[arg].items()}
+            found = [c for arg in node.args for c in self._conditions[arg].values()]
             if node.op == "E":  # these must hold for every noise
-                found = {r._replace(left=_with_noise(r.left)): v for r, v in found.items()}
-            self._conditions[node] = found | {r: v for v, r in self._own_conditions(node)}
-        merged = {k: v for root in roots for k, v in self._conditions[root].items()}
-        return [Condition(node, relation) for relation, node in merged.items()]
+                found = list(map(_for_every_noise, found))
+            self._conditions[node] = {c.relation: c for c in (*found, *self._own_conditions(node))}
+        return list({k: c for root in roots for k, c in self._conditions[root].items()}.values())
+
+    def _condition(self, node: Node, subject: Node, sign: str, bound: int = 0) -> Condition:
+        return Condition(node, subject, Relation(self(subject), sign, sp.Integer(bound)))
 
     def _own_conditions(self, node: Node) -> Iterator[Condition]:
         args = node.args
         match node.op:
             case "inv":
-                yield Condition(node, Relation(sp.Determinant(self(args[0])), "≠", _ZERO))
+                yield self._condition(node, Node("det", args), "≠")
             case "/":
-                yield Condition(node, Relation(self(args[1]), "≠", _ZERO))
+                yield self._condition(node, args[1], "≠")
             case "sqrt" if args[0].op != "norm2":
-                yield Condition(node, Relation(self(args[0]), "≥", _ZERO))
+                yield self._condition(node, args[0], "≥")
             case "entry" if node.number > 0:
-                size = _SIZES[args[0].shape[0]]
-                yield Condition(node, Relation(size, ">", sp.Integer(int(node.number))))
+                size = Node("symbol", name=args[0].shape[0])
+                yield self._condition(node, size, "≥", int(node.number) + 1)
             case "**":
                 exponent = self(args[1])
-                if not exponent.is_nonnegative:
-                    yield Condition(node, Relation(self(args[0]), "≠", _ZERO))
                 if not exponent.is_integer:
-                    yield Condition(node, Relation(self(args[0]), "≥", _ZERO))
-                elif not (exponent.is_Integer or exponent.is_Symbol):
-                    yield Condition(node, Relation(self(args[0]), "≠", _ZERO))
+                    yield self._condition(node, args[0], "≥")
+                # The algebra divides by the base in a power such as p − 1.
+                if not (exponent.is_nonnegative and (exponent.is_number or exponent.is_Symbol)):
+                    yield self._condition(node, args[0], "≠")
             case "diff":
                 yield from self._smoothness(node, args[0], is_noisy=False, seen=set())
 
@@ -109,11 +116,9 @@ class Translation:
             return
         seen.add((node, is_noisy))
         moves = is_noisy or derivative.name in free_symbols(node)
-        if has_corner(node) and moves and node not in self._flat:
-            base = self(node.args[0])
-            yield Condition(
-                derivative, Relation(_with_noise(base) if is_noisy else base, "≠", _ZERO)
-            )
+        if _has_corner(node) and moves and node not in self._flat:
+            condition = self._condition(derivative, node.args[0], "≠")
+            yield _for_every_noise(condition) if is_noisy else condition
         for arg in node.args:
             yield from self._smoothness(
                 derivative, arg, is_noisy=is_noisy or node.op == "E", seen=seen
