@@ -151,7 +151,9 @@ class Grouping:
 
         alike = [m for m in finding.members if m[1].quantity == finding.failure.quantity]
         worst = max(sorted(alike, key=self._priority), key=harm, default=None)
-        if worst and harm(worst) > harm((finding.example, finding.failure)):
+        # A diagnosis was made on easy problems, which show it best, unless the worst is NaN.
+        keep = finding.cause is not None and finding.finite
+        if worst and not keep and harm(worst) > harm((finding.example, finding.failure)):
             finding.example, finding.failure = self._shrunk(*worst, keep_kind=True)
 
     def _find_remedies(self, finding: Finding) -> None:
@@ -169,8 +171,6 @@ class Grouping:
         if not (solver.description.tolerance and finding.failure.comparison):
             return
         if solver.trial(finding.problem, tighten=True).status == "passed":
-            gravest, _ = max(
-                finding.members, key=lambda m: (m[1].gravity(m[0].problem), m[1].error)
-            )
+            gravest, _ = finding.gravest
             finding.mended_by_tolerance = not solver.trial(gravest.problem, tighten=True).failures
             finding.remedies += (f"with a tighter {solver.description.tolerance}",)

@@ -76,11 +76,15 @@ class Finding:
         return self.cause.id.split(".")[0] if self.cause and self.cause.id else self.failure.kind
 
     @property
+    def gravest(self) -> tuple[Trial, Failure]:
+        failures = [(self.example, self.failure), *self.members]
+        return max(failures, key=lambda pair: (pair[1].gravity(pair[0].problem), pair[1].error))
+
+    @property
     def severity(self) -> str:
         """That of its gravest failure, or one less if a tighter tolerance mends it."""
-        failures = [(self.example, self.failure), *self.members]
-        gravest = max(failure.gravity(trial.problem) for trial, failure in failures)
-        return SEVERITIES[max(gravest - self.mended_by_tolerance, 0)]
+        trial, failure = self.gravest
+        return SEVERITIES[max(failure.gravity(trial.problem) - self.mended_by_tolerance, 0)]
 
     @property
     def finite(self) -> bool:
@@ -213,6 +217,9 @@ class Finding:
                 (f"exact {self.quantity}", _shown(self.exact)),
                 ("returned", _shown(self.got)),
             ]
+        trial, failure = self.gravest
+        if failure.gravity(trial.problem) > self.failure.gravity(self.problem):
+            lines.append(("at worst", f"{failure.message} ({', '.join(in_order(trial.regimes))})"))
         if self.members:
             times = "once" if self.count == 1 else f"{self.count} times"
             lines.append(("failed", f"{times}, in {', '.join(self.regimes)}"))
