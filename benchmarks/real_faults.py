@@ -93,7 +93,7 @@ def rows(arguments):
 
 
 def specificity(finding):
-    return len(finding.needs), finding.kind != "crash"
+    return "large" not in finding.needs, len(finding.needs), finding.kind != "crash"
 
 
 if __name__ == "__main__":

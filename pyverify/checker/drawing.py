@@ -51,7 +51,9 @@ def _ordinary_data(draft: Draft, n: int, p: int, *, each_entry: bool) -> tuple[F
     if each_entry:
         whole = np.reshape([draft.pick(DIGITS) for _ in range(data.size)], data.shape)
         data = np.round(whole + draft.tenths * data / 10, 1)
-    while regimes_of(Problem(data[:, :p], data[:, p], 1.0)) - {"wide"}:
+    # In a mixture, a further regime that comes in by chance does no harm.
+    alone = each_entry or len(draft.mixture) < 2
+    while alone and regimes_of(Problem(data[:, :p], data[:, p], 1.0)) - {"wide"}:
         data = draft.numbers(n, p + 1)
     return data[:, :p].copy(), data[:, p].copy()
 

@@ -63,7 +63,7 @@ class Problem:
         return f"Problem({self.to_json()})" if self.X.size <= 200 else f"Problem{self.X.shape}"
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
-        """Hypothesis prints every explicit example, which is slow field by field."""
+        """For Hypothesis, whose printer is slow field by field and rounds the numbers."""
         printer.text(repr(self))
 
     def arguments(self) -> tuple[Any, Any]:

@@ -25,6 +25,7 @@ from .models import find_model
 from .problem import Problem
 from .process import split_command
 from .regimes import for_response
+from .requirements import Offer
 from .results import Interrupted, Note, Result
 from .script import write_script
 from .search import Progress, Search
@@ -206,7 +207,7 @@ class _Run:
             claims=tuple(summary.claim_rows(solver.model, trials, findings)),
             notes=(*notes, *(note for note, _ in doubts)),
             trials=tuple(trials),
-            capabilities=summary.offered(support, trials),
+            capabilities=Offer(support, trials, complete=not self.stopped).labels(),
             fail_on=self.fail_on,
             undecided="; ".join(undecided) or None,
             stopped=self.stopped,
@@ -251,10 +252,8 @@ class _Run:
         self.interrupted |= grouping.interrupted
         for finding in findings if not self.interrupted else ():
             finding.reproduction = write_script(solver, finding.example, finding.failure)
-        whole, had = not self.stopped, self.baseline.capabilities if self.baseline else ()
-        lost = summary.missing(had, "is in the baseline", support, trials, whole=False)
-        required = summary.missing(
-            solver.settings.require, "is required", support, trials, whole=whole
-        )
+        offer = Offer(support, trials, complete=not self.stopped)
+        lost = offer.lost(self.baseline.capabilities if self.baseline else ())
+        required = offer.unmet(solver.settings.require)
         findings += {finding.id: finding for finding in (*lost, *required)}.values()
         return sorted(findings, key=lambda finding: -SEVERITIES.index(finding.severity))

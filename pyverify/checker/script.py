@@ -40,6 +40,13 @@ print("returned", got)
 assert ((np.abs(got - exact) <= allowed) | np.isinf(allowed)).all()"""
 
 
+def relative_path(target: str | Path, start: Path) -> str:
+    try:
+        return Path(os.path.relpath(target, start)).as_posix()
+    except ValueError:  # it is on another of Windows' drives
+        return Path(target).name
+
+
 @dataclass(frozen=True)
 class Script:
     """It names the solver's files relative to its own place, so it can be passed on."""
@@ -53,7 +60,7 @@ class Script:
         """For a script saved in the folder `place`; without one, to be run from `folder`."""
 
         def path(target: str | Path) -> str:
-            relative = Path(os.path.relpath(target, (place or self.folder).resolve())).as_posix()
+            relative = relative_path(target, (place or self.folder).resolve())
             return (
                 f"Path(__file__).resolve().parent / {relative!r}"
                 if place
@@ -88,7 +95,7 @@ class Script:
             return repr(word)
         if shutil.which(path.name) == word:
             return repr(path.name)
-        return repr(f"./{Path(os.path.relpath(word, self.folder)).as_posix()}")
+        return repr(f"./{relative_path(word, self.folder)}")
 
 
 def _literal(value: object) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 
 import hypothesis
 from hypothesis import Phase
+from hypothesis import strategies as st
 
 from .capabilities import Support
 from .problem import Problem
@@ -21,6 +22,8 @@ DRAWN_PER_REGIME, MOST_REGIMES = 15, 4
 # Each costs a restart, and after a few there is little left to learn.
 MOST_FATALITIES = 5
 NO_PROGRESS = -20.0
+# An explicit example costs Hypothesis about as much as a fit, so each holds this many problems.
+BATCH = 16
 
 
 class Search:
@@ -53,17 +56,18 @@ class Search:
         return trial
 
     def cover(self, problems: Sequence[Problem]) -> None:
-        """Try each of these, as Hypothesis's explicit examples."""
+        """Try each of these as an explicit example, for which Hypothesis seeds the generators."""
         self.total = self.done + len(problems)
 
-        def test(problem: Problem) -> None:
-            self._count("Checking")
-            if trial := self.attempt(problem):
-                trial.swept = True
+        def test(start: int) -> None:
+            for problem in problems[start : start + BATCH]:
+                self._count("Checking")
+                if trial := self.attempt(problem):
+                    trial.swept = True
 
-        run: Callable[..., None] = hypothesis.given(problem=mixtures([], 0))(test)
-        for problem in reversed(problems):
-            run = hypothesis.example(problem=problem)(run)
+        run: Callable[..., None] = hypothesis.given(start=st.integers(0))(test)
+        for start in reversed(range(0, len(problems), BATCH)):
+            run = hypothesis.example(start=start)(run)
         quiet_settings(1, [Phase.explicit])(run)()
         self._withdraw_routine_excuses()
 

@@ -23,6 +23,7 @@ from .trials import Trial
 
 # A solver that takes this long on a problem may well need the time limit for one twice the size.
 SLOW_SECONDS = 0.05
+CORES = os.cpu_count() or 1
 
 
 class OutOfTime(BaseException):
@@ -32,7 +33,7 @@ class OutOfTime(BaseException):
 def _crowding() -> float:
     """How many times slower than usual a process now runs; a busy machine is not a hang."""
     load = os.getloadavg()[0] if hasattr(os, "getloadavg") else 0
-    return min(max(load / (os.cpu_count() or 1), 1), 10)
+    return min(max(load / CORES, 1), 10)
 
 
 def benign(columns: int = 3, *, wide: bool = False) -> Problem:

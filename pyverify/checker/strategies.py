@@ -16,6 +16,8 @@ from .problem import Problem
 from .regimes import BY_NAME, check_regimes, compatible, for_response, regimes_of
 from .regimes.regime import T
 
+_BYTE, _TWO_BYTES = (st.binary(min_size=size, max_size=size) for size in (1, 2))
+
 
 @st.composite
 def _in_regimes(draw: st.DrawFn, regimes: Sequence[str]) -> Problem:
@@ -45,8 +47,8 @@ def mixtures(draw: st.DrawFn, regimes: Sequence[str], most: int) -> Problem:
     def pick(options: Sequence[T]) -> T:
         # Hypothesis mixes the constants of whatever modules are loaded into the integers that it
         # draws. Drawing bytes keeps a seed's problems the same when a solver's source changes.
-        size = 1 if len(options) <= 256 else 2
-        return options[int.from_bytes(draw(st.binary(min_size=size, max_size=size))) % len(options)]
+        chosen = draw(_BYTE if len(options) <= 256 else _TWO_BYTES)
+        return options[int.from_bytes(chosen) % len(options)]
 
     mixture: dict[str, object] = {}
     for _ in range(most):

@@ -1,8 +1,8 @@
-"""What a run shows besides its findings: the claims, the capabilities, and what was not judged."""
+"""What a run shows besides its findings: the claims, and what was not judged."""
 
 import difflib
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from .capabilities import Support
 from .findings import Finding
@@ -10,9 +10,9 @@ from .judge import OUTPUTS
 from .models import PARAMETERS
 from .models.model import Model
 from .protocol import as_text
-from .regimes import BY_NAME, CAPABILITIES, for_response, in_order
+from .regimes import for_response, in_order
 from .results import ClaimRow, Note
-from .trials import Failure, Trial
+from .trials import Trial
 
 
 def claim_rows(
@@ -41,86 +41,12 @@ def claim_rows(
         yield ClaimRow(claim, status, len(groups[0]), len(groups[1]), regimes, failed_in)
 
 
-def judged_outputs(trials: Sequence[Trial]) -> set[str]:
-    return {comparison.output for trial in trials for comparison in trial.comparisons}
-
-
-def offered(support: Support, trials: Sequence[Trial]) -> tuple[str, ...]:
-    """The labels of the single capabilities that it has, and the outputs that were judged."""
-    labels = {
-        label for label in support.offered if len(CAPABILITIES.keys() & label.split(" + ")) == 1
-    }
-    labels -= set(support.refused)
-    answered = [trial for trial in trials if trial.judged and trial.reply.error is None]
-    labels |= {"intercept" if trial.problem.intercept else "no-intercept" for trial in answered}
-    labels |= {"wide" for trial in answered if "wide" in trial.regimes}
-    return tuple(sorted(labels | (judged_outputs(trials) & set(OUTPUTS)) - {"intercept"}))
-
-
-def why_missing(
-    name: str, support: Support, trials: Sequence[Trial], *, whole: bool
-) -> tuple[Trial, str] | None:
-    """The evidence that the solver lacks this, if it does. It may be any label of `offered`.
-
-    Only a `whole` run can tell anything from the absence of a trial.
-    """
-    solver = support.solver
-    if name in OUTPUTS and name != "intercept":
-        returned = name in solver.first.answer or solver.first.reply.error
-        return None if returned else (solver.first, "the solver does not return it")
-    regime, parts = BY_NAME.get(name), name.split(" + ")
-    own = {capability.name for capability in regime.capabilities} if regime else {parts[0]}
-    for label, probe in support.refused.items():
-        # A regime is there if its first capability is; some solvers take only some forms.
-        first, *others = label.split(" + ")
-        main = regime.capabilities[0].name if regime and regime.capabilities else name
-        if label == name or (first == main and not CAPABILITIES.keys() & others):
-            return probe, f"{label} is not offered: {probe.excuse}"
-    if (
-        own & CAPABILITIES.keys()
-        and not own & solver.description.takes
-        and not _given(name, support)
-    ):
-        return solver.first, "the solver does not take it"
-    if name in ("intercept", "no-intercept") and solver.pins.get("intercept") is (
-        name != "intercept"
-    ):
-        return solver.first, "the solver does not offer it"
-    if regime:
-        refusals = (t for t in trials if t.status == "refused" and t.needs == {name})
-        if refusal := next((t for t in refusals if t.reply.blame == "refused"), None):
-            return refusal, f"a problem in that regime alone is refused: {refusal.excuse}"
-        if whole and not any(trial.judged and name in trial.regimes for trial in trials):
-            return solver.first, "no problem in that regime could be judged"
-    return None
-
-
-def _given(name: str, support: Support) -> bool:
-    """Whether every problem uses this capability, by a pin."""
-    return name in CAPABILITIES and CAPABILITIES[name].used_by(support.solver.first.problem)
-
-
-def missing(
-    names: Iterable[str], why_owed: str, support: Support, trials: Sequence[Trial], *, whole: bool
-) -> Iterator[Finding]:
-    """A finding for each name that is lacking, unless an earlier name is a part of it."""
-    lacking: list[set[str]] = []
-    for name in names:
-        parts = set(name.split(" + "))
-        evidence = why_missing(name, support, trials, whole=whole)
-        if evidence and not any(earlier <= parts for earlier in lacking):
-            lacking.append(parts)
-            failure = Failure("answer", "missing", f"{name} {why_owed}, but {evidence[1]}")
-            needs = in_order(evidence[0].needs)
-            yield Finding(support.solver.judge, evidence[0], failure, needs, missing=name)
-
-
 def unjudged_outputs(trials: Sequence[Trial]) -> Iterator[tuple[Note, bool]]:
     """A note for each key that was returned and never judged, and whether it was meant to be."""
     returned = dict.fromkeys(
         key for trial in trials if trial.answer.outputs for key in trial.reply.entries
     )
-    judged = judged_outputs(trials)
+    judged = {comparison.output for trial in trials for comparison in trial.comparisons}
     for key in returned:
         if key in judged or key in PARAMETERS:
             continue

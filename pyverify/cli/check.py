@@ -122,12 +122,14 @@ def _print(result: "Result", remarks: "dict[Finding, list[tuple[str, str]]]") ->
 
 def _annotations(result: "Result", target: str | None) -> Iterator[str]:
     """GitHub's workflow commands, one for each finding that nobody has accepted."""
+    from pyverify.checker.script import relative_path
 
     def escaped(text: str, special: str = "") -> str:
         return "".join(f"%{ord(c):02X}" if c in f"%\r\n{special}" else c for c in text)
 
     source = (target or "").rpartition(":")[0]
-    place = f"file={escaped(os.path.relpath(source), ':,')}," if source.endswith(".py") else ""
+    root = Path(os.environ.get("GITHUB_WORKSPACE", "."))
+    place = f"file={escaped(relative_path(source, root), ':,')}," if source.endswith(".py") else ""
     for finding in result.findings:
         level = "error" if finding in result.failing else "warning"
         title = escaped(f"pyverify: {finding.id} ({finding.severity})", ":,")

@@ -195,6 +195,7 @@ def test_one_fault_fails_one_test_also_in_a_class_and_under_xdist(unruly, tmp_pa
 def test_a_run_in_ci_logs_its_progress_and_annotates_its_findings(cli, root, monkeypatch):
     monkeypatch.setenv("GITHUB_ACTIONS", "true")
     monkeypatch.setattr("pyverify.cli.check.SECONDS_BETWEEN_LINES", 0)
+    monkeypatch.setenv("GITHUB_WORKSPACE", str(root))
     monkeypatch.chdir(root)
     result = cli("check", "examples/solvers.py:halved", *only(), "--json")
     assert json.loads(result.stdout)["model"]["name"] == "ridge"

@@ -150,6 +150,22 @@ def test_a_baseline_accepts_the_same_and_no_more(check, spoiled, tmp_path):
     assert (mended.ok, notes(mended, "mended")) == (True, ["coef.weights"])
 
 
+def test_a_baseline_tells_what_was_always_refused_from_what_is_lost(check, textbook, tmp_path):
+    def solver(X, y, lam, weights=None, limit=np.inf, outputs=2):
+        if (weights is not None and X.shape[1] >= len(X)) or max(abs(X).max(), max(abs(y))) > limit:
+            raise ValueError("this is not supported")
+        return textbook.qr(X, y, lam, weights)[slice(2) if outputs == 2 else 0]
+
+    def run(**settings):
+        return check(solver, "weights", "wide", "offset", **settings)
+
+    assert run(save_baseline=(path := tmp_path / "baseline.json")).ok
+    assert run(baseline=path).ok
+    assert ids(run(require="weights")) == ["missing.weights"]
+    assert ids(run(baseline=path, options={"limit": 100})) == ["missing.offset"]
+    assert "missing.intercept" in ids(run(baseline=path, options={"outputs": 1}))
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [

@@ -30,7 +30,7 @@ class Large(Regime):
     def shape(self, draft: Draft, variant: str) -> tuple[int, int]:
         wide = draft.mixture.get("wide")
         if variant in ROWS and not wide:
-            columns = 2 if variant == "most rows" else draft.pick((2, 3))
+            columns = 1 if variant == "most rows" else draft.pick((2, 3))
             return ROWS[variant] + draft.pick(range(200)), columns
         rank = draft.pick(range(130, 136) if variant == "more rank" else range(65, 70))
         longer = rank + (0 if wide == "square" else draft.pick(range(5, 12)))
