@@ -10,6 +10,7 @@ from .problem import Floats, Problem
 from .protocol import as_numbers
 
 T = TypeVar("T")
+Default = TypeVar("Default")
 
 ALL_DIGITS = 17.0
 
@@ -33,8 +34,16 @@ def _penalties(value: object, problem: Problem) -> Floats:
     return lam
 
 
+def _tolerances(value: object, problem: Problem) -> Floats:
+    values = as_numbers(value).squeeze()
+    if values.shape not in ((), problem.X.shape[1:]) or not (values >= 0).all():
+        raise ValueError("it must be a number ≥ 0, or one for each column")
+    return values
+
+
 LAM = Parameter("lam", _penalties)
 ACCURACY = Parameter("accuracy", one_number)
+GRADIENT_TOLERANCE = Parameter("gradient_tolerance", _tolerances)
 NOISE_VARIANCE = Parameter("noise_variance", one_number)
 
 
@@ -52,8 +61,8 @@ class Answer:
     def __getitem__(self, output: str) -> Floats:
         return self.outputs[output]
 
-    def get(self, parameter: Parameter[T], default: T) -> T:
-        return cast(T, self.parameters.get(parameter.name, default))
+    def get(self, parameter: Parameter[T], default: Default) -> T | Default:
+        return cast("T | Default", self.parameters.get(parameter.name, default))
 
     def lam(self, problem: Problem) -> Floats:
         """The λ that the solver says it used, or else the one that it was given."""

@@ -16,6 +16,8 @@ from .problem import Floats, Numbers
 
 # A stopping test on a norm may neglect a column by this factor, and no more.
 NEGLECT = 32
+# A documented tolerance on the gradient is a reason to stop; a solver may miss it by this factor.
+TOLERANCE_MARGIN = 10
 
 
 def norms(array: Numbers, axis: int = 0) -> Floats:

@@ -171,7 +171,7 @@ class Finding:
         lam, convention = self.example.answer.lam(self.problem), self.judge.standard.convention
         if not self.failure.comparison or self.judge.model.one_target or lam.ndim == 2:
             return None
-        if "penalized-intercept" in convention:
+        if "penalized-intercept" in convention or self.problem.response != "real":
             return None
         return self.problem.penalties(lam, convention) if convention else lam
 

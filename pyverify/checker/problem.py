@@ -78,7 +78,9 @@ class Problem:
 
     @cached_property
     def Y(self) -> Floats:
-        """y as a matrix, with a column for each target."""
+        """y as a matrix, with a column for each target, or for each of three or more classes."""
+        if self.response == "classes" and self.y.max() > 1:
+            return np.array(self.y[:, None] == np.unique(self.y), float)
         return self.y.reshape(len(self.X), -1).astype(float)
 
     @cached_property
@@ -109,7 +111,9 @@ class Problem:
 
     @cached_property
     def spreads(self) -> Spreads:
-        data, p = np.hstack([self.X, self.Y])[self.w > 0], self.X.shape[1]
+        # Classes and counts have no units or origin, and repeat by nature; they have own regimes.
+        Y = self.Y if self.response == "real" else np.linspace(0, 1, len(self.X))[:, None]
+        data, p = np.hstack([self.X, Y])[self.w > 0], self.X.shape[1]
         low, high = data.min(axis=0), data.max(axis=0)
         varies, size = high > low, np.maximum(high, -low)
         spread = np.where(varies, (high - low) / 2, size)
@@ -163,6 +167,11 @@ class Problem:
             typed: dict[str, Any] = {k: a.astype(getattr(self, k).dtype) for k, a in arrays.items()}
         lam = self.lam if lam is None else lam
         return replace(self, lam=lam if np.ndim(lam) else float(lam), **typed)
+
+    def with_extras(self, **changes: object) -> "Problem":
+        """None takes an extra away."""
+        extras = {**self.extras, **changes}
+        return replace(self, extras={k: v for k, v in extras.items() if v is not None})
 
     def in_single_precision(self, *, y_too: bool = True) -> "Problem":
         """The nearest problem whose numbers all fit in float32."""

@@ -143,7 +143,9 @@ def check(
         progress or (lambda *_: None),
     )
     with closing(_connect(solver, python, settings.command)) as connection, scratch_storage():
-        sweep(seed, skip=settings.skip)  # while another process is still importing the solver
+        # This is drawn while another process is still importing the solver.
+        likely = settings.model or find_model("ridge")
+        sweep(seed, likely.response, likely.share, settings.skip)
         try:
             support = Support(Solver(connection, settings))
         except OutOfTime:

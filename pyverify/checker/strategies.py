@@ -15,6 +15,7 @@ from .drawing import draw as draw_problem
 from .problem import Problem
 from .regimes import BY_NAME, check_regimes, compatible, for_response, regimes_of
 from .regimes.regime import T
+from .responses import as_classes, as_counts
 
 _BYTE, _TWO_BYTES = (st.binary(min_size=size, max_size=size) for size in (1, 2))
 
@@ -25,18 +26,27 @@ def _in_regimes(draw: st.DrawFn, regimes: Sequence[str]) -> Problem:
         return options[draw(st.integers(0, len(options) - 1))]
 
     mixture = {name: pick(BY_NAME[name].variants) for name in regimes}
-    return draw_problem(pick, mixture, each_entry=True)
+    problem, kinds = draw_problem(pick, mixture, each_entry=True), _responses(regimes)
+    return (
+        problem if "real" in kinds else (as_classes if "classes" in kinds else as_counts)(problem)
+    )
+
+
+def _responses(regimes: Sequence[str]) -> set[str]:
+    """The kinds of y for which all these regimes exist."""
+    kinds = {"real", "classes", "counts"}
+    return kinds.intersection(*(BY_NAME[name].responses or kinds for name in regimes))
 
 
 def problems(*regimes: str) -> st.SearchStrategy[Problem]:
     """Problems that lie in all these regimes; with none named, in any one or two."""
     check_regimes(regimes)
-    if not compatible(regimes):
+    wanted = [name for name in regimes if name != "ordinary"]
+    if not (compatible(regimes) and _responses(wanted)):
         raise InputError(f"no problem is {' and '.join(regimes)} at once")
     if not regimes:
         names = st.sampled_from([regime.name for regime in for_response("real")])
         return st.lists(names, max_size=2, unique=True).filter(compatible).flatmap(_in_regimes)
-    wanted = [name for name in regimes if name != "ordinary"]
     return _in_regimes(wanted).filter(lambda problem: regimes_of(problem).issuperset(wanted))
 
 

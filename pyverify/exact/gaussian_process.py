@@ -16,13 +16,12 @@ from .balls import (
     ACCURATE_BITS,
     Balls,
     balls,
-    centres,
     inverse,
     log_determinant,
     product,
     with_enough_bits,
 )
-from .rational import Rationals, check_order, rational, rounded
+from .rational import Rationals, check_order, rational
 from .regression import responses
 
 Kernel = Callable[[Rationals, Rationals], Any]
@@ -54,6 +53,10 @@ class Posterior:
     log_marginal_likelihood: float
     """Summed over the targets."""
     dual_coef: NDArray[np.float64]
+    # For error analysis, in floats: K + λI, its inverse, and the map from y to the mean.
+    system: NDArray[np.float64]
+    inverse: NDArray[np.float64]
+    smoother: NDArray[np.float64]
 
     @property
     def variance(self) -> NDArray[np.float64]:
@@ -78,7 +81,8 @@ def gaussian_process(kernel: Kernel, X: Any, y: Any, lam: Any, X_new: Any) -> Po
         cross, prior, inverted = balls(kernel(new, rows)), balls(kernel(new, new)), inverse(system)
         dual = product(inverted, Y)
         mean = product(cross, dual)
-        covariance = prior - product(product(cross, inverted), cross.T)
+        smoother = product(cross, inverted)
+        covariance = prior - product(smoother, cross.T)
         volume = log_determinant(system) + n * (2 * arb.pi()).log()
         evidence = np.array([-((Y * dual).sum() + Y.shape[1] * volume) / 2])
         size = np.abs(Y).sum()
@@ -90,9 +94,11 @@ def gaussian_process(kernel: Kernel, X: Any, y: Any, lam: Any, X_new: Any) -> Po
         )
         if not all(_accurate(ball, scale) for part, scale in parts for ball in part.flat):
             return None
-        mean, covariance, evidence, dual = (rounded(centres(part)) for part, _ in parts)
+        mean, covariance, evidence, dual = (part.astype(float) for part, _ in parts)
         mean = mean.reshape(len(new), *values.shape[1:])
-        return Posterior(mean, covariance, float(evidence[0]), dual.reshape(values.shape))
+        matrices = (matrix.astype(float) for matrix in (system, inverted, smoother))
+        dual = dual.reshape(values.shape)
+        return Posterior(mean, covariance, float(evidence[0]), dual, *matrices)
 
     return with_enough_bits(posterior, "the kernel matrix plus the noise is not positive definite")
 

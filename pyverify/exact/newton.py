@@ -18,6 +18,8 @@ from .balls import ACCURATE_BITS, Balls, balls, inverse, midpoints, product, wit
 from .likelihoods import Likelihood, Numbers
 from .rational import rounded
 
+# In floats, which only give a start, predictors are clipped so that nothing overflows.
+FLOAT_LIMIT = 300
 MAX_STEPS = 100
 # Where a minimiser is known to exist, a long flat valley is followed at about one unit a step.
 MAX_STEPS_IF_ONE_EXISTS = 2000
@@ -52,14 +54,18 @@ class Objective:
     def _predictors(self, theta: Numbers) -> Numbers:
         return product(self.design, product(theta, self.likelihood.contrasts))
 
+    def _eta(self, theta: Numbers) -> Numbers:
+        eta = self._predictors(theta) + self.offset
+        return eta if eta.dtype == object else np.clip(eta, -FLOAT_LIMIT, FLOAT_LIMIT)
+
     def value(self, theta: Numbers) -> Any:
         coef = product(theta, self.likelihood.contrasts)
-        losses = self.likelihood.losses(product(self.design, coef) + self.offset, self.y)
+        losses = self.likelihood.losses(self._eta(theta), self.y)
         return (self.weights * losses).sum() + (self.penalty[:, None] * coef * coef).sum() / 2
 
     def step(self, theta: Numbers) -> Step:
         (columns, free), contrasts = theta.shape, self.likelihood.contrasts
-        eta = self._predictors(theta) + self.offset
+        eta = self._eta(theta)
         slopes, curvatures = self.likelihood.derivatives(eta, self.y)
         metric = contrasts @ contrasts.T
         gradient = product(self.design.T, self.weights[:, None] * slopes)
@@ -102,15 +108,16 @@ class Objective:
 def _approach(objective: Objective, theta: Numbers) -> Numbers:
     """Get near the minimiser cheaply, in floats. The bound does not rely on this."""
     with np.errstate(all="ignore"), contextlib.suppress(np.linalg.LinAlgError):
+        previous = np.inf
         for _ in range(MAX_STEPS):
             direction = objective.step(theta).direction
             move = objective.largest_move(direction)
             following = objective.advanced(theta, direction, move)
-            if move < 1e-7:
+            if move < 1e-7 or previous < move < 0.5:
                 return following
-            if not objective.value(following) < objective.value(theta):
+            if not (move < 0.5 or objective.value(following) < objective.value(theta)):
                 break
-            theta = following
+            theta, previous = following, move
     return theta
 
 

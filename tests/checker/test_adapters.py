@@ -110,7 +110,7 @@ def test_an_unusual_name_for_the_penalty_is_asked_for(check):
         (3, {}, "a solver is a function"),
         (lambda X, y, lam: 0, {"tol": 1}, "tol"),
         (linear_model.Ridge, {"alhpa": 1}, "no parameter is called alhpa"),
-        (linear_model.Ridge, {"positive": True}, "positive"),
+        (linear_model.RidgeClassifier, {"positive": True}, "positive"),
         (kernel_ridge.KernelRidge, {"kernel": "sigmoid"}, "no exact answer"),
     ],
 )

@@ -66,6 +66,15 @@ REACHED = {
     "layout": unusual_layout,
     "refit": lambda p: p.refit is not None,
     "large": lambda p: len(p.X) > 2048 or np.linalg.matrix_rank(p.X) >= 64,
+    "many-classes": lambda p: len(set(p.y)) > 2,
+    "separable": lambda p: (p.y != (p.X[:, 0] > np.median(p.X[:, 0]))).sum() <= 1 and p.lam < 0.3,
+    "rare-class": lambda p: min(p.y.mean(), 1 - p.y.mean()) < 0.1,
+    "zero-counts": lambda p: np.mean(p.y > 0) < 0.1,
+    "large-counts": lambda p: p.y.max() > 50,
+    "overflow": lambda p: np.abs(p.X).max() > 100 * np.median(np.abs(p.X)),
+    "row-offsets": lambda p: p.extras["offset"].any(),
+    "class-weights": lambda p: "class_weights" in p.extras,
+    "labels": lambda p: "labels" in p.extras,
 }
 
 
@@ -85,9 +94,10 @@ def test_regimes_combine(problem):
 
 def test_a_run_visits_every_regime_alone_and_every_pair():
     seen = {regimes_of(problem) for problem in sweep(0)}
+    names = [regime.name for regime in for_response("real")]
     assert frozenset() in seen
-    assert all(frozenset({regime}) in seen for regime in REGIMES[1:])
-    pairs = (set(pair) for pair in itertools.combinations(REGIMES[1:], 2))
+    assert all(frozenset({regime}) in seen for regime in names)
+    pairs = (set(pair) for pair in itertools.combinations(names, 2))
     assert [p for p in pairs if compatible(p) and not any(p <= s for s in seen)] == []
 
 

@@ -66,6 +66,8 @@ def _plain(value: Any) -> Any:
         return value
     if isinstance(value, Mapping):
         return {str(key): _plain(entry) for key, entry in value.items()}
+    if isinstance(value, list) and value and isinstance(value[0], Mapping):
+        return [_plain(entry) for entry in value]
     try:
         return np.array(_values(value), dtype=float)
     except (TypeError, ValueError):
@@ -120,6 +122,8 @@ class Driver:
                 at_first = _inputs(variables) if request["refit"] else {}
                 run(adapter.prepare(request), variables)
                 before = at_first or _inputs(variables)
+                if request.get("labels"):  # y has become the labels by now
+                    before["y"] = _values(variables["y"])
                 run(adapter.fit(request), variables)
                 fitted = variables["model"]
                 entries = {**adapter.objective(fitted, request), **adapter.remarks(fitted, request)}

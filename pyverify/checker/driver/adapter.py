@@ -70,6 +70,8 @@ class Adapter:
     signatures: tuple[tuple[str, ...], ...] = ()
     # The model that the solver documents. If None, its first answer shows which.
     model: str | None = None
+    # The options that make it solve a model, if it can solve several.
+    options_for: Mapping[str, Message] = {}
     minimum_norm = False
     # The forms of λ that are worth a probe.
     penalty_forms: tuple[str, ...] = ("per-column", "per-target", "zero-penalty")
@@ -82,6 +84,8 @@ class Adapter:
         self.solver, self.options = solver, dict(options)
         self.defaults: Message = {}
         self.inspect(penalty)
+        if self.setting("positive") is True:
+            self.model = "nonnegative"
         self.pins = {
             key: self.options.pop(name)
             for key, name in (("lam", self.penalty), ("intercept", self.intercept))
@@ -295,8 +299,6 @@ class Estimator(Adapter):
                     f"which of {', '.join(self.defaults)} is λ? Name it with --penalty, "
                     "or say --penalty none for least squares"
                 )
-        if self.setting("positive") is True:
-            raise ValueError("no model covers fits that are constrained to be positive")
         for name in (*self.options, self.penalty):
             if name and name not in self.defaults:
                 raise ValueError(f"no parameter is called {name}, only {', '.join(self.defaults)}")

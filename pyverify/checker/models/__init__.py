@@ -6,12 +6,28 @@ from pyverify.errors import InputError
 
 from ..answers import ACCURACY, LAM, Parameter
 from .elastic_net import ElasticNet, Lasso
+from .gaussian_process import GaussianProcess
 from .kernel_ridge import KernelRidge
 from .least_squares import LeastSquares
+from .logistic import Logistic
 from .model import Model
+from .nonnegative import Nonnegative
+from .poisson import Poisson
 from .ridge import Ridge
+from .ridge_classifier import RidgeClassifier
 
-ALL: tuple[Model, ...] = (Ridge(), LeastSquares(), Lasso(), ElasticNet(), KernelRidge())
+ALL: tuple[Model, ...] = (
+    Ridge(),
+    LeastSquares(),
+    Lasso(),
+    ElasticNet(),
+    GaussianProcess(),
+    KernelRidge(),
+    Nonnegative(),
+    RidgeClassifier(),
+    Logistic(),
+    Poisson(),
+)
 
 MODELS = {model.name: model for model in ALL}
 LAWS = tuple(dict.fromkeys(law for model in ALL for law in model.laws))

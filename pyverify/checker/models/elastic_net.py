@@ -6,6 +6,7 @@ coefficients that were returned.
 
 from collections.abc import Iterator
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from flint import fmpq
@@ -36,9 +37,9 @@ class ElasticNet(Model):
         "Σ wᵢ(yᵢ − b − xᵢβ)² + λ₁‖β‖₁ + λ₂‖β‖², where λ₁ and λ₂ are the solver's l1 and lam, "
         "or else ρλ and (1 − ρ)λ/2 for its l1_ratio ρ, by default ½"
     )
-    parameters = (L1, L1_RATIO)
-    own_quantities = (ZEROS,)
-    own_laws = (
+    parameters: tuple[Parameter[Any], ...] = (L1, L1_RATIO)
+    own_quantities: tuple[Quantity, ...] = (ZEROS,)
+    own_laws: tuple[Law, ...] = (
         Law("lasso-answers", "elastic-net-kkt", "answer", "there is a minimiser to return"),
         Law("lasso-predictions", "elastic-net-kkt", "predictions", "they are b + xβ"),
         Law("lasso-minimises", "elastic-net-kkt", "objective", "it is no worse than at β = 0"),
@@ -69,7 +70,11 @@ class ElasticNet(Model):
         if np.ptp(factors) or np.ndim(l1 + l2) or not 0 <= min(l1, l2) <= l1 + l2 < np.inf:
             return None
         got = answer.outputs.get("coef", np.full((problem.X.shape[1], 1), np.nan))
-        return ElasticNetReference(problem, got, float(l1), float(l2), standard.accuracy)
+        return self.reference_type(problem, got, float(l1), float(l2), standard.accuracy)
+
+    @property
+    def reference_type(self) -> "type[ElasticNetReference]":
+        return ElasticNetReference
 
 
 class Lasso(ElasticNet):
@@ -96,23 +101,28 @@ class ElasticNetReference(Reference):
         self.at_zero = zero = problem.w @ (y - exact.rounded(self.data.y_mean)) ** 2
         self.x_norms = norms(root_w[:, None] * X)
         self.size = size = self.x_norms @ np.abs(self.slopes) + norms(root_w * y)
-        self.allowed = 2 * accuracy * zero + gamma * size * (np.sqrt(zero) + gamma * size)
+        self.allowed = float(2 * accuracy * zero + gamma * size * (np.sqrt(zero) + gamma * size))
 
     def _objective(self, slopes: Floats) -> fmpq:
         return exact.elastic_net_objective(self.data, self.l1, self.l2, slopes)
 
-    def optimality(self, answer: Answer) -> Comparison:
-        data, l1, l2, slopes, allowed = self.data, self.l1, self.l2, self.slopes, self.allowed
+    def minimiser(self) -> exact.Fit:
+        return exact.elastic_net(self.data, self.l1, self.l2, start=self.slopes)
+
+    def optimality(self, answer: Answer) -> Comparison | None:
         # A small duality gap settles it, and costs far less than the minimiser.
-        best, gap = self.got, np.inf
         if self.finite:
-            gap = float(exact.rounded(exact.duality_gap(data, l1, l2, slopes)))
-        if not gap <= allowed:
-            minimiser = exact.elastic_net(data, l1, l2, start=slopes)
-            best = minimiser.coef[:, None]
-            if self.finite:
-                least = exact.elastic_net_objective(data, l1, l2, minimiser.rational_coef)
-                gap = float(exact.rounded(self._objective(slopes) - least))
+            gap = float(exact.rounded(exact.duality_gap(self.data, self.l1, self.l2, self.slopes)))
+            if gap <= self.allowed:
+                return self._compared(self.got, gap, self.allowed)
+        return self.against(self.minimiser())
+
+    def against(self, best: exact.Fit, further_allowed: float = 0.0) -> Comparison:
+        gap = exact.rounded(self._objective(self.slopes) - self._objective(best.rational_coef))
+        allowed = self.allowed + further_allowed
+        return self._compared(best.coef[:, None], float(gap) if self.finite else np.inf, allowed)
+
+    def _compared(self, best: Floats, gap: float, allowed: float) -> Comparison:
         halfway = np.full_like(best, np.nan_to_num(np.abs(self.got - best).max() / 2))
         excess = float(ratio(gap, allowed))
         # The objective is quadratic in the coefficients' error.
@@ -156,6 +166,21 @@ class ElasticNetReference(Reference):
     def predictions(self, answer: Answer) -> Expected | None:
         rows = self.problem.X_new.astype(float)
         return self._agreeing(self._own_fit.predict(rows)[:, None]) if self.finite else None
+
+    def held_out(self, rows: Problem) -> Expected | None:
+        """The objective exceeds its least value by at least the squared distance in A's norm."""
+        fit, gram = self.minimiser(), exact.rounded(self.data.gram(self.l2))
+        roots = np.sqrt(np.diag(gram))
+        if not roots.all() or np.linalg.cond(scaled := gram / np.outer(roots, roots)) > 1e10:
+            return None
+        X = rows.X.astype(float)
+        centred = (X - exact.rounded(self.data.x_mean)) / roots
+        leverages = (centred * np.linalg.solve(scaled, centred.T).T).sum(axis=1)
+        size = self.size + self.x_norms @ np.abs(fit.coef)
+        gap = self.allowed + self.gamma * size * (np.sqrt(self.at_zero) + self.gamma * size)
+        rounding = self.gamma * (np.abs(X) @ np.abs(fit.coef) + np.abs(fit.intercept))
+        allowed = np.sqrt(gap * (leverages + 1 / self.problem.w.sum())) + rounding
+        return Expected(fit.predict(X)[:, None], allowed[:, None], 1.0)
 
     def worse_than_zero(self, answer: Answer) -> bool:
         value = exact.rounded(self._objective(self.slopes))

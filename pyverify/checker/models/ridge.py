@@ -145,6 +145,9 @@ class RidgeReference(Reference):
         allowed = self._at(rows, self.budget.coefficients)
         return Expected(values, allowed, np.abs(values).max(axis=0))
 
+    def held_out(self, rows: Problem) -> Expected:
+        return self.predicted_at(rows.X.astype(float))
+
     @cached_property
     def _predictions(self) -> Expected:
         return self.predicted_at(self.problem.X_new.astype(float))

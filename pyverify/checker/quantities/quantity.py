@@ -34,6 +34,10 @@ class Reference:
         method = getattr(self, quantity, None)
         return method(answer) if method else None
 
+    def held_out(self, rows: Problem) -> Expected | None:
+        """The predictions for rows that were not fitted, for cross-validation to score."""
+        return None
+
     def worse_than_zero(self, answer: Answer) -> bool:
         """Whether the objective is worse than at β = 0, by more than rounding explains."""
         return False

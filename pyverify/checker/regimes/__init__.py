@@ -5,20 +5,28 @@ from collections.abc import Iterable
 from pyverify.errors import InputError
 
 from ..problem import Problem
+from .class_weights import ClassWeights
 from .collinear import Collinear
 from .column_scales import ColumnScales
 from .degenerate import Degenerate
 from .float32 import Float32
 from .integer import Integer
+from .labels import Labels
 from .large import Large
+from .large_counts import LargeCounts
 from .layout import Layout
+from .many_classes import ManyClasses
 from .many_targets import ManyTargets
 from .no_intercept import NoIntercept
 from .offset import Offset
 from .outlier import Outlier
+from .overflow import Overflow
 from .penalty import Penalty
+from .rare_events import RareClass, ZeroCounts
 from .refit import Refit
 from .regime import Capability, Regime
+from .row_offsets import RowOffsets
+from .separable import Separable
 from .sparse import Sparse
 from .ties import Ties
 from .units import Units
@@ -45,6 +53,15 @@ ALL: tuple[Regime, ...] = (
     Layout(),
     Refit(),
     Large(),
+    ManyClasses(),
+    Separable(),
+    RareClass(),
+    ZeroCounts(),
+    LargeCounts(),
+    Overflow(),
+    RowOffsets(),
+    ClassWeights(),
+    Labels(),
 )
 REGIMES = ("ordinary", *(regime.name for regime in ALL))
 BY_NAME = {regime.name: regime for regime in ALL}
@@ -56,7 +73,7 @@ CAPABILITIES = {
 
 
 def for_response(response: str) -> tuple[Regime, ...]:
-    return tuple(regime for regime in ALL if regime.response in (None, response))
+    return tuple(regime for regime in ALL if response in (regime.responses or [response]))
 
 
 def regimes_of(problem: Problem) -> frozenset[str]:

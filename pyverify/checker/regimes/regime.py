@@ -108,7 +108,7 @@ class Regime:
     costly = False  # its problems take long, so it is mixed with others sparingly
     least_columns = 1
     excludes: tuple[str, ...] = ()
-    response: str | None = None  # set if it exists only for one kind of y
+    responses: tuple[str, ...] = ()  # set if it exists only for some kinds of y
     capabilities: tuple[Capability, ...] = ()
     # Mixtures that every run tries, besides each variant alone and each pair of regimes.
     mixtures: Sequence[Mixture] = ()

@@ -6,17 +6,39 @@ import inspect
 from typing import Any
 
 from ..adapter import Adapter, Estimator, Function, Message, parameters
-from . import scikit_learn, statsmodels
+from ..responses import BY_MODEL
+from . import (
+    glum,
+    scikit_learn,
+    scipy_nnls,
+    sklearn_gaussian_process,
+    sklearn_glm,
+    sklearn_validation,
+    statsmodels,
+    statsmodels_glm,
+)
 
 ADAPTERS: tuple[type[Adapter], ...] = (
     scikit_learn.Ridge,
     scikit_learn.LinearRegression,
     scikit_learn.KernelRidge,
-    scikit_learn.RidgeCV,
-    scikit_learn.BayesianRidge,
+    sklearn_validation.RidgeCV,
+    sklearn_validation.BayesianRidge,
     scikit_learn.ElasticNet,
     scikit_learn.Pipeline,
+    sklearn_validation.ElasticNetCV,
+    sklearn_validation.LassoLars,
+    sklearn_validation.RidgeClassifier,
+    sklearn_validation.RidgeClassifierCV,
+    sklearn_glm.LogisticRegression,
+    sklearn_glm.LogisticRegressionCV,
+    sklearn_glm.PoissonRegressor,
+    sklearn_gaussian_process.GaussianProcessRegressor,
     statsmodels.FitRegularized,
+    statsmodels_glm.Glm,
+    glum.GeneralizedLinearRegressor,
+    glum.GeneralizedLinearRegressorCV,
+    scipy_nnls.Nnls,
 )
 
 
@@ -34,18 +56,24 @@ def _is_ready_made(kind: type) -> bool:
 def adapter_for(
     solver: Any, options: Message, penalty: str | None = None, model: str | None = None
 ) -> Adapter:
+    kind = _suited(solver, model)
+    return kind(solver, {**kind.options_for.get(model or "", {}), **options}, penalty)
+
+
+def _suited(solver: Any, model: str | None) -> type[Adapter]:
     """That of the nearest ancestor that has one, or else one that suits the parameters."""
+    for_function, for_class = BY_MODEL.get(model or "", (Function, Estimator))
     by_class = {name: adapter for adapter in ADAPTERS for name in adapter.classes}
     if not hasattr(solver, "fit"):
-        return by_class.get(_short_name(solver), Function)(solver, options, penalty)
+        return by_class.get(_short_name(solver), for_function)
     ancestors = (solver if inspect.isclass(solver) else type(solver)).__mro__
     for kind in ancestors:
         name = _short_name(kind)
         if name in by_class:
-            return by_class[name](solver, options, penalty)
+            return by_class[name]
         if _is_ready_made(kind):
             if model:
-                return Estimator(solver, options, penalty)
+                return for_class
             known = ", ".join(n.split(".")[1] for n in by_class if n.startswith("sklearn."))
             raise ValueError(
                 f"scikit-learn's {kind.__name__} has no adapter, so its objective is not known. "
@@ -53,7 +81,7 @@ def adapter_for(
             )
     taken = {name for kind in ancestors for name in parameters(vars(kind).get("__init__", len))}
     suited = (a for a in ADAPTERS if any(taken.issuperset(names) for names in a.signatures))
-    return next(suited, Estimator)(solver, options, penalty)
+    return for_class if model in BY_MODEL else next(suited, Estimator)
 
 
 def objective_of(fitted: Any, y: Any, weights: Any = None) -> Message:

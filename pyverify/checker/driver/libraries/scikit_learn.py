@@ -25,6 +25,8 @@ class Ridge(Estimator):
 
     def remarks(self, fitted: Any, request: Message) -> Message:
         method = self.setting("solver", "auto")
+        if self.setting("positive"):  # L-BFGS-B, which has `tol` for its gradient and its progress
+            return {"accuracy": self.setting("tol"), "gradient_tolerance": self.setting("tol")}
         direct = method in ("svd", "cholesky") or (
             method == "auto" and request["container"] not in SPARSE
         )
@@ -63,7 +65,10 @@ class RidgeCV(Estimator):
     """Picks λ from a grid, by leave-one-out unless `cv` is set."""
 
     classes = ("sklearn.RidgeCV",)
-    signatures = (("alphas", "store_cv_results"), ("alphas", "store_cv_values"))
+    signatures: tuple[tuple[str, ...], ...] = (
+        ("alphas", "store_cv_results"),
+        ("alphas", "store_cv_values"),
+    )
     model = "ridge"
     penalty_forms = ()
 
