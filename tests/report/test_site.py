@@ -29,11 +29,11 @@ def test_each_claim_has_a_page_with_all_its_parts(site, recorded):
         assert verdict.theorems[0].statement in text
         assert "a-law" in text
         assert ("<math" in page) == bool(verdict.derivation)
-        assert "<img" in page
+        assert ("<img" in page) == (verdict.claim.id in gallery.DRAWINGS)
 
 
 def test_each_figure_belongs_to_a_claim(recorded):
-    assert set(gallery.DRAWINGS) == {verdict.claim.id for verdict in recorded.verdicts}
+    assert set(gallery.DRAWINGS) <= {verdict.claim.id for verdict in recorded.verdicts}
 
 
 def test_every_formula_is_well_formed_and_has_no_latex_left(site):
