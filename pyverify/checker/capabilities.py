@@ -1,5 +1,6 @@
 """Finds out, on benign problems, what a solver offers, and gives it only problems of that kind."""
 
+from collections.abc import Set
 from dataclasses import replace
 
 import numpy as np
@@ -35,12 +36,8 @@ class Support:
         taken, self._probes = self._probes, []
         return taken
 
-    def trial(self, problem: Problem) -> Trial | None:
-        """The solver's trial on its version of the problem; None if that is out of scope."""
-        adapted = self.adapt(problem)
-        return self.run(adapted) if adapted else None
-
-    def adapt(self, problem: Problem) -> Problem | None:
+    def adapt(self, problem: Problem, skip: Set[str] = frozenset()) -> Problem | None:
+        """The problem as this solver is to get it, or None if it cannot take it."""
         solver, settings = self.solver, self.solver.settings
         if (settings.float32 or problem.X.dtype == np.float32) and not problem.within(
             *FLOAT32_RANGE
@@ -49,7 +46,7 @@ class Support:
         posed = solver.pose(problem)
         if posed is None or self._too_small(posed):
             return None
-        if solver.needs(posed) & settings.skip or not posed.within(*settings.magnitudes):
+        if solver.needs(posed) & skip or not posed.within(*settings.magnitudes):
             return None
         wanted = self._wanted(posed)
         if not all(capability.name in solver.description.takes for capability in wanted):

@@ -107,7 +107,8 @@ class Grouping:
         return self.model.quantities[failure.quantity].part_of_fit
 
     def _dwarfs(self, failure: Failure, finding: Finding) -> bool:
-        return failure.kind == "wrong-result" and failure.error > FAR_WORSE * self._errors[finding]
+        error = min(failure.error, 1)  # no result is worse than one without a right digit
+        return failure.kind == "wrong-result" and error > FAR_WORSE * self._errors[finding]
 
     def _explains(self, finding: Finding, trial: Trial, failure: Failure) -> bool:
         own = finding.failure
@@ -166,11 +167,13 @@ class Grouping:
         finding.remedies = tuple(dict.fromkeys(finding.remedies))
 
     def _try_tighter_tolerance(self, finding: Finding) -> None:
-        """The severity falls only if the gravest failure is mended too."""
+        """The severity falls only if most of its other failures are mended too."""
         solver = self.support.solver
         if not (solver.description.tolerance and finding.failure.comparison):
             return
         if solver.trial(finding.problem, tighten=True).status == "passed":
-            gravest, _ = finding.gravest
-            finding.mended_by_tolerance = not solver.trial(gravest.problem, tighten=True).failures
+            small = [trial.problem for trial, _ in finding.members if trial.problem.small]
+            sample = small[:: max(len(small) // 5, 1)][:5]
+            unmended = sum(bool(solver.trial(problem, tighten=True).failures) for problem in sample)
+            finding.mended_by_tolerance = unmended <= len(sample) / 2
             finding.remedies += (f"with a tighter {solver.description.tolerance}",)

@@ -227,7 +227,7 @@ class _Run:
                 self.from_database[value] = search.attempt(problem)
             for problem in self.own:
                 self.progress("Checking your data", len(self.own_trials), len(self.own))
-                self.own_trials.append(search.attempt(problem))
+                self.own_trials.append(search.attempt(problem, skippable=False))
             search.cover(sweep(self.seed, model.response, model.share, solver.settings.skip))
             search.explore(self.seed)
         except OutOfTime:

@@ -38,7 +38,7 @@ class Search:
         self._fatal = [trial.needs for trial in self.trials if trial.reply.fatal]
         self._tried: dict[tuple[object, ...], Trial | None] = {}
 
-    def attempt(self, problem: Problem) -> Trial | None:
+    def attempt(self, problem: Problem, *, skippable: bool = True) -> Trial | None:
         """The trial of this problem, which is run only once; None if it is out of scope."""
         if problem.fingerprint in self._tried:
             return self._tried[problem.fingerprint]
@@ -46,7 +46,9 @@ class Search:
         if len(self._fatal) >= MOST_FATALITIES or any(needs <= regimes for needs in self._fatal):
             self.left_out += 1
             return None
-        trial = self._tried[problem.fingerprint] = self.support.trial(problem)
+        skip = self.support.solver.settings.skip if skippable else frozenset()
+        adapted = self.support.adapt(problem, skip)
+        trial = self._tried[problem.fingerprint] = self.support.run(adapted) if adapted else None
         for new in (*self.support.take_probes(), *filter(None, [trial])):
             self.trials.append(new)
             if new.reply.fatal:

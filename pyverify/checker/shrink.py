@@ -14,7 +14,7 @@ from hypothesis import Phase
 from hypothesis import strategies as st
 
 from .capabilities import Support
-from .problem import Numbers, Problem, Selection
+from .problem import SMALL_ROWS, Numbers, Problem, Selection
 from .regimes import BY_NAME, in_order, regimes_of
 from .regimes.regime import Alternative, Pick, T, decade, fresh
 from .strategies import quiet_settings
@@ -29,15 +29,16 @@ COSTS = {"death": 75, "hang": 300}
 # An example stays this far out of budget, if it starts so, lest it hang on the last bit.
 CLEARLY = 100
 FEW = 12
+# A problem with more entries is cut down first, since a few fits of it would use up the effort.
+VAST = 20_000
 
 
 def _some(count: int, pick: Pick) -> Selection:
     """Of a few lines, any that are picked; of many, a stretch."""
     if count <= FEW:
         return np.array([pick((False, True)) for _ in range(count)] if count > 1 else [True])
-    length = pick(
-        [*(n for n in (3, 6, FEW) if n < count), *(-(-count // d) for d in (16, 4, 2, 1))]
-    )
+    lengths = (3, 6, FEW, SMALL_ROWS, *(-(-count // share) for share in (256, 64, 16, 4, 2, 1)))
+    length = pick(sorted({length for length in lengths if 3 <= length <= count}))
     start = pick((count - length, (count - length) // 2, 0))
     return slice(start, start + length)
 
@@ -115,6 +116,9 @@ class Shrinker:
 
     def shrink(self) -> None:
         """Leaves the best example so far in `trial` and `failure`, also if it is interrupted."""
+        while self.trial.problem.X.size > VAST and self._apply(_smaller):
+            pass
+        self.effort = EFFORT
         self._switch_off_regimes()
         while self._apply(_smaller):
             self._switch_off_regimes()

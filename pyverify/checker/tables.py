@@ -38,4 +38,6 @@ def tried_on(trials: Sequence[Trial | None]) -> Iterator[tuple[Note, bool]]:
         outcomes = [trial.status if trial else "out of scope" for trial in trials]
         detail = ", ".join(f"{outcomes.count(word)} {word}" for word in dict.fromkeys(outcomes))
         judged = any(trial and trial.judged for trial in trials)
+        if not any(trials):
+            detail = "the solver does not take its size, its weights or its magnitudes"
         yield Note("tried" if judged else "not judged", "your data", detail), not judged

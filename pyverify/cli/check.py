@@ -65,14 +65,17 @@ def _confirmed(findings: "tuple[Finding, ...]", lean: bool | None) -> dict[str, 
     return words
 
 
-def _table(path: Path | None, column: str | None) -> "Dataset | None":
+def _table(path: Path | None, column: str | None, **roles: Any) -> "Dataset | None":
     if (path is None) != (column is None):
         raise InputError("--data FILE and --target COL go together")
     if path is None or column is None:
         return None
     from pyverify.files import Dataset, Roles, open_table
 
-    return Dataset(open_table(path, column), Roles(column))
+    table = Dataset(open_table(path, column), Roles(column, **roles))
+    for note in table.notes:
+        printing.console(stderr=True).print(note)
+    return table
 
 
 @contextlib.contextmanager
@@ -165,6 +168,9 @@ def _annotations(result: "Result", target: str | None) -> Iterator[str]:
 @click.option("--penalty", metavar="NAME", help="The name of its λ, or none for least squares.")
 @click.option("--data", type=FILE, help="A table of your own, to try as well.")
 @click.option("--target", "column", metavar="COL", help="The column of --data to predict.")
+@click.option("--ignore", multiple=True, metavar="COL,COL", help="Its columns to leave out.")
+@click.option("--encode", multiple=True, metavar="COL,COL", help="Its columns of categories.")
+@click.option("--drop-missing", is_flag=True, help="Leave out its rows with a missing value.")
 @click.option(
     "--fail-on",
     type=click.Choice(["low", "medium", "high", "critical"]),
@@ -209,7 +215,8 @@ def command(
         refuse_overwriting(settings["save_baseline"], inputs)
     if html:
         refuse_overwriting(html, [*inputs, *filter(None, [settings["baseline"]])])
-    table, interrupted = _table(data, column), False
+    roles = {name: settings.pop(name) for name in ("ignore", "encode", "drop_missing")}
+    table, interrupted = _table(data, column, **roles), False
     try:
         with _progress() as advance:
             result = check(target, data=table, progress=advance, **settings)

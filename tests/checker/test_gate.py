@@ -190,7 +190,7 @@ def test_own_data_are_shrunk_and_a_database_replays_them(check, spoiled):
     database = InMemoryExampleDatabase()
     assert check(solver, database=database).ok
     own = (data[:, :5], data[:, 5])
-    (finding,) = check(solver, "large", data=own, database=database).findings
+    (finding,) = check(solver, data=own, database=database).findings
     assert (finding.id, finding.problem.X.shape) == ("coef.ordinary", (2, 1))
     assert ids(check(solver, database=database)) == ["coef.ordinary"]
     assert check(spoiled(), database=database).ok
@@ -198,7 +198,7 @@ def test_own_data_are_shrunk_and_a_database_replays_them(check, spoiled):
 
 
 def test_own_data_that_cannot_be_tried_are_no_pass(check, spoiled):
-    result = check(spoiled(), data=(np.eye(50), np.arange(50)))
+    result = check(spoiled(), data=(1e9 * np.eye(3), np.arange(3)), magnitudes=(0.1, 100))
     assert result.verdict == "not judged"
     with pytest.raises(InputError, match="limited"):
         check(spoiled(), data=(np.zeros((2, 101)), np.zeros(2)))

@@ -2,26 +2,29 @@
 
 from __future__ import annotations
 
-from typing import Any, Tuple
+from typing import Tuple
 
 import numpy as np
 
 from .expressions import X_NEW, Statement, X, Y, assign, helper
 
-Arrays = Tuple[Any, Any, Any]
+# X, y and X_new, each of whichever type the container has.
+Arrays = Tuple[object, object, object]
 
 
-def as_sparse(X: Any, y: Any, X_new: Any, form: str) -> Arrays:
+def as_sparse(X: np.ndarray, y: np.ndarray, X_new: np.ndarray, form: str) -> Arrays:
     from scipy import sparse
 
     return sparse.coo_array(X).asformat(form), y, sparse.coo_array(X_new).asformat(form)
 
 
-def as_untidy_sparse(X: Any, y: Any, X_new: Any, form: str, repeated: bool) -> Arrays:
+def as_untidy_sparse(
+    X: np.ndarray, y: np.ndarray, X_new: np.ndarray, form: str, repeated: bool
+) -> Arrays:
     """Entries are stored in falling order; if repeated, each as two that add up to it."""
     from scipy import sparse
 
-    def convert(dense: Any) -> Any:
+    def convert(dense: np.ndarray) -> object:
         lines = dense.T if form == "csc" else dense
         major, minor = np.nonzero(lines[:, ::-1])
         minor = lines.shape[1] - 1 - minor
@@ -40,37 +43,37 @@ def as_untidy_sparse(X: Any, y: Any, X_new: Any, form: str, repeated: bool) -> A
     return convert(X), y, convert(X_new)
 
 
-def column_major(X: Any, y: Any, X_new: Any) -> Arrays:
+def column_major(X: np.ndarray, y: np.ndarray, X_new: np.ndarray) -> Arrays:
     return np.asfortranarray(X), np.asfortranarray(y), np.asfortranarray(X_new)
 
 
-def strided(X: Any, y: Any, X_new: Any) -> Arrays:
+def strided(X: np.ndarray, y: np.ndarray, X_new: np.ndarray) -> Arrays:
     return X.repeat(2, axis=1)[:, ::2], y.repeat(2, axis=0)[::2], X_new.repeat(2, axis=1)[:, ::2]
 
 
-def stored_backward(X: Any, y: Any, X_new: Any) -> Arrays:
+def stored_backward(X: np.ndarray, y: np.ndarray, X_new: np.ndarray) -> Arrays:
     return np.flip(np.flip(X).copy()), y[::-1].copy()[::-1], np.flip(np.flip(X_new).copy())
 
 
-def read_only(X: Any, y: Any, X_new: Any) -> Arrays:
+def read_only(X: np.ndarray, y: np.ndarray, X_new: np.ndarray) -> Arrays:
     X.flags.writeable = y.flags.writeable = X_new.flags.writeable = False
     return X, y, X_new
 
 
-def as_lists(X: Any, y: Any, X_new: Any) -> Arrays:
+def as_lists(X: np.ndarray, y: np.ndarray, X_new: np.ndarray) -> Arrays:
     return X.tolist(), y.tolist(), X_new.tolist()
 
 
-def as_frames(X: Any, y: Any, X_new: Any) -> Arrays:
+def as_frames(X: np.ndarray, y: np.ndarray, X_new: np.ndarray) -> Arrays:
     """The labels of rows and columns run backward."""
     import pandas as pd
 
     labels = [f"x{j}" for j in range(X.shape[1], 0, -1)]
-    X, X_new = (pd.DataFrame(a, columns=labels, index=range(len(a), 0, -1)) for a in (X, X_new))
-    return X, (pd.Series if y.ndim == 1 else pd.DataFrame)(y, index=X.index), X_new
+    old, new = (pd.DataFrame(a, columns=labels, index=range(len(a), 0, -1)) for a in (X, X_new))
+    return old, (pd.Series if y.ndim == 1 else pd.DataFrame)(y, index=old.index), new
 
 
-def linear_kernel(X: Any, y: Any, X_new: Any) -> Arrays:
+def linear_kernel(X: np.ndarray, y: np.ndarray, X_new: np.ndarray) -> Arrays:
     X, X_new = (a if a.dtype.kind == "f" else a.astype(float) for a in (X, X_new))
     return X @ X.T, y, X_new @ X.T
 
