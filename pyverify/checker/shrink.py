@@ -43,6 +43,10 @@ def _some(count: int, pick: Pick) -> Selection:
     return slice(start, start + length)
 
 
+def _shorter(problem: Problem, pick: Pick) -> Problem:
+    return problem.part(_some(len(problem.X), pick))
+
+
 def _smaller(problem: Problem, pick: Pick) -> Problem:
     rows, columns = (_some(count, pick) for count in problem.X.shape)
     return problem.part(rows, columns, _some(problem.Y.shape[1], pick))
@@ -116,7 +120,7 @@ class Shrinker:
 
     def shrink(self) -> None:
         """Leaves the best example so far in `trial` and `failure`, also if it is interrupted."""
-        while self.trial.problem.X.size > VAST and self._apply(_smaller):
+        while self.trial.problem.X.size > VAST and self._apply(_shorter, clearly=False):
             pass
         self.effort = EFFORT
         self._switch_off_regimes()
@@ -163,7 +167,7 @@ class Shrinker:
                     return True
         return False
 
-    def _apply(self, edit: Edit) -> bool:
+    def _apply(self, edit: Edit, *, clearly: bool = True) -> bool:
         """Have Hypothesis find the simplest such edit that still fails; False if there is none."""
         start, verdicts = self.trial, dict[tuple[object, ...], tuple[Trial, Failure] | None]()
 
@@ -173,9 +177,10 @@ class Shrinker:
                 return None
             trial = self._run(adapted)
             failure = trial.failure(self.failure.quantity) if trial else None
-            return (
-                (trial, failure) if trial and failure and self._as_clear(trial, failure) else None
-            )
+            if trial is None or failure is None:
+                return None
+            alike = self._as_clear(trial, failure) if clearly else failure.kind == self.failure.kind
+            return (trial, failure) if alike else None
 
         def fails(problem: Problem) -> bool:
             if problem.X.size and problem.fingerprint not in verdicts:

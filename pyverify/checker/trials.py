@@ -13,8 +13,13 @@ from .regimes import is_hard, regimes_of
 # With fewer right digits than this a result is called wrong, rather than imprecise.
 FEW_DIGITS = 2
 SEVERITIES = ("low", "medium", "high", "critical")
-# The sizes of the numbers in real tables: X, y, √w and √λ lie between these.
-NATURAL = (1e-5, 1e10)
+
+
+def is_natural(problem: Problem) -> bool:
+    """Whether its numbers have the sizes that real tables and real choices of λ have."""
+    factors = np.append(problem.w, problem.lam)
+    factors = factors[factors > 0]
+    return problem.within(1e-5, 1e10) and bool(1e-8 <= factors.min() <= factors.max() <= 1e8)
 
 
 @dataclass(frozen=True)
@@ -37,7 +42,7 @@ class Failure:
 
     def gravity(self, problem: Problem) -> int:
         """The place in SEVERITIES of this failure on that problem."""
-        natural = problem.within(*NATURAL) or self.kind == "missing"
+        natural = is_natural(problem) or self.kind == "missing"
         if self.kind != "lost-digits" or self.comparison is None:
             return 3 if natural else 2
         lost_most = digits(self.error) < digits(self.comparison.supported) / 2
