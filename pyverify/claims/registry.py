@@ -3,19 +3,16 @@
 import difflib
 import tomllib
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cache
 from importlib.resources import files
 
 from pyverify.errors import InputError
+from pyverify.statements.catalogue import ClaimText, claim_texts
 
 
 @dataclass(frozen=True)
-class Claim:
-    id: str
-    topic: str
-    title: str
-    statement: str
+class Claim(ClaimText):
     lean: tuple[str, ...]
     derivation: str | None
     laws: tuple[str, ...]
@@ -34,24 +31,23 @@ def theorems_by_claim() -> dict[str, list[str]]:
 
 
 def join(
-    statements: Mapping[str, Mapping[str, str]],
+    texts: Sequence[ClaimText],
     theorems: Mapping[str, Sequence[str]],
     derivations: Iterable[str],
     laws: Sequence[tuple[str, str]],
 ) -> tuple[Claim, ...]:
     """`laws` holds (claim id, law name) pairs. An id that has no statement is an error."""
     derived = set(derivations)
-    if unknown := {*theorems, *derived, *(claim for claim, _ in laws)} - set(statements):
+    if unknown := {*theorems, *derived, *(claim for claim, _ in laws)} - {t.id for t in texts}:
         raise LookupError(f"no claim has the id {', '.join(sorted(unknown))}")
     return tuple(
         Claim(
-            id=claim_id,
-            **text,
-            lean=tuple(theorems.get(claim_id, ())),
-            derivation=claim_id if claim_id in derived else None,
-            laws=tuple(dict.fromkeys(name for claim, name in laws if claim == claim_id)),
+            **asdict(text),
+            lean=tuple(theorems.get(text.id, ())),
+            derivation=text.id if text.id in derived else None,
+            laws=tuple(dict.fromkeys(name for claim, name in laws if claim == text.id)),
         )
-        for claim_id, text in statements.items()
+        for text in texts
     )
 
 
@@ -61,8 +57,7 @@ def all_claims() -> tuple[Claim, ...]:
 
     laws = [(law.claim, law.name) for law in properties.LAWS]
     laws += [(law.claim, law.name) for law in checker.LAWS]
-    statements = tomllib.loads(_read("statements.toml"))
-    return join(statements, theorems_by_claim(), derivations.DERIVATIONS, laws)
+    return join(claim_texts(), theorems_by_claim(), derivations.DERIVATIONS, laws)
 
 
 def find_claim(claim_id: str) -> Claim:

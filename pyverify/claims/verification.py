@@ -9,6 +9,7 @@ from pyverify.claims.registry import Claim, all_claims, theorems_by_claim
 from pyverify.derivations import StepError, derive
 from pyverify.errors import MissingToolError
 from pyverify.proofs import LeanProject, ProofError, Record, Theorem, check_proofs
+from pyverify.statements.algebra.proof import prove
 
 ProofStatus = Literal["proved", "recorded", "stale", "failed"]
 
@@ -83,16 +84,26 @@ def proof_status(project: LeanProject | None, announce: Callable[[str], object])
     return Proofs("proved", checked, "Lean built and audited the proofs in this run.")
 
 
+def _derivation_failure(claim: Claim) -> str | None:
+    """What SymPy could not confirm, in the lesson or the formulas. Laws refute the pitfalls'."""
+    try:
+        if claim.derivation:
+            derive(claim.derivation)
+    except StepError as error:
+        return str(error)
+    for formula in () if claim.is_pitfall else claim.parsed_formulas:
+        try:
+            prove(formula)
+        except StepError as error:
+            return f"{formula.text}: {error}"
+    return None
+
+
 def judge_claim(claim: Claim, proofs: Proofs, seed: int) -> ClaimStatus:
     theorems = tuple(proofs.record.claims.get(claim.id, ()))
     recorded = tuple(theorem.name for theorem in theorems) == claim.lean
     proof: ProofStatus = proofs.status if recorded or proofs.status == "failed" else "stale"
-    failure = None
-    if claim.derivation:
-        try:
-            derive(claim.derivation)
-        except StepError as error:
-            failure = str(error)
+    failure = _derivation_failure(claim)
     runs = ((law.name, law.run(seed)) for law in properties.LAWS if law.claim == claim.id)
     return ClaimStatus(
         claim=claim,

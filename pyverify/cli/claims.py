@@ -33,10 +33,16 @@ def command(claim_id: str | None, as_json: bool) -> None:
 def _print_claim(claim: "Claim") -> None:
     from pyverify.claims import notation
     from pyverify.proofs import Record
+    from pyverify.statements.writing.formulas import written_statement
 
     out = console()
     out.print(f"{claim.id}: {claim.title}\n", style="bold")
     out.print(f"{claim.statement}\n")
+    if claim.formulas:
+        out.print("What is false" if claim.is_pitfall else "In formulas", style="bold")
+        for source, formula in zip(claim.formulas, claim.parsed_formulas, strict=True):
+            out.print("\n".join(line.text for line in written_statement(formula)), soft_wrap=True)
+            out.print(f"{source}\n", style="dim", soft_wrap=True)
     record = Record.load()
     if theorems := record.claims.get(claim.id):
         out.print("Lean, as recorded", style="bold")

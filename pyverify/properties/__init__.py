@@ -1,13 +1,13 @@
-"""One Hypothesis law for each claim that can be tested on the built-in solvers."""
+"""Hypothesis laws for each claim that can be tested on the built-in solvers."""
 
-from . import certificates, choice, estimator, lasso, risk, shrinkage
+from . import certificates, choice, estimator, formulas, lasso, risk, shrinkage
 from .law import Law, Outcome
 
-LAWS: tuple[Law, ...] = tuple(
-    value
-    for topic in (estimator, shrinkage, risk, choice, lasso, certificates)
-    for value in vars(topic).values()
-    if isinstance(value, Law)
+_TOPICS = (estimator, shrinkage, risk, choice, lasso, certificates)
+
+LAWS: tuple[Law, ...] = (
+    *(value for topic in _TOPICS for value in vars(topic).values() if isinstance(value, Law)),
+    *formulas.laws(),
 )
 
 __all__ = ["LAWS", "Law", "Outcome"]

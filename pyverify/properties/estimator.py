@@ -3,9 +3,8 @@
 import numpy as np
 
 import pyverify
-from pyverify import exact
 
-from .cases import Case, norm, operator, ridge, squared
+from .cases import Case, norm, ridge, squared
 from .law import agree, at_most, holds, law, never_rises
 
 
@@ -23,36 +22,20 @@ def penalty_lifts_the_spectrum(c: Case) -> None:
 
 
 @law("normal-equations")
-def minimisers_solve_the_normal_equations(c: Case) -> None:
-    move = c.vector("move", c.p)
-    for lam in (c.lam, 0.0):
-        A, beta = c.X.T @ c.X + lam * np.eye(c.p), ridge(c.X, c.y, lam)
-        agree(f"Aβ̂ = Xᵀy at λ = {lam}", A @ beta, c.X.T @ c.y)
-        rise = c.objective(beta + move, lam) - c.objective(beta, lam)
-        if (A @ move).any():
-            holds("a β that fails the equations is not a minimiser", rise > 0)
-        else:
-            agree("every solution of the equations is a minimiser", rise, 0)
-
-
-@law("closed-form")
-def objective_rises_quadratically(c: Case) -> None:
-    best, beta = ridge(c.X, c.y, c.lam), c.vector("beta", c.p)
-    agree("β̂ = A⁻¹Xᵀy", best, exact.ridge(c.X, c.y, c.lam, intercept=False).coef)
-    least, middle, there = (c.objective(b, c.lam) for b in (best, (best + beta) / 2, beta))
-    rise = squared(c.X @ (beta - best)) + c.lam * squared(beta - best)
-    agree("J(β) − J(β̂) = ‖X(β − β̂)‖² + λ‖β − β̂‖²", there - least, rise, unit=there + 1)
-    if norm(beta - best) > 1e-3:
-        holds("J is strictly convex, with β̂ its only minimiser", least < middle < least + rise / 2)
+def least_squares_solves_the_normal_equations(c: Case) -> None:
+    """The case λ = 0 at any rank, which the formulas cannot state."""
+    move, beta = c.vector("move", c.p), ridge(c.X, c.y, 0)
+    agree("XᵀXβ̂ = Xᵀy at λ = 0", c.X.T @ c.X @ beta, c.X.T @ c.y)
+    rise = c.objective(beta + move, 0) - c.objective(beta, 0)
+    if (c.X @ move).any():
+        holds("a β that fails the equations is not a minimiser", rise > 0)
+    else:
+        agree("every solution of the equations is a minimiser", rise, 0)
 
 
 @law("push-through")
-def primal_and_dual_forms_agree(c: Case) -> None:
-    K = c.X @ c.X.T
-    inverse = np.linalg.inv(K + c.lam * np.eye(c.n))
-    agree("A⁻¹Xᵀ = Xᵀ(K + λI)⁻¹", operator(c.X, c.lam), c.X.T @ inverse)
-    fitted = c.X @ ridge(c.X, c.y, c.lam)
-    agree("Xβ̂ = K(K + λI)⁻¹y", fitted, K @ inverse @ c.y)
+def kernel_solver_agrees_with_the_primal(c: Case) -> None:
+    K, fitted = c.X @ c.X.T, c.X @ ridge(c.X, c.y, c.lam)
     dual = pyverify.fit_kernel(K, c.y, c.lam, kernel="precomputed", intercept=False)
     agree("the kernel solver's fitted values", dual.predict(K), fitted)
 

@@ -45,12 +45,10 @@ def _semidefinite(clause: str, greater: Array, lesser: Array) -> None:
 
 @law("bias-variance")
 def risk_is_bias_plus_variance(c: Case) -> None:
-    truth, gains = _Truth(c, c.X), np.linalg.solve(c.A, c.X.T)
+    truth = _Truth(c, c.X)
     beta, variance = truth.beta, truth.sigma**2
     errors = truth.errors(c.lam)
     bias, covariance = errors.mean(axis=1), np.atleast_2d(np.cov(errors, bias=True))
-    agree("E β̂ = A⁻¹XᵀXβ", beta + bias, gains @ c.X @ beta)
-    agree("Cov β̂ = σ²A⁻¹XᵀXA⁻¹", covariance, variance * gains @ gains.T)
     mse = squared(bias) + np.trace(covariance)
     if len(c.d) == c.p:
         terms = ((c.lam * c.V.T @ beta) ** 2 + variance * c.d**2) / (c.d**2 + c.lam) ** 2
@@ -93,27 +91,6 @@ def small_penalties_beat_least_squares(c: Case) -> None:
     limit = 2 * truth.sigma**2 / largest if largest else c.lam
     for lam in (limit, limit / 2, limit / 20):
         holds(f"MSE({lam:g}) < MSE(0)", truth.mse(lam) < truth.mse(0))
-
-
-@law("theobald", FULL_RANK)
-def small_penalties_beat_it_in_every_direction(c: Case) -> None:
-    truth = _Truth(c, c.X)
-    limit = 2 * truth.sigma**2 / squared(truth.beta) if truth.beta.any() else c.lam
-    for lam in (limit, limit / 2, limit / 20):
-        clause = f"the eigenvalues of M(0) − M({lam:g}), for M the error's second moment"
-        _semidefinite(clause, truth.second_moment(0), truth.second_moment(lam))
-
-
-@law("orthonormal-optimum", FULL_RANK)
-def orthonormal_risk_has_one_minimum(c: Case) -> None:
-    truth = _Truth(c, c.U)
-    signal, noise = squared(truth.beta), c.p * truth.sigma**2
-    agree("β̂ = Xᵀy/(1 + λ)", ridge(c.U, c.y, c.lam), c.U.T @ c.y / (1 + c.lam))
-    right = (c.lam**2 * signal + noise) / (1 + c.lam) ** 2
-    agree("MSE = (λ²‖β‖² + pσ²)/(1 + λ)²", truth.mse(c.lam), right)
-    if signal:
-        rivals = [truth.mse(factor * noise / signal) for factor in (0, 0.99, 1.01, 100)]
-        holds("MSE is least only at λ = pσ²/‖β‖²", truth.mse(noise / signal) < min(rivals))
 
 
 @law("gauss-markov", FULL_RANK)

@@ -5,7 +5,7 @@ import numpy as np
 import pyverify
 
 from .cases import Case, operator, ridge
-from .law import agree, at_most, holds, law, never_falls, never_rises
+from .law import agree, holds, law, never_falls, never_rises
 
 
 @law("svd-shrinkage")
@@ -23,13 +23,8 @@ def each_direction_shrinks_by_its_factor(c: Case) -> None:
 
 
 @law("hat-matrix")
-def hat_matrix_contracts(c: Case) -> None:
+def leverages_are_the_diagonal(c: Case) -> None:
     H = c.X @ operator(c.X, c.lam)
-    agree("H is symmetric", H, H.T)
-    eigenvalues = np.linalg.eigvalsh(H)
-    at_most("H has no negative eigenvalue", 0, eigenvalues)
-    holds("H's eigenvalues are below 1", eigenvalues < 1 - 1e-8)
-    holds("H² = H only when X = 0", (np.abs(H @ H - H).max() > 1e-8) == c.X.any())
     leverages = pyverify.decompose(c.X, c.y, intercept=False).leverages(c.lam)
     agree("the leverages are H's diagonal", leverages, H.diagonal())
 

@@ -12,16 +12,13 @@ from pyverify.statements.explanation import Explanation, explain
 from pyverify.statements.parser import parse
 from pyverify.statements.refutation.counterexample import Counterexample
 from pyverify.statements.refutation.inputs import meets
-from pyverify.statements.refutation.search import Round, Search
+from pyverify.statements.refutation.search import FIRST_LOOK, LONG_SEARCH, Search
 from pyverify.statements.syntax import Statement
 
 SECONDS = 7.0
 """The CPU time after which a statement is left open."""
 _PROOF_SECONDS = 3.5
 _HINT_SECONDS = 1.0
-# Small sizes come first, so that a counterexample is small before Hypothesis shrinks it.
-_FIRST_LOOK = (Round(1, 25), Round(2, 45), Round(3, 20), Round(6, 10))
-_LONG_SEARCH = (Round(2, 250), Round(3, 250), Round(4, 150), Round(6, 350), Round(12, 30))
 _USUAL_HYPOTHESES = (
     "X != 0", "v != 0", "y != 0", "beta != 0", "X.T @ y != 0", "lam != mu", "rank(X) == p",
     "rank(X) == n", "lam < mu", "mu < lam", "X.T @ X == I", "p == 1",
@@ -89,7 +86,7 @@ def decide_parsed(statement: Statement) -> Decision:
     search, cases, obstacle = Search(statement), None, ""
     with budget.limited_to(SECONDS):
         with budget.limited_to(SECONDS / 4):
-            search.run(_FIRST_LOOK)
+            search.run(FIRST_LOOK)
         if not search.failure:
             try:
                 with budget.limited_to(_PROOF_SECONDS):
@@ -98,7 +95,7 @@ def decide_parsed(statement: Statement) -> Decision:
                 obstacle = str(error)
             # Hypotheses that nothing meets would make anything true.
             if not cases or not search.trials:
-                search.run(_LONG_SEARCH)
+                search.run(LONG_SEARCH)
     if search.failure:
         example = Counterexample.of(search.failure, statement)
         return Decision(statement, "false", search.trials, None, example, _hint(statement, example))
@@ -124,7 +121,7 @@ def _hint(statement: Statement, example: Counterexample) -> str | None:
             search = Search(narrower)
             with suppress(StepError):
                 if prove(narrower):
-                    search.run(_FIRST_LOOK[:2])
+                    search.run(FIRST_LOOK[:2])
             if search.trials and not search.failure:
                 return hypothesis
     return None

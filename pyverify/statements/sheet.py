@@ -17,8 +17,14 @@ class Entry(NamedTuple):
     given: Sequence[str]
 
 
+def split_line(line: str) -> tuple[str, list[str]]:
+    """A line is `statement`, or `statement given hypothesis`."""
+    statement, *given = re.split(r"[\s,;]given\b:?", line)
+    return statement.rstrip(" \t,;"), [hypothesis.strip(" \t,;") for hypothesis in given]
+
+
 def read_sheet(path: Path) -> list[Entry]:
-    """A line is `statement`, or `statement given hypothesis`. A comment starts with #."""
+    """A comment starts with #."""
     with path.open("rb") as file:
         content = file.read(MAX_BYTES + 1)
     if len(content) > MAX_BYTES:
@@ -30,8 +36,7 @@ def read_sheet(path: Path) -> list[Entry]:
     entries = []
     for number, line in enumerate(text.splitlines(), 1):
         if formula := line.partition("#")[0].strip():
-            statement, *given = re.split(r"[\s,;]+given\b:?", formula)
-            entries.append(Entry(number, statement, [hypothesis.strip() for hypothesis in given]))
+            entries.append(Entry(number, *split_line(formula)))
     if not 1 <= len(entries) <= MAX_STATEMENTS:
         raise InputError(f"{path} must have from 1 to {MAX_STATEMENTS} statements")
     return entries

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from typing import NamedTuple
 
 Shape = tuple[str, ...]
@@ -57,6 +58,14 @@ class Node:
     number: Fraction = Fraction(0)
     shown: tuple["Node", ...] = ()
 
+    @cached_property
+    def free(self) -> frozenset[str]:
+        """The symbols whose values matter. Inside a mean, y stands for Xβ + ε."""
+        names = frozenset[str]().union(*(arg.free for arg in self.args))
+        if self.op == "E" and "y" in names:
+            return names - {"y"} | {"X", "beta", "sigma"}
+        return names | {self.name} if self.op in ("symbol", "diff") else names
+
 
 def walk(roots: Iterable[Node]) -> Iterator[Node]:
     """Each node once, and after its arguments."""
@@ -74,16 +83,7 @@ def walk(roots: Iterable[Node]) -> Iterator[Node]:
 
 
 def free_symbols(*roots: Node) -> list[str]:
-    """The symbols whose values matter. Inside a mean, y stands for Xβ + ε."""
-    found: dict[Node, set[str]] = {}
-    for node in walk(roots):
-        names = set().union(*(found[arg] for arg in node.args))
-        if node.op in ("symbol", "diff"):
-            names.add(node.name)
-        if node.op == "E" and "y" in names:
-            names = names - {"y"} | {"X", "beta", "sigma"}
-        found[node] = names
-    return [name for name in SYMBOLS if any(name in found[root] for root in roots)]
+    return [name for name in SYMBOLS if any(name in root.free for root in roots)]
 
 
 class Comparison(NamedTuple):

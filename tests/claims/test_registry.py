@@ -1,5 +1,6 @@
 import json
 import re
+from dataclasses import replace
 
 import pytest
 
@@ -7,8 +8,10 @@ from pyverify import properties
 from pyverify.claims import all_claims, find_claim, registry, verification
 from pyverify.derivations import StepError
 from pyverify.proofs import Record
+from pyverify.statements.catalogue import ClaimText
+from pyverify.statements.decision import decide_parsed
 
-STATEMENTS = {"sum": {"topic": "", "title": "", "statement": ""}}
+STATEMENTS = [ClaimText("sum", "", "", "", ())]
 
 
 @pytest.mark.parametrize(
@@ -29,6 +32,7 @@ def test_every_claim_has_the_evidence_that_was_asked_for(shared):
     rows = re.findall(r"^\| ([a-z-]+) \|.*\| ?(x?) \| ?(x?) \| ?(x?) \|$", text, re.M)
     rows += [(id, "x", "x", "") for id in re.findall(r"^\| (pitfall-\S+)", text, re.M)]
     tested = {law.claim for law in properties.LAWS}
+    rows = [(id, lean, sympy, law or find_claim(id).formulas) for id, lean, sympy, law in rows]
     assert [(id, *map(bool, marks)) for id, *marks in rows] == [
         (claim.id, bool(claim.lean), bool(claim.derivation), claim.id in tested)
         for claim in all_claims()
@@ -73,6 +77,24 @@ def test_verify_fails_on_a_wrong_derivation(cli, one_claim, monkeypatch):
     result = cli("verify", "--json")
     assert result.exit_code == 1
     assert json.loads(result.stdout)["claims"][0]["failures"] == ["step 2 does not hold"]
+
+
+def test_verify_fails_on_a_formula_that_cannot_be_derived(cli, one_claim, monkeypatch):
+    spoiled = replace(find_claim("closed-form"), formulas=("beta_hat == X.T @ y",))
+    monkeypatch.setattr(verification, "all_claims", lambda: [spoiled])
+    result = cli("verify")
+    assert result.exit_code == 1
+    assert "beta_hat == X.T @ y" in result.stdout
+
+
+@pytest.mark.parametrize("claim", [c for c in all_claims() if c.formulas], ids=lambda c: c.id)
+def test_a_claims_formulas_are_true_and_a_pitfalls_are_false(claim):
+    for formula in claim.parsed_formulas:
+        assert decide_parsed(formula).verdict == ("false" if claim.is_pitfall else "true")
+
+
+def test_a_claim_shows_its_formulas_typeset(cli):
+    assert "A⁻¹Xᵀ = Xᵀ(K + λI)⁻¹" in cli("claims", "push-through").stdout
 
 
 def test_verify_fails_on_a_wrong_solver(cli, one_claim, monkeypatch):

@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -7,8 +8,14 @@ import pytest
 
 import pyverify
 from pyverify.properties import LAWS
+from pyverify.properties.formulas import law_of
+from pyverify.statements.catalogue import claim_texts
+from pyverify.statements.sheet import split_line
 
-BY_CLAIM = {law.claim: law for law in LAWS}
+BY_NAME = {law.name: law for law in LAWS}
+# The law written by hand, where a claim has one beside that of its formulas.
+BY_CLAIM = {law.claim: law for law in reversed(LAWS)}
+JOINED = [claim for claim in claim_texts() if claim.formulas]
 
 
 def with_lam(change):
@@ -67,7 +74,7 @@ FAULTS = {
     "constrained-form": ("fit", with_result("lam", lambda lam: 1.001 * lam)),
     "least-squares-limit": ("fit", with_lam(lambda lam: np.maximum(lam, 1e-4))),
     "svd-shrinkage": ("decompose", with_method("shrinkage", np.sqrt)),
-    "hat-matrix": ("fit", NO_PENALTY),
+    "hat-matrix": ("fit", SLIGHTLY_OFF),
     "degrees-of-freedom": ("decompose", with_options(intercept=False)),
     "monotone-path": ("path", with_lam(np.flip)),
     "no-principal-zeros": ("fit", ROUNDED),
@@ -95,26 +102,45 @@ FAULTS = {
 }
 
 
-def test_there_is_one_law_for_each_row_marked_p(shared):
+def test_there_is_a_law_for_each_row_marked_p(shared):
     rows = [line.split("|") for line in (shared / "claims.md").read_text().splitlines()]
     marked = [row[1].strip() for row in rows if len(row) == 7 and row[5].strip() == "x"]
-    assert sorted(law.claim for law in LAWS) == sorted(marked)
+    assert set(marked) <= set(BY_CLAIM)
 
 
-@pytest.mark.parametrize("claim", BY_CLAIM)
-def test_law_holds_on_the_built_in_solvers(claim):
-    outcome = BY_CLAIM[claim].run(seed=1)
+@pytest.mark.parametrize("name", BY_NAME)
+def test_law_holds_on_the_built_in_solvers(name):
+    outcome = BY_NAME[name].run(seed=1)
     assert outcome.ok, outcome.failure
-    assert outcome.examples >= 30
+    assert outcome.examples >= (1 if name.startswith("pitfall-") else 30)
+
+
+def test_at_least_25_claims_are_joined_by_their_formulas():
+    assert len([claim for claim in JOINED if not claim.is_pitfall]) >= 25
+
+
+@pytest.mark.parametrize("claim", JOINED, ids=lambda claim: claim.id)
+def test_a_spoiled_formula_fails_as_a_law(claim):
+    """Each relation is negated in turn, which also shows that its hypotheses get met."""
+    opposite = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+    for formula in ["H == H"] if claim.is_pitfall else claim.formulas:
+        statement, given = split_line(formula)
+        if not claim.is_pitfall:
+            statement = re.sub("[=!<>]=|[<>]", lambda sign: opposite[sign[0]], statement, count=1)
+        law = law_of(replace(claim, formulas=(" given ".join([statement, *given]),)))
+        assert "should" in first_failure(law), formula
+
+
+def first_failure(law):
+    # Which inputs a seed gives depends on Hypothesis's version and on the modules it has seen.
+    return next(filter(None, (law.run(seed, shrink=False).failure for seed in range(10))), "")
 
 
 @pytest.mark.parametrize("claim", BY_CLAIM)
 def test_law_fails_on_a_broken_solver(claim, monkeypatch):
-    name, breaking = FAULTS[claim]
+    name, breaking = ("fit", SLIGHTLY_OFF) if claim.startswith("pitfall-") else FAULTS[claim]
     monkeypatch.setattr(pyverify, name, breaking(getattr(pyverify, name)))
-    # Which inputs a seed gives depends on Hypothesis's version and on the modules it has seen.
-    failures = (BY_CLAIM[claim].run(seed, shrink=False).failure for seed in range(10))
-    assert "should" in next(filter(None, failures), "")
+    assert "should" in first_failure(BY_CLAIM[claim])
 
 
 def test_failure_shows_the_clause_and_a_shrunk_input(monkeypatch):

@@ -1,5 +1,4 @@
 import shutil
-import tomllib
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,6 +18,7 @@ from pyverify.claims.verification import ClaimStatus, LawResult, Proofs, Verific
 from pyverify.derivations import DERIVATIONS
 from pyverify.proofs import Dependency, Record, Theorem
 from pyverify.report import write_site
+from pyverify.statements.catalogue import claim_texts
 
 STATEMENT = """Ridge.an_example.{u_1, u_2} {m : Type u_1} {n : Type u_2} [Fintype m] [Fintype n]
   (X : Matrix m n ℝ) {l : ℝ} (hl : 0 < l) : (Xᵀ * X + l • 1).PosDef"""
@@ -35,15 +35,14 @@ def markup():
 
 
 @pytest.fixture(scope="session")
-def recorded(root):
+def recorded():
     """Every real claim and derivation, with made-up proofs and property results."""
-    statements = tomllib.loads((root / "pyverify/claims/statements.toml").read_text("utf-8"))
     theorem = Theorem("Ridge.an_example", "Ridge.Example", STATEMENT, ["propext"])
     record = Record("", "4.0.0", {"mathlib": Dependency("a" * 40, "a" * 40, False)}, [], 1, {})
     laws = (LawResult("a-law", 30, None),)
     verdicts = [
         ClaimStatus(claim, "recorded", (theorem,), claim.derivation and "derived", None, laws)
-        for claim in join(statements, {}, DERIVATIONS, [])
+        for claim in join(claim_texts(), {}, DERIVATIONS, [])
     ]
     return Verification(Proofs("recorded", record, "Mathlib is not installed."), tuple(verdicts))
 

@@ -36,7 +36,7 @@ def test_a_true_statement_is_shown_and_survives_the_search(statement):
 def test_a_false_statement_is_refuted_and_has_no_proof(statement, monkeypatch):
     monkeypatch.setattr("pyverify.statements.refutation.search._SHRINKING_SECONDS", 0)
     search = Search(statement)
-    search.run([*decision._FIRST_LOOK, *decision._LONG_SEARCH])
+    search.run([*decision.FIRST_LOOK, *decision.LONG_SEARCH])
     assert search.failure, statement.text
     with pytest.raises(StepError), budget.limited_to(0.5):
         prove(statement)
@@ -81,7 +81,7 @@ def test_a_refutation_says_why_and_what_would_mend_it(statement, reason, hint):
     ],
 )
 def test_what_is_not_shown_is_never_called_true(statement, given, obstacle, monkeypatch):
-    monkeypatch.setattr(decision, "_LONG_SEARCH", ())
+    monkeypatch.setattr(decision, "LONG_SEARCH", ())
     found = pyverify.decide(statement, given)
     assert found.verdict == "open"
     assert obstacle in found.summary
@@ -127,7 +127,7 @@ def test_the_derivations_compile_as_latex(tmp_path):
     ],
 )
 def test_the_command_gives_the_verdict_as_its_status(cli, arguments, status, verdict, monkeypatch):
-    monkeypatch.setattr(decision, "_LONG_SEARCH", ())
+    monkeypatch.setattr(decision, "LONG_SEARCH", ())
     result = cli("decide", *arguments)
     assert (result.exit_code, result.stdout.partition(":")[0]) == (status, verdict)
     answer = json.loads(cli("decide", *arguments, "--json").stdout)

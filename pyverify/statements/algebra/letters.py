@@ -63,7 +63,20 @@ class Spectral(sp.MatrixExpr):  # type: ignore[misc]
 
 class Rank(sp.Expr):  # type: ignore[misc]
     is_commutative = True
+    is_integer = True
     is_nonnegative = True
+
+
+class Root(sp.Function):  # type: ignore[misc]
+    """A square root that SymPy leaves alone. Its own would try to rewrite the matrices within."""
+
+    is_nonnegative = True
+
+    def fdiff(self, argindex: int = 1) -> sp.Expr:
+        return 1 / (2 * self)
+
+    def _eval_power(self, exponent: sp.Expr) -> sp.Expr | None:
+        return self.args[0] ** (exponent // 2) if exponent.is_Integer and exponent.is_even else None
 
 
 class Over(sp.Expr):  # type: ignore[misc]

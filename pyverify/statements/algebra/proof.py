@@ -9,7 +9,7 @@ from pyverify.statements.algebra.directions import Directions
 from pyverify.statements.algebra.prover import Argument, Prover, Relation, provers
 from pyverify.statements.algebra.translation import NOISE, Condition, Translation
 from pyverify.statements.errors import StepError, TooHardError
-from pyverify.statements.syntax import SYMBOLS, Comparison, Node, Statement, free_symbols, walk
+from pyverify.statements.syntax import SYMBOLS, Comparison, Node, Statement, walk
 
 _MAX_CORNERS = 3
 
@@ -62,7 +62,7 @@ def _norms_under_derivatives(sides: Sequence[Node]) -> list[tuple[Node, str]]:
         if parent.op == "diff" and parent not in nested and not nested & set(walk([parent]))
         for node in walk(parent.args)
         if node.op == "sqrt" and node.args[0].op == "norm2"
-        if len(node.args[0].args[0].shape) == 1 and parent.name in free_symbols(node)
+        if len(node.args[0].args[0].shape) == 1 and parent.name in node.free
     ]
     norms = {norm for norm, _ in corners}
     is_nested = any(norms & set(walk(norm.args)) for norm in norms)

@@ -357,7 +357,9 @@ class Prover:
                 self.directions.replace(family, [])
             elif family not in directions.bounds:
                 polynomial = self._essence(entry, ">" if strictly else "≥")
-                if bound := signs.bound(polynomial, self._algebra.d, strictly=strictly):
+                symbols = [self._algebra.d, *ordered(variables(polynomial))]
+                found = (signs.bound(polynomial, x, strictly=strictly) for x in symbols)
+                if bound := next(filter(None, found), None):
                     directions.bounds[family] = [bound]
 
 

@@ -11,7 +11,14 @@ from typing import Literal, NamedTuple
 import sympy as sp
 
 from pyverify.statements import budget
-from pyverify.statements.algebra.letters import Diagonal, Rank, Spectral, SquaredNorm, transposed
+from pyverify.statements.algebra.letters import (
+    Diagonal,
+    Rank,
+    Root,
+    Spectral,
+    SquaredNorm,
+    transposed,
+)
 from pyverify.statements.algebra.polynomials import factor
 from pyverify.statements.algebra.words import Algebra, Word, Words, combine, times
 from pyverify.statements.errors import StepError
@@ -67,6 +74,8 @@ class SpectralAlgebra(Algebra):
             return sp.Mul(*self._pivots[value.arg])
         if isinstance(value, Rank):
             return self._aggregate("rank", self.entries(value.args[0]))
+        if isinstance(value, Root):
+            return self._root(self.scalar(value.args[0]))
         if isinstance(value, sp.Abs):
             return self._root(self.scalar(value.args[0]) ** 2)
         if value.is_Pow:

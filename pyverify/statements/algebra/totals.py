@@ -225,7 +225,7 @@ class TotalSigns(Signs):
             own = directions.bounds.get(family, [])
             slacks = (x for bound in own for x in bound.value.free_symbols if x.name == "s")
             copy = directions.copy(family, chosen[:place].count(family), *slacks)
-            bounds += [Substitution(copy[x], k, value.xreplace(copy)) for x, k, value in own]
+            bounds += [Substitution(copy.get(x, x), k, value.xreplace(copy)) for x, k, value in own]
             share = {}
             for symbol in sums:
                 _, owner, entry = directions.totals[symbol]

@@ -7,11 +7,11 @@ import sympy as sp
 
 from pyverify.statements import budget
 from pyverify.statements.algebra import calculus
-from pyverify.statements.algebra.letters import Rank, SquaredNorm, transposed
+from pyverify.statements.algebra.letters import Rank, Root, SquaredNorm, transposed
 from pyverify.statements.algebra.prover import Relation
 from pyverify.statements.algebra.spectral import X, n, p
-from pyverify.statements.errors import TooHardError
-from pyverify.statements.syntax import SYMBOLS, Comparison, Node, free_symbols, walk
+from pyverify.statements.errors import StepError, TooHardError
+from pyverify.statements.syntax import SYMBOLS, Comparison, Node, walk
 
 SIGNS = {"==": "=", "!=": "≠", "<": "<", "<=": "≤", ">": ">", ">=": "≥"}
 
@@ -115,7 +115,7 @@ class Translation:
         if (node, is_noisy) in seen:
             return
         seen.add((node, is_noisy))
-        moves = is_noisy or derivative.name in free_symbols(node)
+        moves = is_noisy or derivative.name in node.free
         if _has_corner(node) and moves and node not in self._flat:
             condition = self._condition(derivative, node.args[0], "≠")
             yield _for_every_noise(condition) if is_noisy else condition
@@ -160,9 +160,9 @@ class Translation:
             case "outer":
                 return sp.MatMul(x, transposed(y))
             case "sqrt":
-                return sp.sqrt(x)
+                return _root(x)
             case "abs":
-                return sp.sqrt(x**2)
+                return _root(x**2)
             case "E":
                 return calculus.mean(_with_noise(x), {NOISE: symbol("sigma") ** 2})
             case "diff" if not SYMBOLS[node.name].shape:
@@ -181,7 +181,7 @@ class Translation:
         )
         if (nonzero := Relation(vector, "≠", _ZERO)) not in self.facts:
             self.facts.append(nonzero)
-        return sp.MatMul(1 / sp.sqrt(SquaredNorm(vector)), vector)
+        return sp.MatMul(1 / _root(SquaredNorm(vector)), vector)
 
 
 _FUNCTIONS = {
@@ -190,13 +190,21 @@ _FUNCTIONS = {
 }  # fmt: skip
 
 
+def _root(radicand: sp.Expr) -> sp.Expr:
+    return sp.sqrt(radicand) if radicand.is_number else Root(radicand)
+
+
 def _power(base: sp.Expr, exponent: sp.Expr) -> sp.Expr:
     """SymPy works out a power of a number at once, however long that takes."""
     bits = max((max(abs(x.p), x.q).bit_length() for x in base.atoms(sp.Rational)), default=1)
     size = max((abs(x) for x in exponent.atoms(sp.Rational)), default=1)
     if bits * size > _MAX_BITS:
         raise TooHardError("a power is too large")
-    return base**exponent
+    if exponent.is_integer:
+        return base**exponent
+    if not exponent.is_Rational or exponent.q not in (2, 4):
+        raise StepError(f"cannot work with the exponent {exponent}")
+    return _power(_root(base), 2 * exponent)
 
 
 def _contracted(left: sp.Expr, right: sp.Expr, left_axes: int, right_axes: int) -> sp.Expr:

@@ -18,7 +18,7 @@ from pyverify.statements import budget
 from pyverify.statements.refutation import matrices, numbers
 from pyverify.statements.refutation.matrices import Array, Value, array, entries, is_zero
 from pyverify.statements.refutation.numbers import ZERO, NotComputableError, Real, is_moving, sign
-from pyverify.statements.syntax import Comparison, Node, free_symbols
+from pyverify.statements.syntax import Comparison, Node
 
 Noise = Literal["signs", "skewed"]
 
@@ -74,10 +74,10 @@ def _outcomes(noise: Noise, n: int) -> Iterator[tuple[fmpq, Array]]:
 
 
 class Evaluation:
-    """The values of nodes at one input."""
+    """The values of nodes at one input, which differs from the `outer` one's in `changed`."""
 
-    def __init__(self, at: Input, outer: "Evaluation | None" = None) -> None:
-        self.at = at
+    def __init__(self, at: Input, outer: "Evaluation | None" = None, changed: str = "") -> None:
+        self.at, self._outer, self._changed = at, outer, changed
         self._roots: numbers.Roots = outer._roots if outer else numbers.Roots()
         self._depth: int = outer._depth + 1 if outer else 0
         self._known: dict[Node, Value] = {}
@@ -100,14 +100,16 @@ class Evaluation:
         return bool(compare(direction * matrices.least_eigenvalue_sign(direction * gap), 0))
 
     def __call__(self, node: Node) -> Value:
+        if self._outer and self._changed not in node.free:
+            return self._outer(node)
         if node not in self._known:
             budget.check()
-            self._known[node] = value = self._compute(node)
+            self._known[node] = value = self.compute(node)
             if node.op in ("*", "/", "@", "inv", "det", "norm2"):
                 numbers.refuse_huge(entries(value)[0])
         return self._known[node]
 
-    def _compute(self, node: Node) -> Value:
+    def compute(self, node: Node) -> Value:
         match node.op:
             case "number":
                 return fmpq(node.number.numerator, node.number.denominator)
@@ -120,7 +122,7 @@ class Evaluation:
             case "E":
                 return self._mean(node.args[0])
             case "diff":
-                return self._derivative(node.args[0], node.name)
+                return self.derivative(node.args[0], node.name)
         return self._apply(node, *map(self, node.args))
 
     def _apply(self, node: Node, x: Value, y: Value = None) -> Value:
@@ -191,23 +193,23 @@ class Evaluation:
             x = self._reciprocal(base, x)
         return numbers.power(x, abs(int(exponent.p)))
 
-    def _within(self, name: str, value: Value) -> "Evaluation":
-        return type(self)(self.at.changed(name, value), self)
+    def within(self, name: str, value: Value) -> "Evaluation":
+        return type(self)(self.at.changed(name, value), self, name)
 
     def _mean(self, node: Node) -> Value:
-        if "y" not in free_symbols(node):
+        if "y" not in node.free:
             return self(node)
         X, beta, sigma = (self.at.values[name] for name in ("X", "beta", "sigma"))
         return sum(
-            self._within("y", X @ beta + noise * sigma)(node) * chance
+            self.within("y", X @ beta + noise * sigma)(node) * chance
             for chance, noise in _outcomes(self.at.noise, len(X))
         )
 
-    def _derivative(self, node: Node, name: str) -> Value:
+    def derivative(self, node: Node, name: str) -> Value:
         point, generator = self.at.values[name], numbers.infinitesimal(self._depth)
         step = numbers.Extended(ZERO, numbers.ONE, generator)
         slope = np.frompyfunc(lambda x: numbers.parts(x, generator)[1], 1, 1)
         if not isinstance(point, np.ndarray):
-            return slope(self._within(name, point + step)(node))
+            return slope(self.within(name, point + step)(node))
         directions = matrices.identity(len(point))
-        return array([slope(self._within(name, point + e * step)(node)) for e in directions]).T
+        return array([slope(self.within(name, point + e * step)(node)) for e in directions]).T

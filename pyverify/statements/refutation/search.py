@@ -25,6 +25,11 @@ class Round(NamedTuple):
     examples: int
 
 
+# Small sizes come first, so that a counterexample is small before Hypothesis shrinks it.
+FIRST_LOOK = (Round(1, 25), Round(2, 45), Round(3, 20), Round(6, 10))
+LONG_SEARCH = (Round(2, 250), Round(3, 250), Round(4, 150), Round(6, 350), Round(12, 30))
+
+
 class Failure(NamedTuple):
     at: Input
     conclusion: Comparison

@@ -1,6 +1,6 @@
 """Typesets the nodes of a statement as they would be written on paper."""
 
-from pyverify.statements.syntax import SYMBOLS, Comparison, Node
+from pyverify.statements.syntax import SYMBOLS, Comparison, Node, Statement
 from pyverify.statements.writing import notation
 from pyverify.statements.writing.notation import Binding, Notation, name
 
@@ -16,6 +16,15 @@ def sign_of(comparison: Comparison) -> str:
 def written_comparison(comparison: Comparison) -> Notation:
     left, right = map(written, comparison.sides)
     return notation.chain(left, [(sign_of(comparison), right)])
+
+
+def written_statement(statement: Statement) -> list[Notation]:
+    """One line for each conclusion, and one for the hypotheses."""
+    lines = list(map(written_comparison, statement.conclusions))
+    if statement.hypotheses:
+        given = notation.listed(map(written_comparison, statement.hypotheses))
+        lines.append(Notation(f"if {given.text}", rf"\text{{if}}\; {given.latex}"))
+    return lines
 
 
 def _transposed(formula: Notation) -> Notation:
