@@ -85,6 +85,7 @@ FAULTS = {
     "orthonormal-optimum": ("fit", SLIGHTLY_OFF),
     "gauss-markov": ("fit", NO_PENALTY),
     "optimism": ("decompose", with_options(intercept=False)),
+    "map-estimate": ("fit", with_result("coef", np.negative)),
     "posterior": ("posterior", with_options(sigma=1.0)),
     "bayes-risk": ("fit", with_lam(lambda lam: 1.2 * lam)),
     "leave-one-out": ("select", with_options(weights=None)),
