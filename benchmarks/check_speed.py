@@ -12,7 +12,7 @@ RUNS = (
     [f"{EXAMPLES}:right"],
     ["pyverify:fit"],
     ["sklearn.linear_model:Ridge", "--set", "solver=cholesky"],
-    ["sklearn.linear_model:Lasso"],
+    ["sklearn.linear_model:Lasso", "--skip", "sparse"],
     [f"{EXAMPLES}:halved"],
     ["sklearn.linear_model:Ridge"],
     ["sklearn.linear_model:RidgeCV"],

@@ -6,7 +6,9 @@ import pytest
 import pyverify
 from pyverify.checker import MODELS, REGIMES, Problem
 from pyverify.checker.answers import Answer
+from pyverify.checker.drawing import sweep
 from pyverify.checker.judge import Judge
+from pyverify.checker.models.elastic_net import ElasticNetReference
 
 
 @pytest.mark.parametrize("method", ["cholesky", "dual", "svd", "qr", "qr_with_ones"])
@@ -63,3 +65,14 @@ def test_no_budget_excuses_a_real_numerical_fault(root, slug, quantity):
     right, got = (Judge(MODELS["ridge"])(problem, answer)[0] for answer in answers)
     assert right.excess < 0.1
     assert got.excess > 1e3
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize("l2", [0.0, 0.3])
+def test_the_lasso_s_gap_in_floats_never_falls_below_the_true_excess(l2):
+    for problem in sweep(0, skip=set(REGIMES) - {"offset", "weights", "wide", "no-intercept"}):
+        best = ElasticNetReference(problem, np.zeros((problem.X.shape[1], 1)), 5, l2, 0).minimiser()
+        for factor in 1, 1.001:
+            reference = ElasticNetReference(problem, factor * best.coef[:, None], 5, l2, 0)
+            found = reference.against(best)
+            assert found.excess * reference.allowed <= reference._gap_in_floats()

@@ -94,14 +94,41 @@ class ElasticNetReference(Reference):
     ) -> None:
         self.problem, self.got, self.l1, self.l2, self.accuracy = problem, got, l1, l2, accuracy
         X, y, root_w = problem.X.astype(float), problem.Y[:, 0], np.sqrt(problem.w)
-        self.data = exact.Ridge(X, y, intercept=problem.intercept, weights=problem.w)
+        table = np.column_stack([X, y])
+        # Starting from a row that counts makes a constant column exactly 0 once it is centred.
+        origin = table[problem.w.argmax()] * problem.intercept
+        shift = np.average(table - origin, axis=0, weights=problem.w) * problem.intercept
+        self._means, self._centred = origin + shift, root_w[:, None] * (table - origin - shift)
         self.finite = bool(np.isfinite(got).all())
         self.slopes = got[:, 0] if self.finite else np.zeros(len(got))
         self.gamma = gamma = rounding_units(problem.eps, *X.shape)[0]
-        self.at_zero = zero = problem.w @ (y - exact.rounded(self.data.y_mean)) ** 2
+        self.at_zero = zero = norms(self._centred[:, -1]) ** 2
         self.x_norms = norms(root_w[:, None] * X)
         self.size = size = self.x_norms @ np.abs(self.slopes) + norms(root_w * y)
         self.allowed = float(2 * accuracy * zero + gamma * size * (np.sqrt(zero) + gamma * size))
+
+    @cached_property
+    def data(self) -> exact.Ridge:
+        X, y = self.problem.X.astype(float), self.problem.Y[:, 0]
+        return exact.Ridge(X, y, intercept=self.problem.intercept, weights=self.problem.w)
+
+    def _gap_in_floats(self) -> float:
+        """An upper bound on the duality gap, which spares most passing fits any exact work."""
+        Z, z, slopes, l1, l2 = (
+            self._centred[:, :-1],
+            self._centred[:, -1],
+            self.slopes,
+            self.l1,
+            self.l2,
+        )
+        residuals = z - Z @ slopes
+        length, error = norms(residuals), self.gamma * self.size
+        correlations = 2 * (np.abs(residuals @ Z) + self.gamma * self.x_norms * length)
+        share = 1.0 if l2 or correlations.max() <= l1 else l1 / correlations.max()
+        conjugate = (np.maximum(correlations - l1, 0) ** 2).sum() / (4 * l2) if l2 else 0.0
+        primal = (length + error) ** 2 + l1 * np.abs(slopes).sum() + l2 * slopes @ slopes
+        dual = share * residuals @ (2 * z - share * residuals) - conjugate - 4 * length * error
+        return float(primal - dual + self.gamma * (primal + conjugate))
 
     def _objective(self, slopes: Floats) -> fmpq:
         return exact.elastic_net_objective(self.data, self.l1, self.l2, slopes)
@@ -112,7 +139,10 @@ class ElasticNetReference(Reference):
     def optimality(self, answer: Answer) -> Comparison | None:
         # A small duality gap settles it, and costs far less than the minimiser.
         if self.finite:
-            gap = float(exact.rounded(exact.duality_gap(self.data, self.l1, self.l2, self.slopes)))
+            gap = self._gap_in_floats()
+            if not gap <= self.allowed:
+                precise = exact.duality_gap(self.data, self.l1, self.l2, self.slopes)
+                gap = float(exact.rounded(precise))
             if gap <= self.allowed:
                 return self._compared(self.got, gap, self.allowed)
         return self.against(self.minimiser())
@@ -151,21 +181,26 @@ class ElasticNetReference(Reference):
         remark = "no coefficient is exactly 0, though the minimiser has some that plainly are"
         return Comparison("zeros", "coef", self.got, right, allowed, 2.0 * wrong, error, 0, remark)
 
-    @cached_property
-    def _own_fit(self) -> exact.Fit:
-        return self.data.with_intercept(exact.rational(self.got))
-
-    def _agreeing(self, values: Floats) -> Expected:
+    def _agreeing(self, rows: Floats) -> Expected:
+        """The predictions of the solver's own coefficients, with the best intercept for them."""
+        if self.accuracy > 1e3 * self.gamma:  # beside which the rounding of floats is nothing
+            values = self._means[-1] + (rows - self._means[:-1]) @ self.slopes
+        else:
+            values = self.data.with_intercept(exact.rational(self.got)).predict(rows)
+        values = values[:, None]
         largest = (np.abs(self.problem.X_new.astype(float)) @ np.abs(self.got)).max()
         level = largest + self.size / np.sqrt(self.problem.w.sum())
         return Expected(values, np.full_like(values, (self.gamma + self.accuracy) * level), level)
 
     def intercept(self, answer: Answer) -> Expected | None:
-        return self._agreeing(np.reshape(self._own_fit.intercept, 1)) if self.finite else None
+        if not self.finite:
+            return None
+        values, allowed, scale = self._agreeing(np.zeros((1, len(self.got))))
+        return Expected(values[0], allowed[0], scale)
 
     def predictions(self, answer: Answer) -> Expected | None:
         rows = self.problem.X_new.astype(float)
-        return self._agreeing(self._own_fit.predict(rows)[:, None]) if self.finite else None
+        return self._agreeing(rows) if self.finite else None
 
     def held_out(self, rows: Problem) -> Expected | None:
         """The objective exceeds its least value by at least the squared distance in A's norm."""
