@@ -1,4 +1,5 @@
 from . import figures as figures
+from .auditor.run import audit as audit
 from .certificates.certificate import Certificate as Certificate
 from .certificates.certificate import certify as certify
 from .certificates.fitting import certified_fit as certified_fit

@@ -1,6 +1,7 @@
 """Guaranteed bounds on the error of one ridge fit."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -11,13 +12,12 @@ from numpy.typing import NDArray
 from pyverify.data import Array, is_absent
 from pyverify.errors import InputError
 
+from .accuracy import DIGIT_LIMITS
 from .assumptions import UnsoundArithmetic, require_ieee_arithmetic
+from .description import Description
 from .enclosure import Enclosure, norm_bounds
 from .fast import FastBound
 from .problem import Problem
-
-# Each is a little below its power of ten, so that no rounding can grant a digit.
-_DIGIT_LIMITS = 10.0 ** -np.arange(1.0, 17.0) * (1 - 2.0**-40)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,15 +47,19 @@ class Certificate:
         """False if nothing could be proved; `upper` is then infinite."""
         return self._enclosure is not None
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the data, the bounds and the evidence for them, for `pyverify.recheck`."""
+    def save(self, path: str | os.PathLike[str], description: Description | None = None) -> None:
+        """Write the data, the bounds and the evidence for them, for `pyverify.recheck`.
+
+        By default the description has the names of a data frame's columns.
+        """
         from .saving import save
 
         if self._enclosure is None:
             raise InputError(f"there is no certificate to save: {self.reason}")
         require_ieee_arithmetic()
         with np.errstate(all="ignore"):
-            save(Path(path), self._problem, self._enclosure)
+            named = description or Description(self._problem.rows.names or ())
+            save(Path(path), self._problem, self._enclosure, named)
 
 
 # Overflow is caught in the results, and underflow is bounded.
@@ -86,9 +90,20 @@ def certify(
 def certificate_of(problem: Problem, fit: Array, fast: FastBound | None = None) -> Certificate:
     try:
         require_ieee_arithmetic()
-        return _certificate(problem, *_enclose(fast or FastBound(problem), fit))
+        enclosure, reason = _enclose(fast or FastBound(problem), fit)
+        return _certificate(problem, enclosure and _with_exact_zeros(problem, enclosure), reason)
     except UnsoundArithmetic as error:
         return _certificate(problem, None, str(error))
+
+
+def fast_certificate(problem: Problem, fit: Array) -> Certificate | None:
+    """The certificate, if floating point alone makes it tight."""
+    with suppress(UnsoundArithmetic):
+        require_ieee_arithmetic()
+        for enclosure in FastBound(problem).enclosures(fit):
+            if enclosure.is_tight():
+                return _certificate(problem, enclosure, None)
+    return None
 
 
 def _enclose(fast: FastBound, fit: Array) -> tuple[Enclosure | None, str | None]:
@@ -118,9 +133,22 @@ def _enclose(fast: FastBound, fit: Array) -> tuple[Enclosure | None, str | None]
     return best(), f"the bounds hold but may be loose: {reason}" if found else reason
 
 
+def _with_exact_zeros(problem: Problem, enclosure: Enclosure) -> Enclosure:
+    """No bound of positive width gives a digit to slopes that are all 0, and rightly so."""
+    p, (lower, upper) = problem.p, enclosure.distance
+    if enclosure.fit[:p].any() or not lower == 0 < upper:
+        return enclosure
+    from .system import is_uncorrelated
+
+    if not is_uncorrelated(problem):
+        return enclosure
+    rest = np.arange(problem.size) >= p
+    return Enclosure(p, enclosure.fit, enclosure.correction * rest, enclosure.radius * rest)
+
+
 def _digits(errors: Any, sizes: Any) -> Any:
     shares = np.where(errors == 0, 0, errors / sizes)
-    return (shares[..., None] <= _DIGIT_LIMITS).sum(axis=-1)
+    return (shares[..., None] <= DIGIT_LIMITS).sum(axis=-1)
 
 
 def _certificate(problem: Problem, enclosure: Enclosure | None, reason: str | None) -> Certificate:

@@ -18,6 +18,7 @@ from pyverify.solvers.sums import shifted_sums
 
 from .balls import Ball, U, down, gamma, power_of_two_above, two_product, two_sum, up
 from .enclosure import Enclosure
+from .inverse import Inverse
 from .problem import Problem, entries, joined, with_entries
 from .slices import Sliced
 
@@ -138,16 +139,12 @@ class FastBound:
         scales = 1 / power_of_two_above(np.sqrt(up(M[diagonal] + penalty.error())))
         M *= scales
         M *= scales[:, None]
-        try:
-            R = np.linalg.inv(M)
-        except np.linalg.LinAlgError:
-            return
-        self.solve = lambda g: scales * (R @ (scales * g))
-        sizes, defect = abs(R), R @ M
-        defect[diagonal] -= 1
         doubt = gamma(gram.depth + size + 10) * size + up(up(penalty.error() * scales) * scales)
-        contraction = up(abs(defect).sum(axis=1) + sizes @ doubt)
-        if not contraction.max() < 0.5:
+        if (inverse := Inverse.of(M, doubt)) is None:
+            return
+        R, sizes, contraction = inverse
+        self.solve = lambda g: scales * (R @ (scales * g))
+        if not inverse.proved:
             return
 
         def enclose(gradient: Ball, noise: float) -> Enclosure | None:

@@ -1,4 +1,7 @@
-"""The certificate file: words and hexadecimal floats, and a checksum. Only Lean parses it."""
+"""The certificate file: words and hexadecimal floats, and a checksum.
+
+Version 2 is version 1 with one more line, which describes the data. Lean reads all but that line.
+"""
 
 import codecs
 import hashlib
@@ -8,16 +11,19 @@ from typing import Any
 
 import numpy as np
 
-from pyverify.data import Block, as_rows
+from pyverify.data import Block, Rows, as_rows
 from pyverify.errors import InputError
 
-VERSION = 1
+VERSION = 2
+LEAN_VERSION = 1
 # As in lean/checker/Checker/Parse.lean.
 MAX_ENTRIES = 10_000_000
 MAX_ANCHOR_WORK = 30_000_000
 MAX_BYTES = 2**30
 
 HEADER = b"pyverify-certificate"
+_OPENING = re.compile(HEADER + rb" 2\ndescription ([ -~]*)\n")
+_WORD = re.compile(rb"\S+")
 _TRAILER = re.compile(rb"\nsha256 ([0-9a-f]{64})\s*\Z")
 
 
@@ -32,6 +38,18 @@ def refuse_unsavable(n_rows: int, n_columns: int) -> None:
 
 def line(*words: object) -> str:
     return " ".join(map(str, words)) + "\n"
+
+
+def opening(description: str) -> list[str]:
+    return [line(HEADER.decode(), VERSION), line("description", description)]
+
+
+def separate(contents: bytes) -> tuple[str | None, bytes]:
+    """The description, if there is one, and the version 1 file that is left for Lean."""
+    if (found := _OPENING.match(contents)) is None:
+        return None, contents
+    # The blank line keeps the line numbers in Lean's messages true.
+    return found[1].decode(), b"%s %d\n\n%s" % (HEADER, LEAN_VERSION, contents[found.end() :])
 
 
 def hexadecimal(values: Any) -> str:
@@ -98,5 +116,16 @@ def data_digest(X: Any, y: Any, weights: Any = None) -> str:
 
 def stored_data_digest(contents: bytes) -> str:
     """Of a file that the checker has accepted, so that each of the two keywords occurs once."""
-    start, stop = contents.index(b"data") + len("data\n"), contents.index(b"penalties")
-    return hashlib.sha256(memoryview(contents)[start:stop]).hexdigest()
+    return hashlib.sha256(memoryview(contents)[slice(*_data_span(contents))]).hexdigest()
+
+
+def stored_rows(contents: bytes, n_rows: int) -> Rows:
+    """The data of a file that the checker has accepted."""
+    words = _WORD.finditer(contents, *_data_span(contents))
+    table = np.fromiter((float.fromhex(word[0].decode()) for word in words), float)
+    table = table.reshape(n_rows, -1)
+    return as_rows(table[:, 2:], table[:, 1], table[:, 0])
+
+
+def _data_span(contents: bytes) -> tuple[int, int]:
+    return contents.index(b"data") + len("data\n"), contents.index(b"penalties")

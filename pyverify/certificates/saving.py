@@ -1,6 +1,7 @@
 """Finds exact evidence for an enclosure's bounds, and writes the certificate file."""
 
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from pyverify.output import replacing
 
 from . import files
 from .curvature import NoBound
+from .description import Description
 from .dyadic import Dyadic
 from .enclosure import Enclosure
 from .fast import FastBound
@@ -27,7 +29,7 @@ class _Claims(NamedTuple):
     high: Array
 
 
-def save(path: Path, problem: Problem, enclosure: Enclosure) -> None:
+def save(path: Path, problem: Problem, enclosure: Enclosure, description: Description) -> None:
     files.refuse_unsavable(problem.n, problem.p)
     if path.is_dir():
         raise InputError(f"{path} is a folder; name a file for the certificate")
@@ -35,7 +37,8 @@ def save(path: Path, problem: Problem, enclosure: Enclosure) -> None:
     witness, claims = _evidence(problem, enclosure)
     _refuse_anchors(len(witness.curvature.rows), problem.size)
     with replacing(path) as scratch, scratch.open("wb") as file:
-        file.writelines(files.sealed(_lines(problem, enclosure.fit, claims, witness)))
+        head = files.opening(description.to_json())
+        file.writelines(files.sealed(chain(head, _lines(problem, enclosure.fit, claims, witness))))
 
 
 def _refuse_anchors(count: int, size: int) -> None:
@@ -62,11 +65,11 @@ def _evidence(problem: Problem, enclosure: Enclosure) -> tuple[Witness, _Claims]
 def _supported(problem: Problem, enclosure: Enclosure, witness: Witness) -> _Claims | None:
     """The enclosure's bounds, if the Lean checker would accept them from this witness.
 
-    The checker knows nothing of pinned unknowns, whose intervals take the witness's width.
+    The checker cannot confirm an exact value, so its interval takes the witness's width.
     """
     p, (lower, upper), (low, high) = problem.p, enclosure.distance, enclosure.intervals
     point, radius = witness.point, witness.radius
-    pinned = problem.pinned()[0]
+    pinned = problem.pinned()[0] | (enclosure.radius == 0)
     gaps = abs(point - Dyadic.of(enclosure.fit))[:p]
     nearest, farthest = (gaps - radius).masked(radius <= gaps), gaps + radius
     if radius.integers != 0:
@@ -88,7 +91,6 @@ def _supported(problem: Problem, enclosure: Enclosure, witness: Witness) -> _Cla
 
 def _lines(problem: Problem, fit: Array, claims: _Claims, witness: Witness) -> Iterator[str]:
     evidence = witness.curvature
-    yield line(files.HEADER.decode(), files.VERSION)
     yield from files.problem_lines(
         (problem.n, problem.p),
         files.data_lines(problem.rows.load()),

@@ -59,6 +59,16 @@ class System:
         return self.factor * matrix + self.penalty.placed((size, size), np.diag_indices(size))
 
 
+def is_uncorrelated(problem: Problem) -> bool:
+    """Whether the gradient is 0 where every slope is 0 and the intercept is the mean of y."""
+    system, p, zero = System(problem), problem.p, np.zeros(problem.size)
+    products = system.correlations(Dyadic.of(zero))
+    if problem.intercept:
+        sums = products - system.correlations(Dyadic.of(np.append(zero[:p], 1.0)))
+        products = products * sums[p] - sums * products[p]
+    return not products[:p].integers.any()
+
+
 def _moments(Z: Any, w: Array | None) -> tuple[Dyadic, Dyadic]:
     """Σ wz and Σ wz² for each column."""
     rows, columns = Z.nonzero()

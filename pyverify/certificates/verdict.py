@@ -13,6 +13,9 @@ from pyverify.data import Array, as_flag, as_rows, by_column, is_absent
 from pyverify.errors import InputError
 
 from . import files, lean
+from .accuracy import Accuracy, Minimiser, judge
+from .description import Description
+from .design import Design
 from .files import line
 
 
@@ -35,10 +38,16 @@ class Statement:
 
 @dataclass(frozen=True)
 class Verdict:
-    """The checker's judgement of a file: a statement that it has proved, or else a reason."""
+    """The checker's judgement of a file: a statement that it has proved, or else a reason.
+
+    `accepted` says that the file is sound. Whether the fit is right is for `accuracy` to say.
+    """
 
     statement: Statement | None = None
     reason: str | None = None
+    description: Description | None = None
+    """What the file says of its data. Lean has not checked it."""
+    accuracy: Accuracy | None = None
 
     @property
     def accepted(self) -> bool:
@@ -48,8 +57,11 @@ class Verdict:
         return self.accepted
 
 
-def recheck(path: str | os.PathLike[str]) -> Verdict:
-    """Run the proved checker on a saved certificate. The first call builds it, with Lean."""
+def recheck(path: str | os.PathLike[str], *, digits: int | None = None) -> Verdict:
+    """Run the proved checker on a saved certificate. The first call builds it, with Lean.
+
+    The fit is judged by `digits`, or else by those that were required when it was saved.
+    """
     with Path(path).open("rb") as file:
         if not files.as_written(start := file.read(64)).startswith(files.HEADER):
             return Verdict(reason=f"the file does not start with `{files.HEADER.decode()}`")
@@ -58,10 +70,27 @@ def recheck(path: str | os.PathLike[str]) -> Verdict:
         contents = files.as_written(start + file.read())
     if reason := files.damage(contents):
         return Verdict(reason=reason)
+    text, contents = files.separate(contents)
     accepted, message = lean.run(contents)
     if not accepted:
         return Verdict(reason=message)
-    return Verdict(_statement(json.loads(message), files.stored_data_digest(contents)))
+    statement = _statement(json.loads(message), files.stored_data_digest(contents))
+    try:
+        description = Description.from_json(text or "{}", len(statement.coef))
+    except ValueError as error:
+        return Verdict(reason=f"the description of the data is not valid: {error}")
+    required = description.digits if digits is None else digits
+    return Verdict(statement, None, description, _accuracy(statement, contents, required))
+
+
+def _accuracy(statement: Statement, contents: bytes, required: int) -> Accuracy:
+    fit = np.append(statement.coef, statement.intercept or 0.0)[None]
+    low, high = np.vstack([statement.coef_bounds, statement.intercept_bounds or (0, 0)]).T
+    design = Design(files.stored_rows(contents, statement.n_rows))
+    intercept = statement.intercept is not None
+    return judge(
+        design, fit, Minimiser(low[None], high[None]), intercept=intercept, required=required
+    )
 
 
 def _statement(read: dict[str, Any], digest: str) -> Statement:
@@ -117,7 +146,7 @@ def confirm_exact(
     scaled = Dyadic.of(np.ones(n) if w is None else w) * Dyadic(multiplier)
     data = zip(scaled.hex(), map(files.hexadecimal, np.hstack([y, X])), strict=True)
     lines = [
-        line("pyverify-answer", files.VERSION),
+        line("pyverify-answer", files.LEAN_VERSION),
         *files.problem_lines(
             (n, p),
             (line(*row) for row in data),

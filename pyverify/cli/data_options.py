@@ -12,7 +12,7 @@ import click
 from pyverify.cli.printing import progress
 
 if TYPE_CHECKING:
-    from pyverify import Certificate
+    from pyverify.certificates.assessment import AnyCertificate
     from pyverify.files import Coefficients, Dataset, Roles
     from pyverify.files.tables import Table
 
@@ -96,9 +96,13 @@ class DataOptions:
         """`column` is a name that the file's header has."""
         from pyverify.files import ReadOptions, open_table
 
+        return open_table(path, column, ReadOptions(**self._reading()))
+
+    def _reading(self) -> dict[str, Any]:
+        from pyverify.files import ReadOptions
+
         given = {field.name: getattr(self, field.name) for field in fields(ReadOptions)}
-        given["decimal"] = DECIMAL_MARKS.get(self.decimal or "")
-        return open_table(path, column, ReadOptions(**given))
+        return given | {"decimal": DECIMAL_MARKS.get(self.decimal or "")}
 
     @contextmanager
     def dataset(self, *other_inputs: Path, split: str | None = None) -> Iterator["Dataset"]:
@@ -135,13 +139,27 @@ class DataOptions:
         if self.save:
             refuse_unsavable(data.n_rows, data.n_columns)
 
-    def conclude(self, certificate: "Certificate") -> list[str]:
-        """Save the certificate if that was asked for, and return what to tell the user of it."""
-        notes = [f"About the certificate: {certificate.reason}."] if certificate.reason else []
-        if self.save:
-            certificate.save(self.save)
-            notes.append(f"Wrote the certificate to {self.save}.")
-        return notes
+    def keep_certificate(
+        self,
+        certificate: "AnyCertificate",
+        data: "Dataset",
+        *,
+        digits: int | None = None,
+        ones: bool = False,
+        rescaled: bool = False,
+    ) -> list[str]:
+        """Save it if that was asked for, and say so. The options are those of `Description`."""
+        if not self.save:
+            return []
+        from pyverify.certificates.accuracy import INTERCEPT
+        from pyverify.files.provenance import describe
+
+        named = describe(data, self._reading() | {"totals": self.totals})
+        names = (*named.names, *[INTERCEPT] * ones)
+        digits = named.digits if digits is None else digits
+        named = replace(named, names=names, digits=digits, ones=ones, rescaled=rescaled)
+        certificate.save(self.save, named)
+        return [f"Wrote the certificate to {self.save}."]
 
 
 def data_options(command: Callable[..., None]) -> Callable[..., None]:

@@ -61,12 +61,14 @@ def command(options: DataOptions, as_json: bool, **given: Any) -> None:
             report.save_predictions(asked.save_predictions)
             notes.append(f"Wrote the predictions to {asked.save_predictions}.")
         if isinstance(study.estimate, RidgeEstimate):
-            notes += options.conclude(study.estimate.certificate)
+            certificate, rescaled = study.estimate.certificate, study.scaling is not None
+            notes += options.keep_certificate(certificate, data, rescaled=rescaled)
 
     if as_json:
         print_json(report.fields() | {"notes": notes})
     else:
         report.print(notes, with_predictions=not asked.save_predictions)
+    click.get_current_context().exit(report.accuracy.status)
 
 
 def _hold_out(data: "Dataset", asked: FitOptions) -> tuple["Dataset", "Dataset | None"]:

@@ -4,11 +4,11 @@ import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from pyverify.cli.printing import console, table
+from pyverify.cli.printing import console
 
 if TYPE_CHECKING:
-    from pyverify import Certificate
-    from pyverify.data import Array
+    from pyverify.certificates.accuracy import Accuracy
+    from pyverify.certificates.assessment import AnyCertificate
     from pyverify.files import Dataset
 
 
@@ -28,49 +28,40 @@ def data_line(data: "Dataset") -> str:
     return f"{data.n_rows:,} rows × {data.n_columns:,} features; y is {data.target}{weights}"
 
 
-def certificate_fields(certificate: "Certificate", names: Sequence[str]) -> dict[str, object]:
-    intercept_bounds = certificate.intercept_bounds
+def certificate_fields(certificate: "AnyCertificate", names: Sequence[str]) -> dict[str, object]:
+    from pyverify import Certificate
+
+    level = certificate.intercept_bounds
     bounds = ([finite(low), finite(high)] for low, high in certificate.coef_bounds)
-    return {
+    fields: dict[str, object] = {
         "lower": certificate.lower,
         "upper": finite(certificate.upper),
-        "digits": certificate.digits,
-        "coef_digits": dict(zip(names, certificate.coef_digits.tolist(), strict=True)),
         "coef_bounds": dict(zip(names, bounds, strict=True)),
+        "intercept_bounds": None if level is None else list(map(finite, level)),
+    }
+    if not isinstance(certificate, Certificate):
+        return fields | {"gap": finite(certificate.gap), "unique": certificate.unique}
+    return fields | {
+        "coef_digits": dict(zip(names, certificate.coef_digits.tolist(), strict=True)),
         "intercept_digits": certificate.intercept_digits,
-        "intercept_bounds": intercept_bounds and list(map(finite, intercept_bounds)),
+    }
+
+
+def verdict_fields(accuracy: "Accuracy", names: Sequence[str], sentence: str) -> dict[str, object]:
+    return {
+        "ok": accuracy.ok,
+        "verdict": accuracy.verdict,
+        "digits": accuracy.digits,
+        "required_digits": accuracy.required,
+        "worst": accuracy.worst_name(names),
+        "prediction_change": list(map(finite, accuracy.prediction_change)),
+        "summary": sentence,
     }
 
 
 def print_facts(facts: dict[str, str]) -> None:
     for name, text in facts.items():
         console().print(f"{name:<{max(map(len, facts))}}  {text}", soft_wrap=True)
-
-
-def print_coefficients(
-    names: Sequence[str],
-    coef: "Array",
-    intercept: float | None,
-    certificate: "Certificate",
-    *,
-    with_bounds: bool,
-) -> None:
-    rows = list(zip(names, coef, certificate.coef_digits, certificate.coef_bounds, strict=True))
-    if intercept is not None:
-        digits, bounds = certificate.intercept_digits, certificate.intercept_bounds
-        rows.insert(0, ("(intercept)", intercept, digits, bounds))
-    headers = ("digits", "exact value") if with_bounds else ("certified digits",)
-    shown = table("", "coefficient", *headers)
-    for name, value, digits, (low, high) in rows:
-        exact = [_enclosure(float(low), float(high))] if with_bounds else []
-        shown.add_row(name, f"{float(value): }", str(digits), *exact)
-    console().print("", shown, "")
-
-
-def _enclosure(low: float, high: float) -> str:
-    # Three times the width leaves room for rounding the middle, and for printing both numbers.
-    reach = 3 * (high - low)
-    return f"{low / 2 + high / 2: } ± {reach:.0e}" if math.isfinite(reach) else "unknown"
 
 
 def print_notes(notes: Sequence[str]) -> None:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
+from pyverify.certificates.rounding import at_most, supported
 from pyverify.cli import fit_output as show
 from pyverify.cli.printing import console, table
 from pyverify.files import Dataset
@@ -37,6 +38,8 @@ class Report:
         self._predictions = study.predict(new) if new else None
         self._new_rows = new.row_numbers().tolist() if new else []
         self._fits_intercept = study.plan.intercept and not study.scaling
+        self.accuracy = estimate.accuracy
+        self._verdict = self.accuracy.sentence(data.names)
 
     def notes(self) -> list[str]:
         study, notes = self._study, list(self._estimate.notes)
@@ -47,8 +50,8 @@ class Report:
                 "z is x scaled on all rows, held-out ones too, with divisor n − 1, and ȳ is the "
                 "mean of the fitted rows. The certificate is about the rounded z and y − ȳ."
             )
-        if self._lasso and self._lasso.certificate.reason:
-            notes.append(f"About the certificate: {self._lasso.certificate.reason}.")
+        if (kind := self._lasso or self._ridge) and kind.certificate.reason:
+            notes.append(f"About the certificate: {kind.certificate.reason}.")
         if study.level is not None:
             weight = "/wᵢ, with w = 1 for a new row" * (self._data.weights is not None)
             chosen = ", though these data chose it" * study.plan.chooses
@@ -85,18 +88,19 @@ class Report:
             "r2": show.finite(study.training.r_squared),
             "cv_error": show.finite(estimate.choice.score if estimate.choice else None),
         }
+        verdict = show.verdict_fields(self.accuracy, self._data.names, self._verdict)
         if self._ridge:
             fields["df"] = self._ridge.factors.df(lam)
             fields["condition_number"] = show.finite(self._ridge.factors.condition_number(lam))
-            fields["certificate"] = show.certificate_fields(
-                self._ridge.certificate, self._data.names
-            )
+            bounds = show.certificate_fields(self._ridge.certificate, self._data.names)
+            fields["certificate"] = bounds | verdict
         if self._lasso:
             proof = self._lasso.certificate
             fields["lam2"] = self._lasso.fit.lam2
             fields["certificate"] = {
                 "objective": _finite(proof.objective),
                 "gap": _finite(proof.gap),
+                **verdict,
             }
         if study.scaling:
             fields["standardized_intercept"] = study.scaling.level
@@ -107,8 +111,8 @@ class Report:
             named = dict(zip(("mse", "standard_error", "r2"), figures, strict=True))
             fields["test"] = {"rows": study.test.rows, **named}
         if self._intervals is not None:
-            bounds = self._by_name(self._intervals)
-            fields["intervals"] = {"kind": "credible", "level": study.level, "coef": bounds}
+            ends = self._by_name(self._intervals)
+            fields["intervals"] = {"kind": "credible", "level": study.level, "coef": ends}
         if self._predictions:
             fields["predictions"] = _finite(self._predictions.values)
             fields["prediction_rows"] = self._new_rows
@@ -140,8 +144,7 @@ class Report:
         if self._lasso:
             proof = self._lasso.certificate
             facts["not zero"] = f"{np.count_nonzero(estimate.fit.coef):,} of the coefficients"
-            # A tenth more allows for printing only two digits of the bound.
-            facts["certified"] = f"the objective is within {1.1 * proof.gap:.1e} of its least value"
+            facts["certified"] = f"the objective is within {at_most(proof.gap)} of its least value"
         if math.isfinite(study.training.r_squared):
             facts["R²"] = f"{study.training.r_squared:.4f} on the fitted rows"
         if estimate.choice:
@@ -161,6 +164,13 @@ class Report:
         heading = "coefficient of z" if study.scaling else "coefficient"
         columns = {"": ["(intercept)", *self._data.names]}
         columns[heading] = [f"{float(value): }" for value in (intercept, *fit.coef)]
+        if (exact := self.accuracy.minimiser) and exact.unique:
+            values = np.array([self.accuracy.fit[0], exact.low[0], exact.high[0]])
+            ends = np.roll([values.min(axis=0), values.max(axis=0)], 1, axis=1)
+            texts = [supported(low, high) for low, high in ends.T]
+            if study.scaling:  # ȳ is no unknown of the certified model
+                texts[0] = f"{intercept:.12g}"
+            columns[heading] = [" " * (text[0] != "-") + text for text in texts]
         if self._ridge:
             proof = self._ridge.certificate
             digits = (proof.intercept_digits, *proof.coef_digits)
@@ -196,7 +206,7 @@ class Report:
                     *notes,
                 ]
         console().print()
-        show.print_notes(notes)
+        show.print_notes([*notes, self._verdict])
 
     def save_predictions(self, path: Path) -> None:
         assert self._predictions is not None

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
+from pyverify.certificates.accuracy import Accuracy
 from pyverify.errors import InputError
 from pyverify.solvers.choice import Choice
 from pyverify.solvers.results import Fit, Path
@@ -29,6 +30,7 @@ class Plan:
 
 class Estimate(ABC):
     fit: Fit
+    accuracy: Accuracy
     lam: float
     """In the plan's convention, as are the penalties of `choice` and `curves`."""
     standardize: bool

@@ -5,7 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from pyverify.certificates.assessment import assess
+from pyverify.certificates.design import Design
 from pyverify.certificates.lasso import certify_lasso
+from pyverify.certificates.objective import Objective
 from pyverify.data import Array, Block, Rows
 from pyverify.errors import InputError
 from pyverify.files.foreign_fit import convert_penalty
@@ -58,6 +61,9 @@ class LassoEstimate(Estimate):
         self.certificate = certify_lasso(
             rows, None, lam1, fit.coef, lam2=lam2, intercept=intercept, standardize=plan.standardize
         )
+        objective = Objective("squared", lam2, lam1, plan.intercept, standardize=plan.standardize)
+        unknowns = np.append(fit.coef, fit.intercept)[None]
+        self.accuracy = assess(Design(rows), objective, unknowns).accuracy
 
     @cached_property
     def _grid(self) -> Array:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from pyverify.certificates.assessment import accuracy_of
 from pyverify.certificates.certificate import certify
 from pyverify.data import Rows
 from pyverify.errors import InputError
@@ -21,6 +22,8 @@ class RidgeEstimate(Estimate):
     def __init__(self, rows: Rows, plan: Plan) -> None:
         self._plan, self._terms, self.notes = plan, conventions.parse(plan.convention), []
         model = {"intercept": plan.intercept, "standardize": plan.standardize}
+        if "reciprocal" in self._terms:
+            raise InputError("--convention: fit takes λ, not C; give 1/C as --lam")
         unit = convert_penalty(rows, 1.0, self._terms, **model)
         if unit.on_intercept:
             raise InputError(
@@ -47,6 +50,7 @@ class RidgeEstimate(Estimate):
         self.certificate = certify(
             rows, None, fit.lam, fit.coef, intercept=intercept, standardize=self.standardize
         )
+        self.accuracy = accuracy_of(self.certificate, fit.coef, intercept)
 
     def _select(self, lams: Any) -> Selection:
         plan = self._plan

@@ -35,6 +35,9 @@ TERMS = {
     "half": Term("constant", "λ halved (a factor of 2)", lambda _: 0.5),
     "double": Term("constant", "λ doubled (a factor of 2)", lambda _: 2),
     "squared": Term("constant", "λ squared", lambda f: f.lam),
+    "reciprocal": Term(
+        "power", "1/λ in place of λ (scikit-learn's C)", lambda f: 1 / f.lam / f.lam
+    ),
     "rows": Term("count", "λ times n, the number of rows", lambda f: f.rows),
     "total-weight": Term("count", "λ times the total weight", lambda f: f.total_weight),
     "mean-weight": Term("count", "weights scaled to mean 1", lambda f: f.total_weight / f.rows),
@@ -58,6 +61,8 @@ ALIASES = {
     "statsmodels": ("total-weight",),
     "glmnet": ("total-weight", "y-deviation"),
     "lm.ridge": ("root-mean-square",),
+    "matlab": ("sample-standardized",),
+    "C": ("reciprocal",),
 }
 
 
@@ -77,9 +82,10 @@ def describe(convention: Convention) -> str:
 
 
 def candidates() -> Iterator[Convention]:
-    """Every convention of up to three terms, the simplest first."""
+    """Every convention of up to three terms that is defined at λ = 0, the simplest first."""
+    defined = [term for term in TERMS if term != "reciprocal"]
     for size in range(4):
-        for terms in itertools.combinations(TERMS, size):
+        for terms in itertools.combinations(defined, size):
             if len({TERMS[term].group for term in terms}) == size:
                 yield terms
 

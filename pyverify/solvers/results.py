@@ -18,6 +18,8 @@ class Fit:
     """A float, or shape (k,) for 2-D y. It is 0 in a model without one."""
     lam: Any
     names: tuple[str, ...] | None = field(default=None, repr=False)
+    standardize: bool = field(default=False, repr=False, kw_only=True)
+    shrink_to: Array | None = field(default=None, repr=False, kw_only=True)
 
     @np.errstate(all="ignore")
     def predict(self, X: Any) -> Array:

@@ -71,7 +71,8 @@ def fit_problem(
     if not (np.isfinite(coef).all() and np.isfinite(intercept).all()):
         raise InputError("the coefficients are too large for float64; rescale X or y")
     used = lam.item() if lam.size == 1 else lam.flatten()
-    return Fit(problem.like_y(coef), problem.intercept_like_y(intercept), used, problem.rows.names)
+    found = problem.like_y(coef), problem.intercept_like_y(intercept)
+    return Fit(*found, used, problem.rows.names, standardize=problem.standardize, shrink_to=target)
 
 
 def as_coefficients(value: Any, name: str, problem: RegressionProblem) -> Array:

@@ -255,3 +255,11 @@ def test_a_certified_fit_keeps_its_digits_beside_one_very_heavy_row():
     X, y = rng.normal(100, 1, (3000, 30)), rng.standard_normal(3000)
     weights = np.append(3e26, np.ones(2999))
     assert pyverify.certified_fit(X, y, 2, weights=weights).certificate.digits >= 12
+
+
+def test_slopes_that_are_exactly_zero_have_every_digit(tmp_path):
+    X, y = [[7, -9], [-9, 7], [-6, -6], [4, 4], [6, 6], [-8, -8]], [0, 0, 0, 0, 1, 1]
+    certificate = pyverify.certify(X, y, 1.0, [0, 0], intercept=1 / 3)
+    assert (certificate.upper, certificate.digits) == (0, 16)
+    certificate.save(tmp_path / "zero.cert")
+    assert pyverify.certify(X, [0, 0, 0, 1e-300, 1, 1], 1.0, [0, 0], intercept=1 / 3).upper > 0

@@ -141,11 +141,12 @@ def test_a_mistake_exits_2_with_nothing_on_standard_output(fit, options, message
     assert message in result.stderr
 
 
-def test_a_fit_with_no_unique_answer_is_not_certified(certify, tmp_path):
+def test_a_fit_with_no_unique_answer_is_judged_by_its_predictions(certify, tmp_path):
     (tmp_path / "twins.csv").write_text("a,b,rent\n1,1,2\n2,2,4\n3,3,7\n")
     result = certify({"a": 1, "b": 1}, "--lam", 0, data=tmp_path / "twins.csv")
-    assert result.exit_code == 2
-    assert "cannot be certified" in result.stderr
+    assert result.exit_code == 1
+    assert "not unique" in result.stdout
+    assert certify({"a": 1, "b": 17 / 14}, "--lam", 0, data=tmp_path / "twins.csv").exit_code == 0
 
 
 def test_ctrl_c_leaves_the_old_output_whole(fit, tmp_path, monkeypatch):
@@ -183,4 +184,4 @@ def test_extreme_penalties_cause_no_warning(cli, certify, tmp_path, monkeypatch,
     twins = tmp_path / "twins.csv"
     twins.write_text("a,b,rent\n1,1,2\n2,2,4\n3,3,7\n")
     assert cli("fit", twins, "--target", "rent", "--lam", lam, "--figures", tmp_path).exit_code == 0
-    assert certify({"a": 1, "b": 1}, "--lam", lam, data=twins).exit_code == (1 if lam else 2)
+    assert certify({"a": 1, "b": 1}, "--lam", lam, data=twins).exit_code == 1

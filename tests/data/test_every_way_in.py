@@ -79,6 +79,7 @@ def estimated(estimator):
 
 
 COEF = [1.0, 2.0, 3.0]
+RIDGE, LASSO = pv.Fit(np.array(COEF), 1.0, 1.0), estimators.Lasso(0.1).fit(np.eye(3), COEF)
 ENTRY_POINTS = {
     "fit": lambda X, y, w: pv.fit(X, y, 1, weights=w).predict(X),
     "path": lambda X, y, w: pv.path(X, y, [1, 2], weights=w).predict(X),
@@ -94,6 +95,8 @@ ENTRY_POINTS = {
     "certify": lambda X, y, w: pv.certify(X, y, 1, COEF, intercept=1, weights=w).coef_bounds,
     "certified_fit": lambda X, y, w: pv.certified_fit(X, y, 1, weights=w).certificate.coef_bounds,
     "certify_lasso": lambda X, y, w: pv.certify_lasso(X, y, 1, COEF, intercept=1, weights=w).gap,
+    "audit": lambda X, y, w: pv.audit(RIDGE, X, y, w).certificate.coef_bounds,
+    "audit of a lasso": lambda X, y, w: pv.audit(LASSO, X, y, w).certificate.coef_bounds,
     "data_digest": lambda X, y, w: list(bytes.fromhex(data_digest(X, y, w))),
     "trace": lambda X, y, w: drawn(figures.ridge_trace, X, y, [1, 2], weights=w),
     "shrinkage": lambda X, y, w: drawn(figures.shrinkage_factors, X, [1, 2], weights=w),

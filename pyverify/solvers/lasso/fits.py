@@ -70,7 +70,8 @@ def fit_lasso(
     lam, lam2 = as_number(lam, "lam"), as_number(lam2, "lam2")
     problem = RegressionProblem.of(X, y, weights, intercept, standardize)
     path = _follow(problem, np.array([lam]), np.array([lam2]), as_number(tol, "tol"))
-    return LassoFit(path.coefs[0], path.intercepts[0], lam, path.names, lam2=lam2, gap=path.gaps[0])
+    found = path.coefs[0], path.intercepts[0], lam, path.names
+    return LassoFit(*found, lam2=lam2, gap=path.gaps[0], standardize=bool(standardize))
 
 
 def lasso_path(

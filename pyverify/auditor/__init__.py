@@ -1,0 +1,1 @@
+"""The verdict on a fitted model, and what explains a wrong one."""

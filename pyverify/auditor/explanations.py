@@ -1,0 +1,213 @@
+"""Finds what a fit does solve, certifies that, and says it in words."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from pyverify.certificates.accuracy import DEFAULT_DIGITS, count_digits
+from pyverify.certificates.assessment import Assessment, assess
+from pyverify.certificates.assumptions import UnsoundArithmetic
+from pyverify.certificates.design import Design
+from pyverify.certificates.expansion import Convex
+from pyverify.certificates.objective import Objective
+from pyverify.data import Array
+from pyverify.models import conventions
+
+from .candidates import TOOLS, Candidate, candidates, ranked
+from .claim import Claim, without
+from .local import Local, Shape
+from .readings import Reading, readings
+
+NOTHING_FITS = (
+    "No explanation was found: no other λ, convention, scaling or model that was tried gives these "
+    "coefficients."
+)
+_MODELS = {
+    "least-squares": "least squares",
+    "lasso": "the lasso",
+    "elastic-net": "the elastic net",
+    "nonnegative": "non-negative least squares",
+    "logistic": "logistic regression",
+    "poisson": "Poisson regression",
+}
+_MOST = 2
+_MOST_CERTIFIED = 4
+_CONCLUSIVE = 1e-5
+_NEARLY_THERE = 2e-5
+
+
+@dataclass(frozen=True, eq=False)
+class Explanation:
+    """A problem that the coefficients are proved to solve to `digits` digits."""
+
+    text: str
+    lam: float
+    """In `convention`."""
+    convention: list[str]
+    digits: int
+    model: str
+    assessment: Assessment = field(repr=False)
+    claim: Claim = field(repr=False)
+    as_given: bool = field(repr=False)
+    """Whether the coefficients and the rows are read as they were given."""
+
+    def __str__(self) -> str:
+        return self.text
+
+    def fields(self) -> dict[str, object]:
+        keys = ("text", "lam", "convention", "digits", "model")
+        mixed = {"l1_ratio": self.claim.l1_ratio} if 0 < self.claim.l1_ratio < 1 else {}
+        return {key: getattr(self, key) for key in keys} | mixed
+
+
+class Case(NamedTuple):
+    """A fit, and all that is known about it."""
+
+    design: Design
+    fit: Array
+    claim: Claim
+    required: int = DEFAULT_DIGITS
+    hit_limit: bool = False
+    """Whether its solver reports that it ran out of iterations."""
+
+
+@np.errstate(all="ignore")
+def explain(case: Case, stated: Assessment | None) -> list[Explanation]:
+    """The best first. `stated` is the verdict under the claim, if that has a λ."""
+    try:
+        return _explain(case, stated)
+    except UnsoundArithmetic:
+        return []
+
+
+def _explain(case: Case, stated: Assessment | None) -> list[Explanation]:
+    given = Reading(case.design, case.claim.loss, case.fit, case.claim.intercept)
+    if stated and (rounding := _rounding(stated)):
+        text = f"They are the exact coefficients rounded to {rounding}, which is too coarse."
+        return [_explanation(text, given, case.claim, stated)]
+    found: list[Candidate] = []
+    stated_miss = np.inf
+    for reading in readings(given, stated and stated.accuracy.minimiser):
+        local = Local(reading.design, reading.loss, reading.fit, intercept=reading.intercept)
+        if not local.usable:
+            continue
+        if stated and reading is given:
+            o = stated.objective
+            l2, l1 = float(np.max(o.lam)), float(np.max(o.l1))
+            stated_miss = local.miss(Shape.of(o), l2, l1, positive=o.positive)
+        found += candidates(reading, local, case.claim)
+        if any(one.miss < _CONCLUSIVE and one.spare >= 2 for one in found):
+            break
+
+    # Stopping early shrinks as a penalty does, so another problem has to fit far better.
+    better = [one for one in found if one.miss * (30 if one.estimated else 5) < stated_miss]
+    explanations: list[Explanation] = []
+    for one in ranked(better)[:_MOST_CERTIFIED]:
+        if explanations and (one.estimated or len(explanations) == _MOST):
+            break
+        if explanation := _certified(case, one):
+            explanations.append(explanation)
+    if stated and not explanations and (cost := _early_stop(given, stated, case.hit_limit)):
+        text = f"The objective is the right one, but the solver stopped early: {cost}."
+        return [_explanation(text, given, case.claim, stated)]
+    return explanations
+
+
+def _certified(case: Case, candidate: Candidate) -> Explanation | None:
+    reading, claim = candidate.reading, candidate.claim
+    objective = claim.objective(reading.design)
+    assessment = assess(reading.design, objective, reading.fit, case.required)
+    digits = assessment.accuracy.digits
+    text = f"They solve {_in_words(reading, claim, objective)}, to {count_digits(digits)}"
+    if digits >= DEFAULT_DIGITS:
+        return _explanation(f"{text}.", reading, claim, assessment)
+    likely = digits > candidate.estimated and candidate.spare >= 3 and candidate.changes <= 3
+    if likely and (cost := _early_stop(reading, assessment, case.hit_limit)):
+        text += f", and the solver stopped early: {cost}."
+        return _explanation(text, reading, claim, assessment)
+    return None
+
+
+def _explanation(text: str, reading: Reading, claim: Claim, found: Assessment) -> Explanation:
+    return Explanation(
+        text,
+        claim.lam or 0.0,
+        list(claim.convention),
+        found.accuracy.digits,
+        found.objective.model,
+        found,
+        claim,
+        reading.remarks in ((), ("no intercept",)),
+    )
+
+
+def _in_words(reading: Reading, claim: Claim, objective: Objective) -> str:
+    model = _MODELS.get(objective.model, objective.model)
+    terms, details = claim.convention, list(reading.remarks)
+    if not claim.lam:
+        model += " with no penalty" * (objective.loss != "squared")
+    elif 0 < claim.l1_ratio < 1 and not without(terms, "columns", "intercept"):
+        model += f" at {objective.penalties()}"
+    else:
+        name = "C" if "reciprocal" in terms else "λ"
+        model += f" at {name} = {claim.lam:.12g}"
+        model += " on the absolute values" * (objective.loss != "squared" and claim.l1_ratio == 1)
+    if terms:
+        meanings = " and ".join(conventions.TERMS[term].meaning for term in terms)
+        tool = TOOLS.get(without(terms, "columns", "intercept"))
+        tool = "MATLAB's ridge" if terms == conventions.ALIASES["matlab"] else tool
+        details.insert(0, meanings + f" (as in {tool})" * bool(tool))
+    details += ["no negative coefficient allowed"] * (claim.positive and bool(claim.lam))
+    return model + f", with {' and '.join(details)}" * bool(details)
+
+
+def _rounding(stated: Assessment) -> str | None:
+    """How the minimiser was rounded, if the fit is just that."""
+    fit, minimiser = stated.accuracy.fit.ravel(), stated.accuracy.minimiser
+    if minimiser is None or not minimiser.unique or not fit.any():
+        return None
+    exact = (minimiser.low / 2 + minimiser.high / 2).ravel()
+    for count in range(15):
+        forms = {f"{count} decimal{'s' * (count != 1)}": f".{count}f"}
+        forms[f"{count + 1} significant digit{'s' * (count != 0)}"] = f".{count}e"
+        for name, form in forms.items():
+            if all(float(format(a, form)) == b for a, b in zip(exact, fit, strict=True)):
+                return name
+    return None
+
+
+def _early_stop(reading: Reading, found: Assessment, hit_limit: bool) -> str | None:
+    """What stopping early has cost, if the error is of the kind that an iterative solver leaves.
+
+    That error is in most of the coefficients, and lies where the objective is flat.
+    """
+    minimiser, objective, fit = found.accuracy.minimiser, found.objective, reading.fit
+    if minimiser is None or found.accuracy.ok:
+        return None
+    exact, problem = minimiser.low / 2 + minimiser.high / 2, Convex(reading.design, objective)
+    null = np.zeros_like(exact)
+    null[:, -1] = problem.shift(exact)[:, -1] * objective.intercept
+    here, least, start = (
+        2 * problem.value(problem.expand(problem.shift(point), np.array([reading.design.p])))
+        + _on_intercept(objective, point)
+        for point in (fit, exact, null)
+    )
+    excess, remaining = max(here - least, 0.0), (here - least) / (start - least)
+    used = (fit[:, :-1] != 0) & minimiser.unique
+    inexact = (abs(fit - exact) > 1e-5 * abs(exact))[:, :-1][used]
+    widespread = not used.any() or inexact.sum() >= max(used.sum() / 2, min(used.sum(), 2))
+    if not (hit_limit and remaining < 1):
+        if not (widespread and remaining < 0.9):
+            return None
+        local = Local(reading.design, reading.loss, fit, intercept=reading.intercept)
+        l2 = 0.0 if objective.standardize else float(np.min(objective.lam))
+        if remaining > _NEARLY_THERE and not local.is_flat_along(fit - exact, exact, l2):
+            return None
+    share = f" ({100 * excess / least:.3g}% of it)" if least > 0 else ""
+    return f"the objective is about {excess:.2g} above its least value{share}"
+
+
+def _on_intercept(objective: Objective, point: Array) -> float:
+    sizes = abs(point[:, -1]) * objective.intercept_penalty
+    return float(np.max(objective.lam) * (sizes @ sizes) + np.max(objective.l1) * sizes.sum())
