@@ -20,12 +20,16 @@ import numpy as np
 import platformdirs
 
 import pyverify
-from pyverify.checker import Problem, regimes_of
+from pyverify.checker import MODELS, Problem, regimes_of
 
 FAULTS = Path(__file__).parents[1] / "examples" / "faults" / "real"
-VARIED = ("alpha", "alphas", "fit_intercept", "lambda_init")
+VARIED = ("alpha", "alphas", "fit_intercept", "lambda_init", "C")
+RESPONSES = {"Logistic": "logistic", "Poisson": "poisson", "Classifier": "ridge-classifier"}
 QUANTITIES = {
-    "coef": ("coef",),
+    "coef": ("coef", "optimality"),
+    "prediction_std": ("predictive_variance",),
+    "alpha_max": ("grid_top",),
+    "best_score": ("best_score",),
     "prediction": ("predictions", "dual_coef", "intercept"),
     "sigma": ("covariance",),
     "loo_prediction": ("loo_predictions",),
@@ -55,6 +59,10 @@ def matches(fault, finding):
         weights and np.array(weights),
         container="csr" if fault["sparse"] else "array",
     )
+    if model := next((m for word, m in RESPONSES.items() if word in fault["estimator"]), None):
+        problem = MODELS[model].pose(problem)
+    if "y_dtype" in fault and problem.response == "classes":
+        problem = problem.with_extras(labels={"values": [0, 1], "dtype": fault["y_dtype"]})
     # A size that was chosen by hand may take the search a larger problem.
     needs = set(finding.needs) - {"large"}
     # Mixed-up axes give a wrong result on a square input, and a crash on any other.

@@ -17,6 +17,9 @@ serve <- function(describe, fit) {
   }
 }
 
+# Hexadecimal keeps every bit of a double. A matrix of several columns stays a matrix.
+exactly <- function(x) if (NCOL(x) > 1) matrix(sprintf("%a", x), nrow(x)) else sprintf("%a", x)
+
 attempt <- function(fit) {
   warned <- NULL
   keep <- function(condition) {
@@ -24,8 +27,7 @@ attempt <- function(fit) {
     invokeRestart("muffleWarning")
   }
   tryCatch({
-    # Hexadecimal keeps every bit of a double.
-    result <- lapply(withCallingHandlers(fit(), warning = keep), function(x) sprintf("%a", x))
+    result <- lapply(withCallingHandlers(fit(), warning = keep), exactly)
     c(result, warning = warned)
   }, error = function(condition) list(error = conditionMessage(condition)))
 }

@@ -112,7 +112,8 @@ class Problem:
     @cached_property
     def spreads(self) -> Spreads:
         # Classes and counts have no units or origin, and repeat by nature; they have own regimes.
-        Y = self.Y if self.response == "real" else np.linspace(0, 1, len(self.X))[:, None]
+        plain = self.response == "real" or not np.ptp(self.y[self.w > 0])
+        Y = self.Y if plain else np.linspace(0, 1, len(self.X))[:, None]
         data, p = np.hstack([self.X, Y])[self.w > 0], self.X.shape[1]
         low, high = data.min(axis=0), data.max(axis=0)
         varies, size = high > low, np.maximum(high, -low)
@@ -199,6 +200,7 @@ class Problem:
             "dtypes": {k: "float64" if a is None else a.dtype.name for k, a in arrays.items()},
             "container": self.container,
             "refit": self.refit,
+            "response": self.response,
         }
 
     def to_json(self) -> Message:

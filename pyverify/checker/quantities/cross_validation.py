@@ -149,7 +149,9 @@ def _expected(intervals: Floats) -> Expected:
     known = np.isfinite(high - low)
     middle = np.where(known, (low + high) / 2, 0)
     # Twice the half-width is allowed, so that a score at an end of its interval is well inside.
-    return Expected(middle, np.where(known, high - low, np.inf), np.abs(middle))
+    return Expected(
+        middle, np.where(known, high - low, np.inf), np.where(middle, np.abs(middle), 1)
+    )
 
 
 class _FoldScores(Quantity):

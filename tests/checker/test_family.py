@@ -1,0 +1,186 @@
+"""The models beyond ridge regression: right solvers, planted faults and libraries."""
+
+import importlib
+import json
+import runpy
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import statsmodels.api as sm
+from scipy.optimize import nnls
+from sklearn import linear_model
+from sklearn.gaussian_process import GaussianProcessRegressor, kernels
+
+from pyverify import PyverifyError
+from pyverify.checker import MODELS, REGIMES, Problem
+from pyverify.checker.driver.libraries import objective_of
+
+with pytest.MonkeyPatch.context() as patch:
+    patch.syspath_prepend(Path(__file__).parents[2] / "examples" / "faults")
+    family, planted = map(importlib.import_module, ("family", "family_planted"))
+
+OWN_REGIMES = ("many-classes", "separable", "large-counts", "row-offsets", "labels")
+# One of each kind of comparison; benchmarks/family_campaign.py runs them all.
+FAULTS = {
+    "logistic_mean_loss": "convention.rows",
+    "logistic_penalised_intercept": "convention.penalized-intercept",
+    "logistic_missed_tolerance": "coef.ordinary",
+    "logistic_one_against_the_rest": "coef.many-classes",
+    "LogisticUnweightedClasses": "coef.class-weights",
+    "poisson_exposure_for_offset": "coef.row-offsets",
+    "poisson_predicts_the_logarithm": "predictions.ordinary",
+    "nonnegative_by_clipping": "optimality.ordinary",
+    "nonnegative_unconstrained": "model.ridge",
+    "gp_variance_with_noise": "predictive-variance.ordinary",
+    "gp_likelihood_without_its_constant": "log-marginal-likelihood.ordinary",
+    "classifier_unsigned_codes": "coef.labels",
+    "classifier_threshold_at_a_half": "predicted-classes.ordinary",
+    "k_fold_centred_on_all_rows": "fold-scores.ordinary",
+    "k_fold_worst_candidate": "choice.ordinary",
+    "k_fold_best_score_of_one_fold": "best-score.ordinary",
+}
+
+
+def judged(result):
+    return {comparison.quantity for trial in result.trials for comparison in trial.comparisons}
+
+
+@pytest.mark.parametrize("model", family.RIGHT)
+def test_a_right_solver_passes(check, model):
+    result = check(family.RIGHT[model][0], *OWN_REGIMES, model=model)
+    assert result.ok, result
+    assert sum(trial.status == "passed" for trial in result.trials) > 20
+
+
+@pytest.mark.parametrize(("name", "id"), FAULTS.items())
+def test_a_planted_fault_is_found(check, name, id):
+    solver, model, regimes = planted.PLANTED[name]
+    assert [finding.id for finding in check(solver, *regimes, model=model).findings] == [id]
+
+
+KERNEL = 2 * kernels.Matern(3.0, nu=2.5) + kernels.WhiteKernel(0.5) + kernels.DotProduct(2.0)
+LIBRARIES = [
+    (linear_model.LogisticRegression(solver="newton-cholesky"), "logistic", "predicted_classes"),
+    (linear_model.LogisticRegression(solver="liblinear", intercept_scaling=3), "logistic", "coef"),
+    (linear_model.PoissonRegressor(solver="newton-cholesky"), "poisson", "predictions"),
+    (linear_model.RidgeClassifier(), "ridge-classifier", "predicted_classes"),
+    (linear_model.RidgeClassifierCV(), "ridge-classifier", "best_score"),
+    (linear_model.RidgeCV(cv=2), "ridge", "choice"),
+    (linear_model.RidgeCV(scoring="r2"), "ridge", "best_score"),
+    (linear_model.LinearRegression(positive=True), "nonnegative", "optimality"),
+    (linear_model.BayesianRidge(), "ridge", "evidence"),
+    (nnls, "nonnegative", "optimality"),
+    (
+        GaussianProcessRegressor(KERNEL, optimizer=None, normalize_y=True),
+        "gaussian-process",
+        "log_marginal_likelihood",
+    ),
+]
+
+
+@pytest.mark.parametrize(("solver", "model", "quantity"), LIBRARIES)
+def test_a_library_is_judged_for_its_own_model(check, solver, model, quantity):
+    result = check(solver, "many-classes", "class-weights", "labels")
+    assert result.ok, result
+    assert result.model == model
+    assert quantity in judged(result)
+
+
+def test_statsmodels_takes_its_family_from_the_model(check):
+    assert check(sm.GLM, "row-offsets", model="poisson", penalty="none").ok
+    with pytest.raises(PyverifyError, match="--model logistic"):
+        check(sm.GLM)
+
+
+class GridTooLow(linear_model.LassoCV):
+    def fit(self, X, y):
+        super().fit(X, y)
+        self.alphas_ = self.alphas_ * np.append(0.9, np.ones(len(self.alphas_) - 1))
+        return self
+
+
+def test_the_top_of_a_lasso_grid_is_judged(check):
+    options = {"cv": 2, "alphas": 4}
+    right = check(linear_model.LassoCV, options=options)
+    assert right.ok, right
+    assert {"grid_top", "fold_scores", "choice"} <= judged(right)
+    assert check(GridTooLow, options=options).findings[0].id == "grid-top.ordinary"
+
+
+class WeightsAsPrecisions(linear_model.BayesianRidge):
+    def fit(self, X, y, sample_weight=None):
+        if sample_weight is None:
+            return super().fit(X, y)
+        root = np.sqrt(sample_weight)
+        return super().fit(X * root[:, None], y * root)
+
+
+def test_weights_must_equal_repeated_rows_in_the_evidence(check):
+    result = check(WeightsAsPrecisions, "weights", options={"fit_intercept": False})
+    assert [finding.id for finding in result.findings] == ["evidence.weights"]
+
+
+@pytest.mark.parametrize(
+    ("model", "y", "lam", "weights"),
+    [
+        ("logistic", [1, 1, 1, 1], 1, None),
+        ("logistic", [0, 1, 0, 1], 1, [0, 1, 0, 1]),
+        ("logistic", [0, 0, 1, 1], 0, None),
+        ("logistic", [0, 1, 0, 2], 0, None),
+        ("poisson", [0, 0, 0, 0], 1, None),
+        ("poisson", [0, 0, 0, 5], 0, None),
+    ],
+)
+def test_no_problem_without_a_minimiser_is_posed(model, y, lam, weights):
+    X, y, weights = np.arange(4.0)[:, None], np.array(y, float), weights and np.array(weights)
+    response = MODELS[model].response
+    assert MODELS[model].pose(Problem(X, y, lam, weights, response=response)) is None
+    overlapping = Problem(X, np.array([0.0, 1, 0, 1]), lam, response=response)
+    assert MODELS[model].pose(overlapping) is overlapping
+
+
+def test_the_objective_of_a_fitted_classifier():
+    X, y = [[0], [1], [2], [4]], ["no", "yes", "no", "no"]
+    fitted = linear_model.LogisticRegression(C=4, class_weight={"yes": 3}).fit(X, y)
+    objective = objective_of(fitted, y)
+    assert (objective["model"], objective["lam"]) == ("logistic", 0.25)
+    assert objective["class_weights"] == [1, 3]
+    with pytest.raises(ValueError, match="L1"):
+        objective_of(linear_model.LogisticRegression(l1_ratio=1, solver="liblinear").fit(X, y), y)
+
+
+def only(*regimes):
+    return "--skip", ",".join(set(REGIMES) - {"ordinary", *regimes})
+
+
+@pytest.mark.parametrize("name", ["classifier_unsigned_codes", "poisson_exposure_for_offset"])
+def test_a_script_has_the_labels_and_offsets(cli, tmp_path, monkeypatch, name):
+    _, model, regimes = planted.PLANTED[name]
+    cli(
+        "check", f"{planted.__file__}:{name}", "--model", model, *only(*regimes), "--save", tmp_path
+    )
+    (script,) = tmp_path.glob("*.py")
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    with pytest.raises(AssertionError):
+        runpy.run_path(str(script))
+
+
+@pytest.mark.parametrize(
+    ("model", "regime"), [("logistic", "many-classes"), ("poisson", "row-offsets")]
+)
+def test_glmnet(cli, root, model, regime):
+    probe = ["Rscript", "-e", "find.package(c('jsonlite', 'glmnet'))"]
+    if not shutil.which("Rscript") or subprocess.run(probe, capture_output=True).returncode:
+        pytest.skip("R with glmnet and jsonlite is not installed")
+    command = shlex.join(["Rscript", f"{root}/examples/r/glmnet_glm.R"])
+    regimes = only(regime)
+    report = json.loads(
+        cli("check", "--command", command, "--model", model, *regimes, "--json").stdout
+    )
+    assert report["ok"], report["findings"]
+    assert report["trials"] > 10
