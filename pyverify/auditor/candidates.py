@@ -19,7 +19,7 @@ from .readings import Reading
 
 TOOLS: dict[Convention, str] = {
     ("total-weight", "y-deviation"): "glmnet's ridge",
-    ("total-weight",): "statsmodels, glum and glmnet's other families",
+    ("total-weight",): "statsmodels, glum and PoissonRegressor",
     ("double", "total-weight"): "the lasso of scikit-learn and glmnet",
     ("reciprocal",): "scikit-learn's LogisticRegression",
     ("half", "reciprocal"): "scikit-learn's alpha = 1/(2C)",
@@ -86,8 +86,14 @@ def _of_shape(
             continue
         l2, l1 = found
         best = local.miss(shape, l2, l1, positive=base.positive)
-        if best > _WORTH_A_LOOK or (len(rates) == 2 and not (l1 and l2)):
+        if best > _WORTH_A_LOOK:
             continue
+        if len(rates) == 2:  # each of the two penalties has to matter
+            alone = (
+                local.miss(shape, *pair, positive=base.positive) for pair in ((l2, 0), (0, l1))
+            )
+            if not (l1 and l2) or min(alone) <= 30 * best:
+                continue
         mixed = bool(l1 and l2)
         same = len(rates) == 1 and (mixed or ratio == (l1 > 0))
         claim = replace(base, convention=tuple(terms), l1_ratio=l1 / (l1 + l2), lam=l1 + l2)

@@ -68,15 +68,32 @@ class Claim:
         )
 
     @staticmethod
-    def of(objective: Objective) -> "Claim":
-        """In the plain convention. With a penalty for each column, λ is the largest."""
+    def of(objective: Objective, weight: float, scaling: str | None = None) -> "Claim":
+        """With λ as a library has it: plain, or with the `scaling` "total-weight" or "reciprocal".
+
+        With a penalty for each column, λ is the largest.
+        """
         l2, l1 = float(np.max(objective.lam)), float(np.max(objective.l1))
         terms = ["standardized"] * objective.standardize
         terms += ["penalized-intercept"] * bool(objective.intercept_penalty)
-        ratio = l1 / (l1 + l2) if l1 else 0.0
+        lam, factor = l1 + l2, 1.0
+        if scaling and lam:
+            factor, l1 = 2.0, l1 / 2
+            lam = float(f"{1 / (l1 + l2) if scaling == 'reciprocal' else (l1 + l2) / weight:.14g}")
+            terms.append(scaling)
+            if scaling == "total-weight" and not l2:
+                factor, terms = 1.0, [*terms, "double"]
+        ratio, convention = l1 / (l1 + l2) if l1 else 0.0, conventions.parse(terms)
         return Claim(
-            objective.loss, l1 + l2, tuple(terms), ratio, 1, objective.intercept, objective.positive
+            objective.loss, lam, convention, ratio, factor, objective.intercept, objective.positive
         )
+
+    def convention_names(self) -> list[str]:
+        """As `--convention` takes them. An elastic net's `l1_factor` goes by a library's name."""
+        names = list(self.convention)
+        if self.l1_factor == 2 and self.l1_ratio and "total-weight" in names:
+            names[names.index("total-weight")] = "scikit-learn"
+        return names
 
     def objective(self, design: Design) -> Objective:
         """The plain objective that the claim stands for, with its penalties rounded to floats."""

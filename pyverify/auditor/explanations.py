@@ -68,8 +68,8 @@ class Case(NamedTuple):
     fit: Array
     claim: Claim
     required: int = DEFAULT_DIGITS
-    hit_limit: bool = False
-    """Whether its solver reports that it ran out of iterations."""
+    tolerance: float | None = None
+    """Its solver's, if that is known: 0 for a direct one, and infinite if it ran out of steps."""
 
 
 @np.errstate(all="ignore")
@@ -108,10 +108,22 @@ def _explain(case: Case, stated: Assessment | None) -> list[Explanation]:
             break
         if explanation := _certified(case, one):
             explanations.append(explanation)
-    if stated and not explanations and (cost := _early_stop(given, stated, case.hit_limit)):
-        text = f"The objective is the right one, but the solver stopped early: {cost}."
+    doubtful = stated and all(_could_be_early(one, stated) for one in explanations)
+    if stated and doubtful and (cost := _early_stop(given, stated, case.tolerance)):
+        cause = (
+            "stopped early" if case.tolerance != 0 else "lost the directions in which it is flat"
+        )
+        text = f"The objective is the right one, but the solver {cause}: {cost}."
         return [_explanation(text, given, case.claim, stated)]
     return explanations
+
+
+def _could_be_early(explanation: Explanation, stated: Assessment) -> bool:
+    """Whether it only nudges the penalty, and fits no better than an early stop might."""
+    found, claimed = explanation.assessment.objective, stated.objective
+    ratio = np.max(found.lam + found.l1) / np.max(claimed.lam + claimed.l1)
+    alike = found.model == claimed.model and found.standardize == claimed.standardize
+    return bool(explanation.as_given and alike and explanation.digits < 5 and 0.8 < ratio < 1.25)
 
 
 def _certified(case: Case, candidate: Candidate) -> Explanation | None:
@@ -123,7 +135,7 @@ def _certified(case: Case, candidate: Candidate) -> Explanation | None:
     if digits >= DEFAULT_DIGITS:
         return _explanation(f"{text}.", reading, claim, assessment)
     likely = digits > candidate.estimated and candidate.spare >= 3 and candidate.changes <= 3
-    if likely and (cost := _early_stop(reading, assessment, case.hit_limit)):
+    if likely and (cost := _early_stop(reading, assessment, case.tolerance)):
         text += f", and the solver stopped early: {cost}."
         return _explanation(text, reading, claim, assessment)
     return None
@@ -133,7 +145,7 @@ def _explanation(text: str, reading: Reading, claim: Claim, found: Assessment) -
     return Explanation(
         text,
         claim.lam or 0.0,
-        list(claim.convention),
+        claim.convention_names(),
         found.accuracy.digits,
         found.objective.model,
         found,
@@ -156,6 +168,8 @@ def _in_words(reading: Reading, claim: Claim, objective: Objective) -> str:
     if terms:
         meanings = " and ".join(conventions.TERMS[term].meaning for term in terms)
         tool = TOOLS.get(without(terms, "columns", "intercept"))
+        if claim.l1_factor == 2 and claim.l1_ratio:
+            meanings, tool = f"{meanings} and λ doubled on the absolute values", None
         tool = "MATLAB's ridge" if terms == conventions.ALIASES["matlab"] else tool
         details.insert(0, meanings + f" (as in {tool})" * bool(tool))
     details += ["no negative coefficient allowed"] * (claim.positive and bool(claim.lam))
@@ -177,13 +191,14 @@ def _rounding(stated: Assessment) -> str | None:
     return None
 
 
-def _early_stop(reading: Reading, found: Assessment, hit_limit: bool) -> str | None:
+def _early_stop(reading: Reading, found: Assessment, tolerance: float | None) -> str | None:
     """What stopping early has cost, if the error is of the kind that an iterative solver leaves.
 
-    That error is in most of the coefficients, and lies where the objective is flat.
+    That error is in most of the coefficients. It is within reach of the solver's tolerance, or lies
+    where the objective is flat.
     """
     minimiser, objective, fit = found.accuracy.minimiser, found.objective, reading.fit
-    if minimiser is None or found.accuracy.ok:
+    if minimiser is None or found.accuracy.verdict != "wrong":
         return None
     exact, problem = minimiser.low / 2 + minimiser.high / 2, Convex(reading.design, objective)
     null = np.zeros_like(exact)
@@ -197,12 +212,13 @@ def _early_stop(reading: Reading, found: Assessment, hit_limit: bool) -> str | N
     used = (fit[:, :-1] != 0) & minimiser.unique
     inexact = (abs(fit - exact) > 1e-5 * abs(exact))[:, :-1][used]
     widespread = not used.any() or inexact.sum() >= max(used.sum() / 2, min(used.sum(), 2))
-    if not (hit_limit and remaining < 1):
+    if not (tolerance == np.inf and remaining < 1):
         if not (widespread and remaining < 0.9):
             return None
         local = Local(reading.design, reading.loss, fit, intercept=reading.intercept)
         l2 = 0.0 if objective.standardize else float(np.min(objective.lam))
-        if remaining > _NEARLY_THERE and not local.is_flat_along(fit - exact, exact, l2):
+        near = remaining <= max(_NEARLY_THERE, 100 * (tolerance or 0) ** 2)
+        if not near and not local.is_flat_along(fit - exact, exact, l2):
             return None
     share = f" ({100 * excess / least:.3g}% of it)" if least > 0 else ""
     return f"the objective is about {excess:.2g} above its least value{share}"

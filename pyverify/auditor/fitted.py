@@ -50,7 +50,10 @@ class Fitted(NamedTuple):
     """Of the classes or the targets."""
     offset: Array | None = None
     knows_penalty: bool = True
-    hit_limit: bool = False
+    tolerance: float | None = None
+    """As `Case` has it."""
+    scaling: str | None = None
+    """How the library's own parameter becomes λ, as `Claim.of` takes it."""
 
 
 def unknown(model: object, why: str = "its objective is not known") -> InputError:
@@ -106,6 +109,12 @@ def read_estimator(model: Any, X: Any, y: Any, weights: Any) -> Fitted:
         return read_estimator(model.best_estimator_, X, y, weights)
     if "sklearn.Pipeline" in ancestors:
         return _read_pipeline(model, X, y, weights)
+    if type(model).__name__ in ("LassoLarsCV", "LassoLarsIC") and hasattr(model, "alpha_"):
+        from sklearn.linear_model import LassoLars
+
+        chosen = LassoLars()
+        vars(chosen).update(vars(model), alpha=model.alpha_)
+        return read_estimator(chosen, X, y, weights)
     if ancestors.isdisjoint(_ADAPTED | _OUR_ESTIMATORS):
         raise unknown(model)
     ridged, l1_ratio = _without_lasso_penalty(model, ancestors)
@@ -141,15 +150,28 @@ def read_estimator(model: Any, X: Any, y: Any, weights: Any) -> Fitted:
             np.ravel(stated["lam"]), 1 if loss == "multinomial" else len(coef)
         )
     ]
-    limit, taken = getattr(model, "max_iter", None), getattr(model, "n_iter_", None)
-    hit_limit = limit is not None and taken is not None and np.size(taken) <= len(coef)
+    labels = labels if len(coef) > 1 else ()
+    mean_loss = "l1" in stated or loss != "squared" or hasattr(model, "family")
+    scaling = "reciprocal" if "sklearn.LogisticRegression" in ancestors else "total-weight"
     return Fitted(
         rows,
         coef,
         objectives,
-        labels if len(coef) > 1 else (),
-        hit_limit=bool(hit_limit and np.max(taken) >= limit),  # type: ignore[arg-type]
+        labels,
+        None,
+        True,
+        _tolerance(model),
+        scaling if mean_loss else None,
     )
+
+
+def _tolerance(model: Any) -> float:
+    limit, taken = getattr(model, "max_iter", None), getattr(model, "n_iter_", None)
+    if taken is None:
+        return float(model.tol) if getattr(model, "solver_", None) == "sparse_cg" else 0.0
+    if limit is not None and np.max(taken) >= limit:
+        return np.inf
+    return float(getattr(model, "tol", None) or getattr(model, "gradient_tol", None) or 1e-4)
 
 
 def _objective(

@@ -1,5 +1,6 @@
 """`pyverify.audit`."""
 
+from dataclasses import replace
 from typing import Any
 
 from pyverify.certificates.accuracy import DEFAULT_DIGITS, MAX_DIGITS
@@ -65,7 +66,8 @@ def audit(
 def _audit(fitted: Fitted, rows: Rows, digits: int) -> Audit:
     [objective], design = fitted.objectives, Design(rows, fitted.offset)
     known = fitted.knows_penalty
-    claim = Claim.of(objective) if known else Claim(objective.loss, intercept=objective.intercept)
-    case = Case(design, fitted.coef, claim, digits, fitted.hit_limit)
+    claim = Claim.of(objective, design.weight, fitted.scaling)
+    claim = claim if known else replace(claim, lam=None)
+    case = Case(design, fitted.coef, claim, digits, fitted.tolerance)
     names = fitted.rows.names or [f"x{j}" for j in range(design.p)]
     return Audit(case, objective if known else None, names, fitted.labels, leeway="penalty")

@@ -54,7 +54,7 @@ def read_results(results: Any, X: Any, y: Any, weights: Any) -> Fitted:
         [Objective(_LOSSES[kind], intercept=intercept)],
         offset=np.asarray(offset) if np.ndim(offset) else None,
         knows_penalty=not penalised,
-        hit_limit=not getattr(results, "converged", retvals.get("converged", True)),
+        tolerance=None if getattr(results, "converged", retvals.get("converged", True)) else np.inf,
     )
 
 

@@ -209,8 +209,9 @@ def judge(
         digits = min(each.digits[:, slopes].min(), overall.digits.min())
         possible = min(each.possible[:, slopes].min(), overall.possible.min())
     else:
-        excuse = _sum(excuses, design.spread.deviation[:-1])
-        spread = _Errors.of(deviations[classes:], doubt @ extents + slack, signal, excuse)
+        widths = design.spread.deviation[:-1]
+        unclear = doubt @ widths + slack + gamma(design.p + 4) * (abs(error) @ extents)
+        spread = _Errors.of(deviations[classes:], unclear, signal, _sum(excuses, widths))
         digits = min(spread.digits.min(), overall.digits.min())
         possible = min(spread.possible.min(), overall.possible.min())
 

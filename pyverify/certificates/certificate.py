@@ -17,7 +17,7 @@ from .assumptions import UnsoundArithmetic, require_ieee_arithmetic
 from .description import Description
 from .enclosure import Enclosure, norm_bounds
 from .fast import FastBound
-from .problem import Problem
+from .problem import CertifiedProblem
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +39,7 @@ class Certificate:
     intercept_digits: int | None = field(repr=False)
     reason: str | None
     """None if the bounds are tight. Otherwise why they are loose, or why there are none."""
-    _problem: Problem = field(repr=False)
+    _problem: CertifiedProblem = field(repr=False)
     _enclosure: Enclosure | None = field(repr=False)
 
     @property
@@ -82,12 +82,16 @@ def certify(
     Where no useful bound can be had, the result's `reason` says why.
     """
     fitted = not is_absent(intercept)
-    problem = Problem(X, y, lam, intercept=fitted, weights=weights, standardize=standardize)
+    problem = CertifiedProblem(
+        X, y, lam, intercept=fitted, weights=weights, standardize=standardize
+    )
     fit = problem.unknowns(coef, intercept)
     return certificate_of(problem, fit)
 
 
-def certificate_of(problem: Problem, fit: Array, fast: FastBound | None = None) -> Certificate:
+def certificate_of(
+    problem: CertifiedProblem, fit: Array, fast: FastBound | None = None
+) -> Certificate:
     try:
         require_ieee_arithmetic()
         enclosure, reason = _enclose(fast or FastBound(problem), fit)
@@ -96,7 +100,7 @@ def certificate_of(problem: Problem, fit: Array, fast: FastBound | None = None) 
         return _certificate(problem, None, str(error))
 
 
-def fast_certificate(problem: Problem, fit: Array) -> Certificate | None:
+def fast_certificate(problem: CertifiedProblem, fit: Array) -> Certificate | None:
     """The certificate, if floating point alone makes it tight."""
     with suppress(UnsoundArithmetic):
         require_ieee_arithmetic()
@@ -133,7 +137,7 @@ def _enclose(fast: FastBound, fit: Array) -> tuple[Enclosure | None, str | None]
     return best(), f"the bounds hold but may be loose: {reason}" if found else reason
 
 
-def _with_exact_zeros(problem: Problem, enclosure: Enclosure) -> Enclosure:
+def _with_exact_zeros(problem: CertifiedProblem, enclosure: Enclosure) -> Enclosure:
     """No bound of positive width gives a digit to slopes that are all 0, and rightly so."""
     p, (lower, upper) = problem.p, enclosure.distance
     if enclosure.fit[:p].any() or not lower == 0 < upper:
@@ -151,7 +155,9 @@ def _digits(errors: Any, sizes: Any) -> Any:
     return (shares[..., None] <= DIGIT_LIMITS).sum(axis=-1)
 
 
-def _certificate(problem: Problem, enclosure: Enclosure | None, reason: str | None) -> Certificate:
+def _certificate(
+    problem: CertifiedProblem, enclosure: Enclosure | None, reason: str | None
+) -> Certificate:
     p, unbounded = problem.p, np.full(problem.size, np.inf)
     low, high = enclosure.intervals if enclosure else (-unbounded, unbounded)
     lower, upper = enclosure.distance if enclosure else (0.0, np.inf)

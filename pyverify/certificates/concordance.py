@@ -11,8 +11,8 @@ from .expansion import Convex, Expansion, Mask
 from .inverse import Inverse
 from .newton import covered, restricted
 
-MAX_DRIFT = 0.25
-"""While the curvature changes by at most e to this power, it changes by less than a half."""
+MAX_DRIFT = 0.125
+"""While the curvature changes by at most e to this power, the factors of 2 below cover it."""
 _WIDENINGS = 3
 
 
@@ -29,8 +29,7 @@ class Nearness(NamedTuple):
 
 def by_curvature(problem: Convex, at: Expansion, free: Mask) -> Nearness | None:
     """Proves that there is one minimiser over the `free` unknowns, and says where."""
-    blur = problem.loss.growth * (at.blur + at.hessian.blur)
-    if not up(problem.drift(at.point - at.hessian.point) + blur) <= MAX_DRIFT:
+    if not _is_current(problem, at):
         return None
     low, high = problem.kink(at.point)
     room = down(np.minimum(high + at.gradient, -at.gradient - low))
@@ -40,22 +39,30 @@ def by_curvature(problem: Convex, at: Expansion, free: Mask) -> Nearness | None:
     for _ in range(_WIDENINGS):
         if (covered(at.hessian, moving) != moving).any():
             return None
-        if (found := _within(problem, at, moving)) is None:
+        curvature = _curvature(problem, at, moving)
+        if curvature is None or (distance := _distance(problem, curvature)) is None:
             return None
-        radius, decrement, distance = found
         # The other unknowns are zero, and stay so if their gradient cannot leave the kink.
         change = up(at.error + columns * up(2 * distance + at.noise))
         if not (unsure := free & ~moving & ~(room > change)).any():
-            return Nearness(radius, float(up(decrement * distance)))
+            return _nearness(curvature, distance)
         moving |= unsure
     return None
 
 
-def _within(problem: Convex, at: Expansion, moving: Mask) -> tuple[Array, float, float] | None:
-    """With the others fixed: each unknown's radius, the Newton decrement δ, and δ/(1 − κδ)."""
-    radius, size, growth = np.zeros(moving.shape), int(moving.sum()), problem.loss.growth
+class _Curvature(NamedTuple):
+    """Of some unknowns, with the others fixed."""
+
+    reach: Array
+    """Bounds the root of each diagonal entry of the Hessian's inverse."""
+    decrement: float
+    """Bounds the subgradient in the norm of that inverse."""
+
+
+def _curvature(problem: Convex, at: Expansion, moving: Mask) -> _Curvature | None:
+    reach, size = np.zeros(moving.shape), int(moving.sum())
     if size == 0:
-        return radius, 0.0, 0.0
+        return _Curvature(reach, 0.0)
     extents, l2_error = (
         np.broadcast_to(values, moving.shape)[moving]
         for values in (problem.extents, up(problem.l2 * problem.doubt))
@@ -73,20 +80,53 @@ def _within(problem: Convex, at: Expansion, moving: Mask) -> tuple[Array, float,
         return None
 
     R, sizes, contraction = inverse
-    staleness = 2.0 if growth else 1.0
-    reach = up(np.sqrt(staleness * up(sizes.diagonal() + 2 * contraction * sizes.max(axis=0))))
+    staleness = 2.0 if problem.loss.growth else 1.0
+    diagonal = up(sizes.diagonal() + 2 * contraction * sizes.max(axis=0))
+    reach[moving] = up(up(np.sqrt(staleness * diagonal)) * scales)
     g = problem.subgradient(at.point, at.gradient)[moving] * scales
     step = R @ g
     slack = up(2 * gamma(size) * up(sizes @ abs(g)))
     slack = up(slack + contraction * up(2 * (abs(step) + slack).max()))
     known = up(np.sqrt(staleness * up(abs(g @ step) + abs(g) @ slack)))
-    decrement = float(up(known + up(at.error[moving] * scales) @ reach + at.noise))
-    drift = float(growth and up(up(growth * (extents @ reach)) * decrement))
-    if not drift <= MAX_DRIFT or not decrement < np.inf:
+    return _Curvature(reach, float(up(known + at.error[moving] @ reach[moving] + at.noise)))
+
+
+def _distance(problem: Convex, curvature: _Curvature) -> float | None:
+    """δ/(1 − κδ), which bounds the distance to the minimiser in the Hessian's norm."""
+    drift = up(problem.drift(curvature.reach) * curvature.decrement)
+    return float(up(curvature.decrement / (1 - drift))) if drift <= MAX_DRIFT else None
+
+
+def _nearness(curvature: _Curvature, distance: float) -> Nearness:
+    radius = np.where(curvature.reach == 0, 0, up(distance * curvature.reach))
+    return Nearness(radius, float(up(curvature.decrement * distance)))
+
+
+def _is_current(problem: Convex, at: Expansion) -> bool:
+    """Whether the Hessian that was summed is within a factor of 2 of the true one."""
+    blur = problem.loss.growth * (at.blur + at.hessian.blur)
+    return bool(up(problem.drift(at.point - at.hessian.point) + blur) <= MAX_DRIFT)
+
+
+def by_ridge_penalty(problem: Convex, at: Expansion, free: Mask) -> Nearness | None:
+    """As `by_curvature`, with only the intercepts' Hessian: the penalty holds the slopes."""
+    floor = down(problem.l2 * (1 - problem.doubt))[:-1]
+    levels = (
+        _curvature(problem, at, covered(at.hessian, free)) if _is_current(problem, at) else None
+    )
+    if levels is None or not (floor > 0).all():
         return None
-    distance = float(up(decrement / (1 - drift)))
-    radius[moving] = up(up(distance * reach) * scales)
-    return radius, decrement, distance
+
+    def norm(sizes: Array) -> float:
+        return float(up(np.sqrt(up((sizes * sizes).sum()))))
+
+    slopes = up(1 / np.sqrt(floor))
+    reach = up(levels.reach * up(1 + up(2 * at.mass * norm(up(problem.extents[:-1] * slopes)))))
+    reach[:, :-1], reach[~free] = slopes, 0
+    pulls = up(up(abs(at.gradient) + at.error) * reach)
+    curvature = _Curvature(reach, float(up(norm(pulls[:, :-1]) + pulls[:, -1].sum() + at.noise)))
+    distance = _distance(problem, curvature)
+    return None if distance is None else _nearness(curvature, distance)
 
 
 def by_lasso_penalty(problem: Convex, at: Expansion, free: Mask) -> Nearness | None:

@@ -12,12 +12,12 @@ from pyverify.errors import InputError
 from .accuracy import Minimiser
 from .assumptions import UnsoundArithmetic, require_ieee_arithmetic
 from .balls import gamma, two_sum, up
-from .concordance import Nearness, by_curvature, by_lasso_penalty, excess
+from .concordance import Nearness, by_curvature, by_lasso_penalty, by_ridge_penalty, excess
 from .dependence import Dependence, dependence
 from .design import Design
 from .enclosure import Enclosure
 from .expansion import Convex, Expansion, Mask
-from .newton import MAX_UNKNOWNS, descend, first_columns, newton_step
+from .newton import MAX_UNKNOWNS, descend, first_columns, is_large, newton_step
 from .objective import Objective
 
 _TIGHT = 2.0**-27
@@ -92,11 +92,13 @@ def _certify(problem: Convex, fit: Array) -> ConvexCertificate:
         free[:, held.columns] = False
 
     here = descend(problem, here, free)
-    near = by_curvature(problem, here, free)
-    if near is None or not _is_tight(problem, here, near):
+    large = is_large(problem, fit)
+    prove = by_ridge_penalty if large else by_curvature
+    near = prove(problem, here, free)
+    if near is None or not (large or _is_tight(problem, here, near)):
         there = problem.expand(here.point, here.hessian, accurate=True)
         there = descend(problem, there, free, accurate=True)
-        if better := by_curvature(problem, there, free):
+        if better := prove(problem, there, free):
             here, near = there, better
         elif near is None:
             here, near = there, by_lasso_penalty(problem, there, free)

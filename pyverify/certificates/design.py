@@ -11,7 +11,7 @@ from pyverify.data.rows import sum_present, summarise_weighed
 
 from .assumptions import probed
 from .balls import gamma
-from .problem import Problem, Survey
+from .problem import CertifiedProblem, Survey
 
 T = TypeVar("T")
 
@@ -29,7 +29,7 @@ class Spread(NamedTuple):
     """Bounds the relative error of a sum over the rows."""
 
 
-class Design(Problem):
+class Design(CertifiedProblem):
     """Rows, and perhaps an offset to add to each row's linear predictor."""
 
     def __init__(
@@ -40,8 +40,8 @@ class Design(Problem):
         if survey is not None:
             self.survey = survey
 
-    def ridge(self, lam: Any, *, intercept: bool, standardize: bool) -> Problem:
-        problem = Problem(
+    def ridge(self, lam: Any, *, intercept: bool, standardize: bool) -> CertifiedProblem:
+        problem = CertifiedProblem(
             self.rows, None, lam, intercept=intercept, weights=None, standardize=standardize
         )
         problem.survey = self.survey

@@ -8,7 +8,7 @@ import numpy as np
 from pyverify.data import Array
 
 from .balls import gamma, two_sum
-from .problem import Problem
+from .problem import CertifiedProblem
 
 _UNDERFLOW = 2.0**-1060
 
@@ -49,7 +49,11 @@ class Enclosure:
 
     @staticmethod
     def around(
-        problem: Problem, fit: Array, correction: Array, radius: Array, norm_radius: float = np.inf
+        problem: CertifiedProblem,
+        fit: Array,
+        correction: Array,
+        radius: Array,
+        norm_radius: float = np.inf,
     ) -> "Enclosure | None":
         """Add what is known exactly, now that the minimiser is unique. None after an overflow."""
         known, values = problem.pinned()

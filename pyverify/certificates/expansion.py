@@ -79,7 +79,7 @@ class Convex:
         self.centre = design.centre[:-1] * objective.intercept
         self.extents = up(design.extents(self.centre))
         sizes = spread.about_centre[:-1] + abs(design.centre[:-1] - self.centre)
-        self.norms = up(up(sizes) * np.sqrt(up(design.weight)))
+        self.norms = up(up(sizes) * np.sqrt(up(design.weight)) + np.sqrt(TINY) * self.extents)
         """Bounds the weighted norm of each shifted column."""
         scales, self.doubt = np.ones(p), np.full(p + 1, gamma(8))
         """`doubt` bounds the relative error of each column's penalties."""
@@ -89,6 +89,8 @@ class Convex:
             scales = np.where(varies, spread.deviation[:p], absorbed)
             cancelled = np.where(varies, spread.about_centre[:p] / scales, 0)
             self.doubt[:p] += 8 * spread.rounding * cancelled**2
+            exposed = np.where(varies, np.maximum(self.extents[:p], 1) / scales, 0)
+            self.doubt[:p] += (TINY * exposed) ** 2 / design.weight  # for underflow in a variance
         self.l2 = np.append(objective.lam * scales * scales, 0)
         self.l1 = np.append(objective.l1 * scales / 2, 0)
         self.signed = np.append(np.full(p, objective.positive), False)

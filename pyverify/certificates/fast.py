@@ -19,7 +19,7 @@ from pyverify.solvers.sums import shifted_sums
 from .balls import Ball, U, down, gamma, power_of_two_above, two_product, two_sum, up
 from .enclosure import Enclosure
 from .inverse import Inverse
-from .problem import Problem, entries, joined, with_entries
+from .problem import CertifiedProblem, entries, joined, with_entries
 from .slices import Sliced
 
 MAX_GRAM_COLUMNS = 5_000
@@ -60,7 +60,7 @@ class Gram(NamedTuple):
 class FastBound:
     """Floating-point enclosures for one problem, and the approximate solver that they use."""
 
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: CertifiedProblem) -> None:
         self.problem = problem
         low, high, sums, _ = problem.survey
         p = problem.p

@@ -15,7 +15,7 @@ from pyverify.solvers.summaries import Moments
 from .assumptions import UnsoundArithmetic
 from .certificate import Certificate, certificate_of
 from .fast import FastBound
-from .problem import Problem
+from .problem import CertifiedProblem
 
 
 class CertifiedFit(NamedTuple):
@@ -35,7 +35,9 @@ def certified_fit(
 ) -> CertifiedFit:
     """`fit` for one target, and `certify` of its result. On tall data they share a Gram matrix."""
     intercept = as_flag(intercept, "intercept")
-    problem = Problem(X, y, lam, intercept=intercept, weights=weights, standardize=standardize)
+    problem = CertifiedProblem(
+        X, y, lam, intercept=intercept, weights=weights, standardize=standardize
+    )
     fast, solver = None, RegressionProblem(problem.rows, intercept, problem.standardize)
     with suppress(UnsoundArithmetic):  # the certificate will say so
         fast = FastBound(problem)

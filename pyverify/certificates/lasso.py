@@ -11,7 +11,7 @@ from pyverify.data import Array, as_number, is_absent
 
 from .assumptions import UnsoundArithmetic, require_ieee_arithmetic
 from .dyadic import DigitMatrix, Dyadic, nearest_float
-from .problem import Problem
+from .problem import CertifiedProblem
 from .system import System, exact_weights
 
 _BITS = 160
@@ -46,7 +46,9 @@ def certify_lasso(
     """
     l1, l2 = Fraction(as_number(lam, "lam")), Fraction(as_number(lam2, "lam2"))
     fitted = not is_absent(intercept)
-    problem = Problem(X, y, 1.0, intercept=fitted, weights=weights, standardize=standardize)
+    problem = CertifiedProblem(
+        X, y, 1.0, intercept=fitted, weights=weights, standardize=standardize
+    )
     fit = problem.unknowns(coef, intercept)
     try:
         require_ieee_arithmetic()
@@ -55,7 +57,9 @@ def certify_lasso(
         return GapCertificate(math.nan, math.inf, str(error))
 
 
-def _duality_gap(problem: Problem, fit: Array, l1: Fraction, l2: Fraction) -> GapCertificate:
+def _duality_gap(
+    problem: CertifiedProblem, fit: Array, l1: Fraction, l2: Fraction
+) -> GapCertificate:
     p, point, standardize = problem.p, Dyadic.of(fit), problem.standardize
     with np.errstate(all="ignore"):
         system = System(problem)

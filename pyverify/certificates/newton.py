@@ -7,6 +7,8 @@ from pyverify.data import Array, Indices
 from .expansion import Convex, Expansion, Hessian, Mask
 
 MAX_UNKNOWNS = 5_000
+_HESSIAN_PAYS = 2_500
+_CONJUGATE_STEPS = 500
 _ALL_COLUMNS = 256
 _MAX_STEPS = 80
 _MAX_HALVINGS = 30
@@ -16,8 +18,16 @@ _FIRST_REACH = 30.0
 _DAMPING = 2.0**-46
 
 
+def is_large(problem: Convex, point: Array) -> bool:
+    """Whether to do without the slopes' Hessian, and let the ridge penalty hold them."""
+    ridge = bool(problem.l2[:-1].all()) and not problem.kinked.any()
+    return ridge and point.size > _HESSIAN_PAYS
+
+
 def first_columns(problem: Convex, point: Array) -> Indices:
     """The columns worth a Hessian, before any gradient is known."""
+    if is_large(problem, point):
+        return np.array([problem.design.p])
     few = len(problem.l1) <= _ALL_COLUMNS
     return np.flatnonzero(few | ~problem.kinked | point.any(axis=0))
 
@@ -50,7 +60,7 @@ def descend(problem: Convex, here: Expansion, free: Mask, *, accurate: bool = Fa
 def _more_columns(problem: Convex, here: Expansion, free: Mask) -> Indices | None:
     """A larger set of columns, if some that the Hessian lacks are at their kink or past it."""
     columns = here.hessian.columns
-    if len(columns) == len(problem.l1):
+    if len(columns) == len(problem.l1) or is_large(problem, here.point):
         return None
     low, high = problem.kink(here.point)
     room = np.minimum(high + here.gradient, -here.gradient - low) - 1e-3 * problem.l1
@@ -82,6 +92,8 @@ def newton_step(problem: Convex, here: Expansion, free: Mask) -> tuple[Array, fl
 
     Both distances are in the Hessian's norm.
     """
+    if is_large(problem, here.point):
+        return _conjugate_gradients(problem, here, free)
     free = covered(here.hessian, free)
     matrix = restricted(problem, here.hessian, free)
     diagonal = matrix.diagonal()
@@ -98,6 +110,29 @@ def newton_step(problem: Convex, here: Expansion, free: Mask) -> tuple[Array, fl
     target[free] = end * scales
     floor = here.noise + float(np.linalg.norm(here.error[free] * scales))
     return target, float(np.sqrt(abs((end - start) @ matrix @ (end - start)))), floor
+
+
+def _conjugate_gradients(
+    problem: Convex, here: Expansion, free: Mask
+) -> tuple[Array, float, float]:
+    """`newton_step`, with differences of gradients for products with the Hessian."""
+    share = here.mass**2 / problem.design.weight / len(free)
+    inverse = free / (share * problem.norms**2 + problem.l2)
+    step, residual = np.zeros(free.shape), -here.gradient
+    direction = inverse * residual
+    size = first = float((residual * direction).sum())
+    floor = here.noise + float(np.sqrt((inverse * here.error**2).sum()))
+    for _ in range(_CONJUGATE_STEPS):
+        if not size > max(1e-6 * first, floor**2 / 4):
+            break
+        nudge = 1e-5 / (abs(direction) @ problem.extents).max()
+        there = problem.expand(here.point + nudge * direction, here.hessian)
+        product = (there.gradient - here.gradient) / nudge
+        length = size / (direction * product).sum()
+        step, residual = step + length * direction, residual - length * product
+        size, previous = float((inverse * residual**2).sum()), size
+        direction = inverse * residual + size / previous * direction
+    return here.point + step, float(np.sqrt(abs((step * here.gradient).sum()))), floor
 
 
 def _minimise(matrix: Array, gradient: Array, start: Array, l1: Array, signed: Mask) -> Array:

@@ -71,7 +71,7 @@ def _extremes(pick: np.ufunc, X: Any) -> Any:
     return pick.reduce(X)
 
 
-class Problem:
+class CertifiedProblem:
     """Minimise Σ wᵢ(yᵢ − b − xᵢβ)² + Σ λⱼsⱼ²βⱼ². The unknowns θ are β, and then b if fitted."""
 
     def __init__(

@@ -12,7 +12,7 @@ from .dyadic import Dyadic
 from .enclosure import Enclosure
 from .fast import FastBound
 from .precise import newton_step, order, precisions
-from .problem import Problem
+from .problem import CertifiedProblem
 from .system import System
 
 _FLOAT_STEPS = 16
@@ -27,7 +27,7 @@ class Witness:
     radius: Dyadic
     curvature: Curvature
 
-    def enclosure(self, problem: Problem, fit: Array) -> Enclosure | None:
+    def enclosure(self, problem: CertifiedProblem, fit: Array) -> Enclosure | None:
         step = self.point - Dyadic.of(fit)
         correction = step.rounded()
         if not np.isfinite(correction).all():

@@ -18,7 +18,7 @@ from .dyadic import Dyadic
 from .enclosure import Enclosure
 from .fast import FastBound
 from .files import hexadecimal, line
-from .problem import Problem
+from .problem import CertifiedProblem
 from .refinement import Witness, witnesses
 
 
@@ -29,7 +29,9 @@ class _Claims(NamedTuple):
     high: Array
 
 
-def save(path: Path, problem: Problem, enclosure: Enclosure, description: Description) -> None:
+def save(
+    path: Path, problem: CertifiedProblem, enclosure: Enclosure, description: Description
+) -> None:
     files.refuse_unsavable(problem.n, problem.p)
     if path.is_dir():
         raise InputError(f"{path} is a folder; name a file for the certificate")
@@ -49,7 +51,7 @@ def _refuse_anchors(count: int, size: int) -> None:
         )
 
 
-def _evidence(problem: Problem, enclosure: Enclosure) -> tuple[Witness, _Claims]:
+def _evidence(problem: CertifiedProblem, enclosure: Enclosure) -> tuple[Witness, _Claims]:
     fast = FastBound(problem)
     next(fast.enclosures(enclosure.fit), None)  # this sets up its solver
     reason = "the problem is too ill conditioned for its size, or the data have changed"
@@ -62,7 +64,7 @@ def _evidence(problem: Problem, enclosure: Enclosure) -> tuple[Witness, _Claims]
     raise InputError(f"no exact evidence for these bounds was found to save: {reason}")
 
 
-def _supported(problem: Problem, enclosure: Enclosure, witness: Witness) -> _Claims | None:
+def _supported(problem: CertifiedProblem, enclosure: Enclosure, witness: Witness) -> _Claims | None:
     """The enclosure's bounds, if the Lean checker would accept them from this witness.
 
     The checker cannot confirm an exact value, so its interval takes the witness's width.
@@ -89,7 +91,9 @@ def _supported(problem: Problem, enclosure: Enclosure, witness: Witness) -> _Cla
     return _Claims(lower, upper, low, high) if accepted else None
 
 
-def _lines(problem: Problem, fit: Array, claims: _Claims, witness: Witness) -> Iterator[str]:
+def _lines(
+    problem: CertifiedProblem, fit: Array, claims: _Claims, witness: Witness
+) -> Iterator[str]:
     evidence = witness.curvature
     yield from files.problem_lines(
         (problem.n, problem.p),

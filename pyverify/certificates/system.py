@@ -8,7 +8,7 @@ import numpy as np
 from pyverify.data import Array
 
 from .dyadic import DigitMatrix, Dyadic, gram
-from .problem import Problem
+from .problem import CertifiedProblem
 
 
 def exact_weights(weights: Array | None, rows: int) -> Dyadic:
@@ -18,7 +18,7 @@ def exact_weights(weights: Array | None, rows: int) -> Dyadic:
 class System:
     """`factor`·Σ wᵢ(yᵢ − zᵢθ)² + Σ `penalty`ⱼθⱼ², which is `factor` times the objective."""
 
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: CertifiedProblem) -> None:
         self.problem = problem
         p = problem.p
         self.factor, scales = Dyadic(1), Dyadic(1)
@@ -59,7 +59,7 @@ class System:
         return self.factor * matrix + self.penalty.placed((size, size), np.diag_indices(size))
 
 
-def is_uncorrelated(problem: Problem) -> bool:
+def is_uncorrelated(problem: CertifiedProblem) -> bool:
     """Whether the gradient is 0 where every slope is 0 and the intercept is the mean of y."""
     system, p, zero = System(problem), problem.p, np.zeros(problem.size)
     products = system.correlations(Dyadic.of(zero))

@@ -9,7 +9,7 @@ from scipy import sparse
 from sklearn import linear_model as lm
 from sklearn.base import clone
 from sklearn.compose import make_column_transformer
-from sklearn.datasets import load_breast_cancer
+from sklearn.datasets import load_breast_cancer, load_diabetes
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
@@ -101,6 +101,10 @@ def test_wide_least_squares_and_a_lasso_with_twin_columns():
     assert not result.certificate.unique
 
 
+def test_least_angle_regression_at_the_penalty_that_it_chose():
+    assert audit(lm.LassoLarsCV(cv=2).fit(X, Y), X, Y).ok
+
+
 def test_our_own_fits():
     for fit in [
         pyverify.fit(X, Y, [1, 2, 0, 4, 5], intercept=False),
@@ -154,6 +158,21 @@ def test_forgotten_weights_and_a_changed_parameter_are_explained():
     model = lm.LogisticRegression(C=0.2, **NEWTON).fit(X, THREE)
     assert "weights ignored" in audit(model, X, THREE, W).explanations[0].text
     assert audit(lm.Ridge(7).fit(X, Y).set_params(alpha=90), X, Y).explanations[0].lam == 7
+    for model in (lm.Lasso(0.07, **TIGHT), lm.ElasticNet(0.07, **TIGHT)):
+        assert audit(model.fit(X, Y).set_params(alpha=0.9), X, Y).explanations[0].lam == 0.07
+
+
+def test_an_early_stop_is_not_taken_for_another_penalty():
+    Z, y = load_diabetes(return_X_y=True)
+    for model, data in [(lm.Lasso(0.01), (Z, y)), (lm.LogisticRegression(tol=1e-2), (X, TWO))]:
+        assert "stopped early" in audit(model.fit(*data), *data).explanations[0].text
+
+
+def test_thousands_of_sparse_columns_need_no_hessian():
+    words = sparse.random(N, 6000, 0.005, "csr", random_state=0)
+    model = lm.LogisticRegression(**TIGHT).fit(words, THREE)
+    assert audit(model, words, THREE).ok
+    assert audit(model.set_params(C=7), words, THREE).explanations[0].lam == pytest.approx(1, 1e-4)
 
 
 def test_no_minimiser_is_no_accusation():

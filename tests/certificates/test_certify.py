@@ -11,7 +11,7 @@ from pyverify import InputError, certify, exact
 from pyverify.certificates import precise, problem, refinement
 from pyverify.certificates.certificate import _certificate
 from pyverify.certificates.fast import FastBound
-from pyverify.certificates.problem import Problem
+from pyverify.certificates.problem import CertifiedProblem
 from pyverify.checker import REGIMES, problems
 
 
@@ -43,7 +43,7 @@ def test_even_the_fast_bounds_that_are_set_aside_are_true(campaign):
     loose = 0
     for seed in range(1000, 1300):
         _, case, fit = campaign.trial(seed)
-        model = Problem(**vars(dataclasses.replace(case)))
+        model = CertifiedProblem(**vars(dataclasses.replace(case)))
         with np.errstate(all="ignore"):
             for enclosure in FastBound(model).enclosures(fit):
                 assert campaign.audit(case, fit, _certificate(model, enclosure, None)) != "false"
@@ -218,7 +218,9 @@ def test_one_bad_value_is_found_wherever_it_is(form, value, row, weight):
 def test_the_survey_finds_the_extremes_in_any_row(row):
     X = np.random.default_rng(6).random((300, 3))
     X[row] = -5, 7, 0.5
-    low, high, *_ = Problem(X, X[:, 0], 1, intercept=True, weights=None, standardize=False).survey
+    low, high, *_ = CertifiedProblem(
+        X, X[:, 0], 1, intercept=True, weights=None, standardize=False
+    ).survey
     assert list(low) == [*X.min(axis=0), 1, -5]
     assert list(high) == [*X.max(axis=0), 1, X[:, 0].max()]
 

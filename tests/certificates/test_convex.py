@@ -56,8 +56,11 @@ def test_exp_is_as_accurate_as_the_analysis_takes_it_to_be():
             assert abs(arb(value).log() - argument) < EXP_ERROR + 4 * U * abs(argument)
 
 
+@pytest.mark.parametrize("as_if_large", [False, True])
 @pytest.mark.parametrize("loss", ["logistic", "poisson", "multinomial"])
-def test_intervals_hold_the_minimiser_of_a_generalised_linear_model(loss):
+def test_intervals_hold_the_minimiser_of_a_generalised_linear_model(loss, as_if_large, monkeypatch):
+    if as_if_large:
+        monkeypatch.setattr("pyverify.certificates.newton._HESSIAN_PAYS", 0)
     bounded = 0
     for seed in SEEDS:
         rng = np.random.default_rng(seed)
@@ -88,7 +91,7 @@ def test_intervals_hold_the_minimiser_of_a_generalised_linear_model(loss):
             model = loss, X, y, weights, offset, lam
             best = np.append(answer.rational_coef, answer.rational_intercept).reshape(-1, len(fit))
             assert not deviance(*model, exact.rational(fit)) - deviance(*model, best.T) > found.gap
-    assert bounded >= 0.95 * len(SEEDS)
+    assert bounded >= (0.3 if as_if_large else 0.95) * len(SEEDS)
 
 
 def deviance(loss, X, y, weights, offset, lam, fit):
