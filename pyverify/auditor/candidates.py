@@ -30,9 +30,9 @@ _CHOICES = (
     ("total-weight", "rows", "mean-weight", "per-row"),
     ("y-deviation",),
 )
-_MIXES = sorted(
-    (tuple(filter(None, mix)) for mix in itertools.product(*(("", *c) for c in _CHOICES))), key=len
-)
+_EVERY_MIX = (tuple(filter(None, mix)) for mix in itertools.product(*(("", *c) for c in _CHOICES)))
+# These two together would cancel λ itself.
+_MIXES = sorted((mix for mix in _EVERY_MIX if not {"squared", "reciprocal"} <= set(mix)), key=len)
 _RIDGE, _LASSO, _BOTH = np.array([[1.0, 0]]), np.array([[0, 1.0]]), np.eye(2)
 _WORTH_A_LOOK = 0.05
 _EXACT = 1e-10

@@ -108,7 +108,7 @@ def _explain(case: Case, stated: Assessment | None) -> list[Explanation]:
             break
         if explanation := _certified(case, one):
             explanations.append(explanation)
-    doubtful = stated and all(_could_be_early(one, stated) for one in explanations)
+    doubtful = stated and all(_could_be_early(one, case.claim, stated) for one in explanations)
     if stated and doubtful and (cost := _early_stop(given, stated, case.tolerance)):
         cause = (
             "stopped early" if case.tolerance != 0 else "lost the directions in which it is flat"
@@ -118,12 +118,17 @@ def _explain(case: Case, stated: Assessment | None) -> list[Explanation]:
     return explanations
 
 
-def _could_be_early(explanation: Explanation, stated: Assessment) -> bool:
+def _could_be_early(explanation: Explanation, claim: Claim, stated: Assessment) -> bool:
     """Whether it only nudges the penalty, and fits no better than an early stop might."""
     found, claimed = explanation.assessment.objective, stated.objective
     ratio = np.max(found.lam + found.l1) / np.max(claimed.lam + claimed.l1)
-    alike = found.model == claimed.model and found.standardize == claimed.standardize
-    return bool(explanation.as_given and alike and explanation.digits < 5 and 0.8 < ratio < 1.25)
+    near = (
+        0.8 < ratio < 1.25
+        if found.standardize == claimed.standardize
+        else stated.accuracy.digits > 1
+    )
+    alike = explanation.as_given and found.model == claimed.model and explanation.lam != claim.lam
+    return bool(alike and near and explanation.digits < 5)
 
 
 def _certified(case: Case, candidate: Candidate) -> Explanation | None:

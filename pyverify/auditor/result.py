@@ -17,7 +17,7 @@ from .claim import scales_columns
 from .explanations import NOTHING_FITS, Case, Explanation, explain
 from .local import Local, Shape
 
-HEADINGS = ("", "coefficient", "exact value", "digits")
+HEADINGS = ("", "coefficient", "exact value", "digits by effect")
 _MOST_ROWS = 20
 
 
