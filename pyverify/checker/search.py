@@ -18,7 +18,9 @@ from .trials import FEW_DIGITS, Trial
 Progress = Callable[[str, int, int], None]
 
 # Hypothesis draws this many problems for each regime that the solver takes.
-DRAWN_PER_REGIME, MOST_REGIMES = 15, 4
+DRAWN_PER_REGIME = 15
+# The regimes in each. The sweep has covered the pairs, so three are drawn most often.
+MIXTURE_SIZES = (3, 4, 3, 2)
 # Each costs a restart, and after a few there is little left to learn.
 MOST_FATALITIES = 5
 NO_PROGRESS = -20.0
@@ -105,7 +107,7 @@ class Search:
         names = [r.name for r in for_response(model.response) if r.name in reached and not r.costly]
         count = math.ceil(DRAWN_PER_REGIME * (1 + len(names)) * model.share)
         self.total += count
-        search = hypothesis.given(problem=mixtures(names, MOST_REGIMES))(test)
+        search = hypothesis.given(problem=mixtures(names, MIXTURE_SIZES))(test)
         quiet_settings(count, [Phase.generate, Phase.target])(hypothesis.seed(seed)(search))()
 
     def _count(self, stage: str) -> None:

@@ -51,21 +51,24 @@ def problems(*regimes: str) -> st.SearchStrategy[Problem]:
 
 
 @st.composite
-def mixtures(draw: st.DrawFn, regimes: Sequence[str], most: int) -> Problem:
-    """Problems in up to `most` of these regimes, from few choices, so that `target` can steer."""
+def mixtures(draw: st.DrawFn, regimes: Sequence[str], sizes: Sequence[int]) -> Problem:
+    """Problems in some of these regimes at once, from few choices, so that `target` can steer."""
 
     def pick(options: Sequence[T]) -> T:
+        if len(options) == 1:
+            return options[0]
         # Hypothesis mixes the constants of whatever modules are loaded into the integers that it
         # draws. Drawing bytes keeps a seed's problems the same when a solver's source changes.
         chosen = draw(_BYTE if len(options) <= 256 else _TWO_BYTES)
         return options[int.from_bytes(chosen) % len(options)]
 
     mixture: dict[str, object] = {}
-    for _ in range(most):
-        name = pick([None, *regimes])
-        variant = pick(BY_NAME[name].variants if name else [None])
-        if name and compatible([*mixture, name]):
-            mixture[name] = variant
+    for _ in range(pick(sizes)):
+        if free := [
+            name for name in regimes if name not in mixture and compatible([*mixture, name])
+        ]:
+            name = pick(free)
+            mixture[name] = pick(BY_NAME[name].variants)
     return draw_problem(pick, mixture)
 
 
