@@ -9,6 +9,7 @@ from pyverify.checker.answers import Answer
 from pyverify.checker.drawing import sweep
 from pyverify.checker.judge import Judge
 from pyverify.checker.models.elastic_net import ElasticNetReference
+from pyverify.checker.regimes import for_response
 
 
 @pytest.mark.parametrize("method", ["cholesky", "dual", "svd", "qr", "qr_with_ones"])
@@ -16,7 +17,7 @@ def test_textbook_methods_pass_everywhere(textbook, method):
     result = pyverify.check(getattr(textbook, method))
     assert result.ok, result
     passed = {r for trial in result.trials if trial.status == "passed" for r in trial.regimes}
-    assert passed == set(REGIMES)
+    assert passed == {"ordinary", *(regime.name for regime in for_response("real"))}
 
 
 def test_strict_tells_normal_equations_from_stable_methods(check, textbook):
