@@ -6,6 +6,7 @@ failure, of that quantity or of one computed from it, that has those regimes.
 
 import contextlib
 import itertools
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from .capabilities import Support
@@ -21,6 +22,8 @@ from .trials import Failure, Trial
 MOST_SHRUNK = 16
 # On an easy input, an error this many times a cause's worst has some other cause.
 FAR_WORSE = 1e6
+# So have failures that are this many times as common.
+FAR_COMMONER = 2
 WITHOUT_VALUES = ("answer", "inputs")
 
 
@@ -33,12 +36,16 @@ class Grouping:
         self.interrupted = False
         # The largest relative error of each finding, in just the regimes that it needs.
         self._errors: dict[Finding, float] = {}
+        # For each set of regimes, whether each trial in just those regimes failed.
+        self._outcomes: dict[frozenset[str], list[bool]] = defaultdict(list)
 
     def findings(
         self, trials: Sequence[Trial], settled: Mapping[Trial, Sequence[str]]
     ) -> list[Finding]:
         """`settled` are trials that an earlier run shrank, with the regimes that they need."""
         found: list[Finding] = []
+        for trial in (trial for trial in trials if trial.judged):
+            self._outcomes[trial.needs].append(bool(trial.failures))
         failures = [(trial, failure) for trial in trials for failure in trial.failures]
         for trial, failure in sorted(failures, key=lambda f: (f[0] in settled, self._priority(f))):
             owners = (finding for finding in found if self._explains(finding, trial, failure))
@@ -110,13 +117,21 @@ class Grouping:
         error = min(failure.error, 1)  # no result is worse than one without a right digit
         return failure.kind == "wrong-result" and error > FAR_WORSE * self._errors[finding]
 
+    def _far_commoner(self, trial: Trial, finding: Finding) -> bool:
+        """A wrong result that is rare in its own regimes does not explain one that is common."""
+        here, there = (self._outcomes[needs] for needs in (trial.needs, frozenset(finding.needs)))
+        if finding.failure.kind != "wrong-result" or sum(here) < 3 or len(there) < 10:
+            return False
+        return sum(here) / len(here) > FAR_COMMONER * (sum(there) + 1) / len(there)
+
     def _explains(self, finding: Finding, trial: Trial, failure: Failure) -> bool:
         own = finding.failure
         if not trial.needs.issuperset(finding.needs):
             return False
         if own.quantity in WITHOUT_VALUES or failure.quantity in WITHOUT_VALUES:
             return own.kind == failure.kind
-        if self._dwarfs(failure, finding) and not is_hard(trial.problem):
+        other_cause = self._dwarfs(failure, finding) or self._far_commoner(trial, finding)
+        if other_cause and not is_hard(trial.problem):
             return False
         # Lost digits show first in whichever part of the fit has the tightest budget.
         if own.kind == "lost-digits" and self._in_fit(own) and self._in_fit(failure):

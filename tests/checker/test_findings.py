@@ -100,6 +100,17 @@ def test_two_faults_are_two_findings_and_a_slight_one_hides_no_gross_one(check, 
     assert ids(check(Twice, "weights", "wide")) == ["coef.ordinary", "coef.weights"]
 
 
+def test_a_rare_fault_on_ordinary_input_hides_no_common_one(check, textbook):
+    seen = []
+
+    def solver(X, y, lam, weights=None):
+        seen.append(X)
+        rare = len(seen) >= 2 and np.array_equal(X, seen[1])
+        return textbook.qr(X, y, lam, intercept=False)[0] * (1 + rare)
+
+    assert ids(check(solver, "weights")) == ["coef.ordinary", "coef.weights"]
+
+
 def test_ids_do_not_depend_on_the_seed(check, planted):
     assert ids(check(planted.PLANTED["weights squared"], "weights", seed=7)) == ["coef.weights"]
 
