@@ -104,9 +104,13 @@ def _of_shape(
         own = without(claimed.convention, "columns", "intercept") if same else ()
         if named := search.estimated(own, try_tools=claimed.lam is None and not own):
             yield Candidate(reading, *named, len(rates), evidence - len(rates), differs)
-        if claimed.lam and len(rates) == 1:
+        if claimed.lam and len(rates) == 2:
+            for kept, miss in search.keeping_mixed(claimed.lam, l1):
+                yield Candidate(reading, kept, miss, 1, evidence - 1, differs)
+        elif claimed.lam:
             for kept, miss in search.keeping(claimed.lam):
                 extra = set(without(kept.convention, "columns", "intercept")) ^ set(own)
+                extra |= {"sample-standardized"} & set(kept.convention) - set(terms)
                 yield Candidate(reading, kept, miss, 0, evidence, differs + len(extra))
 
 
@@ -156,6 +160,17 @@ class _Search:
                 if other[0] <= min(found[0] - 3, 3):
                     return other[1:]
         return found[1:]
+
+    def keeping_mixed(self, lam: float, l1: float) -> Iterator[tuple[Claim, float]]:
+        """A library's elastic net at this λ, with the shortest `l1_ratio` that fits."""
+        ratio = l1 / (2 * lam * self._design.weight)
+        for terms in (("total-weight",), ("total-weight", "y-deviation")):
+            for digits in range(1, 4):
+                claim = replace(self._with(terms, lam), l1_ratio=round(ratio, digits), l1_factor=2)
+                valid = 0 < claim.l1_ratio < 1 and self._total_of(claim) > 0
+                if valid and (miss := self._miss(claim)) <= 30 * self._best + _EXACT:
+                    yield claim, miss
+                    break
 
     def keeping(self, lam: float) -> Iterator[tuple[Claim, float]]:
         options: dict[float, Claim] = {}

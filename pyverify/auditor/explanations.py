@@ -34,6 +34,7 @@ _MODELS = {
 _MOST = 2
 _MOST_CERTIFIED = 4
 _CONCLUSIVE = 1e-5
+_SMALL_GRADIENT = 3e-3
 _NEARLY_THERE = 2e-5
 
 
@@ -86,10 +87,31 @@ def _explain(case: Case, stated: Assessment | None) -> list[Explanation]:
     if stated and (rounding := _rounding(stated)):
         text = f"They are the exact coefficients rounded to {rounding}, which is too coarse."
         return [_explanation(text, given, case.claim, stated)]
+    explanations = _solved(case, _search(case, given, stated, by_gradient=False))
+    cost = None
+    if stated and all(_could_be_early(one, case.claim, stated) for one in explanations):
+        cost = _early_stop(given, stated, case.tolerance)
+    # Another problem, stopped early, shows in a small gradient and not in accurate coefficients.
+    # A solver that is known to iterate on the stated problem gets the benefit of the doubt.
+    unsettled = not explanations and not (cost and case.tolerance)
+    if unsettled and (rivals := _search(case, given, stated, by_gradient=True)):
+        return _nearly_solved(case, rivals)
+    if stated and cost:
+        cause = "stopped early" if case.tolerance != 0 else "lost the directions where it is flat"
+        text = f"The objective is the right one, but the solver {cause}: {cost}."
+        return [_explanation(text, given, case.claim, stated)]
+    return explanations
+
+
+def _search(
+    case: Case, given: Reading, stated: Assessment | None, *, by_gradient: bool
+) -> list[Candidate]:
+    """The few problems that fit best, if they fit far better than the stated one."""
     found: list[Candidate] = []
     stated_miss = np.inf
     for reading in readings(given, stated and stated.accuracy.minimiser):
-        local = Local(reading.design, reading.loss, reading.fit, intercept=reading.intercept)
+        design, loss, fit, intercept, *_ = reading
+        local = Local(design, loss, fit, intercept=intercept, diagonal=by_gradient)
         if not local.usable:
             continue
         if stated and reading is given:
@@ -99,23 +121,35 @@ def _explain(case: Case, stated: Assessment | None) -> list[Explanation]:
         found += candidates(reading, local, case.claim)
         if any(one.miss < _CONCLUSIVE and one.spare >= 2 for one in found):
             break
+    # Stopping early shrinks as a penalty does, so a λ that was estimated has more to prove.
+    factor = 10 if by_gradient else 30
+    found = [one for one in found if one.miss * (factor if one.estimated else 5) < stated_miss]
+    if by_gradient:
+        found = [one for one in found if one.spare >= 3 and one.miss <= _SMALL_GRADIENT]
+    return ranked(found)[:_MOST_CERTIFIED]
 
-    # Stopping early shrinks as a penalty does, so another problem has to fit far better.
-    better = [one for one in found if one.miss * (30 if one.estimated else 5) < stated_miss]
+
+def _solved(case: Case, best: list[Candidate]) -> list[Explanation]:
+    """The first that is proved, and any that keep λ and are proved to as many digits."""
     explanations: list[Explanation] = []
-    for one in ranked(better)[:_MOST_CERTIFIED]:
+    for one in best:
         if explanations and (one.estimated or len(explanations) == _MOST):
             break
-        if explanation := _certified(case, one):
-            explanations.append(explanation)
-    doubtful = stated and all(_could_be_early(one, case.claim, stated) for one in explanations)
-    if stated and doubtful and (cost := _early_stop(given, stated, case.tolerance)):
-        cause = (
-            "stopped early" if case.tolerance != 0 else "lost the directions in which it is flat"
-        )
-        text = f"The objective is the right one, but the solver {cause}: {cost}."
-        return [_explanation(text, given, case.claim, stated)]
+        text, found = _certified(case, one)
+        if found.accuracy.digits >= (explanations[0].digits if explanations else DEFAULT_DIGITS):
+            explanations.append(_explanation(f"{text}.", one.reading, one.claim, found))
     return explanations
+
+
+def _nearly_solved(case: Case, best: list[Candidate]) -> list[Explanation]:
+    for one in best:
+        text, found = _certified(case, one)
+        if found.accuracy.digits >= DEFAULT_DIGITS:
+            return [_explanation(f"{text}.", one.reading, one.claim, found)]
+        if found.accuracy.digits and (cost := _early_stop(one.reading, found, case.tolerance)):
+            text += f", and the solver stopped early: {cost}."
+            return [_explanation(text, one.reading, one.claim, found)]
+    return []
 
 
 def _could_be_early(explanation: Explanation, claim: Claim, stated: Assessment) -> bool:
@@ -131,19 +165,12 @@ def _could_be_early(explanation: Explanation, claim: Claim, stated: Assessment) 
     return bool(alike and near and explanation.digits < 5)
 
 
-def _certified(case: Case, candidate: Candidate) -> Explanation | None:
+def _certified(case: Case, candidate: Candidate) -> tuple[str, Assessment]:
     reading, claim = candidate.reading, candidate.claim
     objective = claim.objective(reading.design)
-    assessment = assess(reading.design, objective, reading.fit, case.required)
-    digits = assessment.accuracy.digits
-    text = f"They solve {_in_words(reading, claim, objective)}, to {count_digits(digits)}"
-    if digits >= DEFAULT_DIGITS:
-        return _explanation(f"{text}.", reading, claim, assessment)
-    likely = digits > candidate.estimated and candidate.spare >= 3 and candidate.changes <= 3
-    if likely and (cost := _early_stop(reading, assessment, case.tolerance)):
-        text += f", and the solver stopped early: {cost}."
-        return _explanation(text, reading, claim, assessment)
-    return None
+    found = assess(reading.design, objective, reading.fit, case.required)
+    digits = count_digits(found.accuracy.digits)
+    return f"They solve {_in_words(reading, claim, objective)}, to {digits}", found
 
 
 def _explanation(text: str, reading: Reading, claim: Claim, found: Assessment) -> Explanation:
@@ -169,6 +196,7 @@ def _in_words(reading: Reading, claim: Claim, objective: Objective) -> str:
     else:
         name = "C" if "reciprocal" in terms else "λ"
         model += f" at {name} = {claim.lam:.12g}"
+        model += f" and l1_ratio = {claim.l1_ratio:.6g}" * (0 < claim.l1_ratio < 1)
         model += " on the absolute values" * (objective.loss != "squared" and claim.l1_ratio == 1)
     if terms:
         meanings = " and ".join(conventions.TERMS[term].meaning for term in terms)

@@ -215,6 +215,8 @@ def _read_pipeline(model: Any, X: Any, y: Any, weights: Any) -> Fitted:
                 cause = f"its {type(step).__name__} cannot give again the rows that were fitted"
                 raise unknown(model, cause)
         y, weights = in_row_order(X, y, weights)
+        if any(key.endswith("copy") and not value for key, value in before.get_params().items()):
+            X = copy.deepcopy(X)  # or that step would overwrite the user's data
         X = before.transform(in_column_order(X, getattr(model, "feature_names_in_", None)))
     fitted = read_estimator(last, X, y, weights)
     if first and fitted.rows.names is None:

@@ -41,11 +41,13 @@ class _Penalty(NamedTuple):
 
 
 class Local:
-    """With too many unknowns for a Hessian, its diagonal stands in."""
+    """On request, or with too many unknowns for a Hessian, its `diagonal` stands in for it."""
 
-    def __init__(self, design: Design, loss: str, fit: Array, *, intercept: bool) -> None:
+    def __init__(
+        self, design: Design, loss: str, fit: Array, *, intercept: bool, diagonal: bool = False
+    ) -> None:
         self._problem = problem = Convex(design, Objective(loss, intercept=intercept))
-        self._full = fit.size <= _MAX_UNKNOWNS
+        self._full = fit.size <= _MAX_UNKNOWNS and not diagonal
         columns = np.arange(design.p + 1)[0 if self._full else -1 :]
         at = problem.expand(problem.shift(fit), columns)
         self.fit, self.gradient, self._design = fit, at.gradient.ravel(), design

@@ -3,6 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from pyverify.certificates.accuracy import DEFAULT_DIGITS, MAX_DIGITS
 from pyverify.certificates.design import Design
 from pyverify.data import ArrayRows, Rows, as_floats, in_memory
@@ -35,6 +37,10 @@ def audit(
     """
     if type(digits) is not int or not 0 <= digits <= MAX_DIGITS:
         raise InputError(f"digits must be a whole number from 0 to {MAX_DIGITS}, not {digits!r}")
+    if isinstance(getattr(model, "fit", None), Fit):  # as `select` and `certified_fit` return
+        model = model.fit
+    if isinstance(sample_weight, int | float):  # scikit-learn takes one weight for all rows
+        sample_weight = np.full(len(y), sample_weight)
     if isinstance(model, Fit):
         fitted = read_own(model, X, y, sample_weight)
     elif type(model).__module__.startswith("statsmodels."):

@@ -11,8 +11,8 @@ from pyverify.certificates.lasso import certify_lasso
 from pyverify.certificates.objective import Objective
 from pyverify.data import Array, Block, Rows
 from pyverify.errors import InputError
-from pyverify.files.foreign_fit import convert_penalty
 from pyverify.lab.estimate import Estimate, Plan
+from pyverify.lab.penalties import convert_penalty
 from pyverify.lab.scores import spreads
 from pyverify.lab.views import Part
 from pyverify.models import conventions

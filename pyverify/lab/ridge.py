@@ -9,8 +9,8 @@ from pyverify.certificates.assessment import accuracy_of
 from pyverify.certificates.certificate import certify
 from pyverify.data import Rows
 from pyverify.errors import InputError
-from pyverify.files.foreign_fit import convert_penalty
 from pyverify.lab.estimate import Estimate, Plan
+from pyverify.lab.penalties import convert_penalty
 from pyverify.models import conventions
 from pyverify.solvers.choice import Choice
 from pyverify.solvers.decomposition import decompose

@@ -10,6 +10,8 @@ from sklearn import linear_model
 
 import pyverify
 from pyverify.certificates import lean_is_available
+from pyverify.certificates.description import Description
+from pyverify.certificates.rounding import supported
 from pyverify.cli import main
 
 N, NAMES = 300, list("abcdef")
@@ -216,3 +218,36 @@ def test_a_certificate_knows_its_data(tmp_path):
         assert (found, json.loads(output)["data_matches"]) == (status, status == 0)
     saved.write_text(saved.read_text().replace('"target": "y"', '"target": "z"'))
     assert "checksum" in pyverify.recheck(saved).reason
+
+
+def test_another_problem_stopped_early_is_not_taken_for_the_stated_one(certify):
+    close = X / UNITS + 8 * (X / UNITS).mean(axis=1, keepdims=True)
+    means, deviations = close.mean(axis=0), close.std(axis=0)
+    lasso = linear_model.Lasso(0.05, tol=3e-4, max_iter=10**5).fit((close - means) / deviations, Y)
+    coef = lasso.coef_ / deviations
+    status, report = certify(coef, lasso.intercept_ - means @ coef, "--lam 0.05", close)
+    assert (status, report["explanations"][0]["model"]) == (1, "lasso")
+    assert "stopped early" in report["explanations"][0]["text"]
+
+
+def test_an_elastic_net_offered_as_ridge_keeps_its_lam(certify):
+    net = linear_model.ElasticNet(0.3, l1_ratio=0.4, tol=1e-13, max_iter=10_000).fit(X, Y)
+    best = certify(net.coef_, net.intercept_, "--lam 0.3")[1]["explanations"][0]
+    assert (best["lam"], best["l1_ratio"], best["convention"]) == (0.3, 0.4, ["scikit-learn"])
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["[]", "{", '{"names": ["a"]}', '{"digits": true}', '{"encoding": {"a": 1}}', '{"x": 1}'],
+)
+def test_a_description_that_was_not_written_by_us_is_refused(text):
+    with pytest.raises(ValueError, match=r"object|cannot have|Expecting"):
+        Description.from_json(text, 2)
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "text"),
+    [(1.23449, 1.23451, "1.2345"), (1240, 1249, "1.2e+3"), (-1e-9, 2e-9, "0 ± 3e-09"), (2, 2, "2")],
+)
+def test_no_digit_is_printed_that_the_bound_does_not_support(low, high, text):
+    assert supported(low, high) == text

@@ -105,10 +105,16 @@ def test_least_angle_regression_at_the_penalty_that_it_chose():
     assert audit(lm.LassoLarsCV(cv=2).fit(X, Y), X, Y).ok
 
 
+def test_a_pipeline_that_works_in_place_leaves_the_data_alone():
+    pipeline, given = make_pipeline(StandardScaler(copy=False), lm.Ridge()), X.copy()
+    assert audit(pipeline.fit(X.copy(), Y, ridge__sample_weight=2.0), given, Y, 2.0).ok
+    assert (given == X).all()
+
+
 def test_our_own_fits():
     for fit in [
         pyverify.fit(X, Y, [1, 2, 0, 4, 5], intercept=False),
-        pyverify.select(X, Y, standardize=True).fit,
+        pyverify.select(X, Y, standardize=True),
         pyverify.fit_lasso(X, Y, 20.0, lam2=3.0, standardize=True),
     ]:
         assert audit(fit, X, Y).digits >= 8

@@ -188,3 +188,10 @@ def test_a_response_that_the_model_cannot_have_is_refused(data):
     for loss in ("logistic", "poisson"):
         with pytest.raises(InputError, match="needs y"):
             certified(*data, np.zeros((1, 4)), loss=loss)
+
+
+def test_no_bound_is_given_where_a_probe_of_the_arithmetic_fails(data, monkeypatch):
+    monkeypatch.setattr("pyverify.certificates.assumptions._NEAREST_EVEN", [])
+    found = certified(*data, np.zeros((1, 4)), l1=1.0)
+    assert not found.bounded
+    assert "round to nearest" in found.reason
