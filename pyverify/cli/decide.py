@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from pyverify.cli.derive import chosen_format, format_options
-from pyverify.cli.printing import console, json_option, print_json, progress, table
+from pyverify.cli.printing import console, json_option, print_json, printable, progress, table
 from pyverify.errors import InputError
 from pyverify.output import write_text
 
@@ -40,7 +40,7 @@ def command(
     symbols     X (n × p); y, u (n); beta, v, w (p); lam, mu, sigma, tau > 0; c; n, p
     shorthands  I, A, K, H, beta_hat; A(mu), H(mu), beta_hat(mu)
     operators   @ + - * / ** .T [0]; == != < <= > >=; and
-    functions   inv trace det rank norm sqrt abs outer diff grad E cov
+    functions   inv trace det rank norm sqrt abs min max outer diff grad E cov
 
     Exit status: 0 true, with a derivation; 1 false, with a counterexample; 2 open, or not read.
     """
@@ -90,8 +90,7 @@ def _decide_sheet(sheet: Path, given: Sequence[str], as_json: bool) -> int:
     else:
         shown = table("line", "verdict", "statement", "why")
         for row, entry in zip(rows, entries, strict=True):
-            text = " given ".join([entry.statement, *entry.given])
-            text = "".join(c if c.isprintable() else " " for c in text)
+            text = printable(" given ".join([entry.statement, *entry.given]))
             shown.add_row(
                 str(entry.line), str(row["verdict"]), text, str(row["summary"]).partition("\n")[0]
             )

@@ -15,13 +15,13 @@ from pyverify.statements.refutation.inputs import meets
 from pyverify.statements.refutation.search import FIRST_LOOK, LONG_SEARCH, Search
 from pyverify.statements.syntax import Statement
 
-SECONDS = 7.0
+SECONDS = 6.5
 """The CPU time after which a statement is left open."""
 _PROOF_SECONDS = 3.5
 _HINT_SECONDS = 1.0
 _USUAL_HYPOTHESES = (
     "X != 0", "v != 0", "y != 0", "beta != 0", "X.T @ y != 0", "lam != mu", "rank(X) == p",
-    "rank(X) == n", "lam < mu", "mu < lam", "X.T @ X == I", "p == 1",
+    "rank(X) == n", "lam < mu", "mu < lam", "X.T @ X == I",
 )  # fmt: skip
 
 

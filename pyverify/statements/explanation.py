@@ -10,6 +10,7 @@ from pyverify.statements.algebra.directions import ALL_FAMILIES, Directions
 from pyverify.statements.algebra.polynomials import Substitution
 from pyverify.statements.algebra.proof import Case
 from pyverify.statements.algebra.prover import Argument
+from pyverify.statements.algebra.signs import Line
 from pyverify.statements.errors import TooHardError
 from pyverify.statements.syntax import Comparison, Node, Statement, walk
 from pyverify.statements.writing import notation
@@ -156,11 +157,17 @@ def _structure_step(directions: Directions, label: str) -> ProofStep:
             count = {"range": "r", "null": "p − r", "left null": "n − r"}[space]
             formulas.append(notation.chain(name(count), [("=", name(str(len(families))))]))
         if len(families) > 1:
-            sentences.append(f"The {words} fall into {len(families)} groups, one for each line.")
+            sentences.append(f"The {words} fall into {len(families)} groups.")
         for family in (family for family in families if family.equations):
             copy = directions.copy(family, 0)
             equations = (Substitution(copy[x], k, v.xreplace(copy)) for x, k, v in family.equations)
-            formulas.append(notation.listed(_equation(directions, e) for e in equations))
+            line = notation.listed(_equation(directions, e) for e in equations)
+            if len(families) > 1:
+                group = families.index(family) + 1
+                line = Notation(
+                    f"{line.text} in group {group}", rf"{line.latex} \text{{ in group {group}}}"
+                )
+            formulas.append(line)
     reason = " ".join([f"{label}In these bases, the hypotheses say this.", *sentences])
     return ProofStep(Prose(reason), formulas)
 
@@ -174,19 +181,7 @@ def _argument_steps(
     if formulas := [_chain(*pair) for pair in pairs]:
         yield ProofStep(Prose(reason), formulas)
     for sentence, lines in groupby(argument.lines, key=lambda line: line.reason):
-        chains = []
-        for _, (first, *rest) in lines:
-            pairs_ = zip(rest[::2], rest[1::2], strict=True)
-            links = [(sign, _shown(directions, value)) for sign, value in pairs_]
-            is_term = not (
-                directions.sums_in(first)
-                or directions.products_in(first)
-                or directions.roots_in(first)
-            )
-            chains.append(
-                notation.chain(typeset(first) if is_term else _shown(directions, first), links)
-            )
-        yield ProofStep(Prose(sentence), chains)
+        yield ProofStep(Prose(sentence), [_line(directions, line) for line in lines])
     if conclusion.sign == "==":
         reason = "The two sides are the same"
         reason += (
@@ -196,6 +191,17 @@ def _argument_steps(
         reason = "So it holds." if argument.lines else "The signs of the factors settle it."
     left, right = map(written, conclusion.sides)
     yield ProofStep(Prose(reason), [notation.chain(left, [(sign_of(conclusion), right)])])
+
+
+def _line(directions: Directions, line: Line) -> Notation:
+    """An inequality is turned so that its formula is the positive one."""
+    first, *rest = line.chain
+    if rest in (["≤", 0], ["<", 0]):
+        first, rest = -sp.sympify(first), ["≥" if rest[0] == "≤" else ">", sp.S.Zero]
+    links = [(sign, _shown(directions, x)) for sign, x in zip(rest[::2], rest[1::2], strict=True)]
+    # The term of one direction is already in the form that shows its sign.
+    is_term = not sp.sympify(first).has(*directions.totals, *directions.roots)
+    return notation.chain(typeset(first) if is_term else _shown(directions, first), links)
 
 
 def _as_scalars(conclusion: Comparison) -> tuple[str, list[Notation]]:

@@ -26,7 +26,7 @@ _PENALISED = ("A", "H", "beta_hat")
 _ARGUMENT_COUNTS = {
     **dict.fromkeys((*_PENALISED, "inv", "trace", "det", "rank", "norm", "sqrt", "abs"), (1,)),
     **dict.fromkeys(("E", "var", "eye"), (1,)),
-    **dict.fromkeys(("diff", "grad", "outer", "solve"), (2,)),
+    **dict.fromkeys(("diff", "grad", "outer", "solve", "min", "max"), (2,)),
     "cov": (1, 2),
 }
 _NAMES = (*SYMBOLS, "I", "K", *_ARGUMENT_COUNTS)
@@ -88,6 +88,12 @@ def _covariance(first: Node, second: Node) -> Node:
     shape = first.shape + second.shape
     deviations = tuple(Node("-", (node, mean(node)), node.shape) for node in (first, second))
     return mean(Node("outer" if len(shape) == 2 else "*", deviations, shape))
+
+
+def _extreme(sign: str, a: Node, b: Node) -> Node:
+    """(a + b ± |a − b|)/2."""
+    twice = Node(sign, (Node("+", (a, b)), Node("abs", (Node("-", (a, b)),))))
+    return Node("/", (twice, Node("number", number=Fraction(2))))
 
 
 class _Reader:
@@ -316,6 +322,10 @@ class _Reader:
             case "sqrt" | "abs":
                 require(not first.shape, "a number")
                 return Node(name, (first,))
+            case "min" | "max":
+                require(not first.shape, "a number")
+                require(not last.shape, "a number", 1)
+                return _named(name, _extreme("-" if name == "min" else "+", first, last), *args)
             case "eye":
                 require(first.op == "symbol" and first.name in SIZES, "n or p")
                 return Node("I", shape=(first.name, first.name))

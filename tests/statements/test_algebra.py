@@ -70,9 +70,17 @@ def random_statement(rng):
     kind = rng.choice("SSSSSSQMP")
     sign = rng.choice(["==", "!="] + ["<", "<=", ">", ">="] * 2 * (kind != "P"))
     left, right = (formula(kind, rng.randint(0, 2), rng) for _ in range(2))
-    if kind == "S" and rng.random() < 0.3:
+    if kind == "S" and rng.random() < 0.5:
         left = rng.choice(
-            [f"abs({left})", f"norm({formula('P', 1, rng)})", f"rank({formula('Q', 1, rng)})"]
+            [
+                f"abs({left})",
+                f"{formula('P', 1, rng)}[0]**2",
+                f"{formula('M', 1, rng)}[0, 0]",
+                f"min({left}, n)",
+                f"diff(norm({formula('N', 1, rng)}), lam)",
+                f"norm({formula('P', 1, rng)})",
+                f"rank({formula('Q', 1, rng)})",
+            ]
         )
     right = "0" if rng.random() < 0.35 else right
     return parse(f"{left} {sign} {right}", rng.sample(HYPOTHESES, rng.randint(0, 3)))

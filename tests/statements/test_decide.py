@@ -59,7 +59,8 @@ def test_a_counterexample_is_small_exact_and_right():
     [
         ("norm(beta_hat) <= norm(inv(X.T @ X) @ X.T @ y)", "XᵀX has no inverse", "rank(X) == p"),
         ("diff(trace(H), lam) < 0", "does not hold", "X != 0"),
-        ("outer(v, beta) - outer(beta, v) >= 0", "is not symmetric", "p == 1"),
+        ("outer(v, beta) - outer(beta, v) >= 0", "is not symmetric", None),
+        ("diff(abs(c), c) <= 1", "|c| has no derivative", None),
         ("v[1] == v[1]", "v has no entry 1", None),
         ("H == 2 * H + I", "does not hold", None),
     ],

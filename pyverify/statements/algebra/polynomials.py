@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import sympy as sp
-from flint import fmpz_mpoly, fmpz_mpoly_ctx
+from flint import fmpq, fmpq_mpoly_ctx, fmpz, fmpz_mpoly, fmpz_mpoly_ctx
 
 from pyverify.statements import budget
 from pyverify.statements.errors import StepError, TooHardError
@@ -59,6 +59,10 @@ def variables(formula: sp.Expr) -> frozenset[sp.Expr]:
 
 def ordered(symbols: Iterable[sp.Expr]) -> list[sp.Expr]:
     return sorted(symbols, key=sp.default_sort_key)
+
+
+def _number(value: fmpq | fmpz) -> sp.Rational:
+    return sp.Rational(int(value.numerator), int(value.denominator))
 
 
 def _times(left: fmpz_mpoly, right: fmpz_mpoly) -> fmpz_mpoly:
@@ -121,7 +125,9 @@ class _Ring:
     def formula(self, polynomial: fmpz_mpoly) -> sp.Expr:
         budget.check()
         terms = (
-            sp.Mul(int(c), *(x ** int(k) for x, k in zip(self.variables, ks, strict=False) if k))
+            sp.Mul(
+                _number(c), *(x ** int(k) for x, k in zip(self.variables, ks, strict=False) if k)
+            )
             for ks, c in _small(polynomial).terms()
         )
         return sp.Add(*terms)
@@ -155,10 +161,13 @@ def is_zero(formula: sp.Expr) -> bool:
 @lru_cache(maxsize=4096)
 def factors(formula: sp.Expr) -> Factored:
     ring = _Ring(formula)
-    (above, top), (below, bottom) = (_small(part).factor() for part in ring.fraction(formula))
+    # python-flint 0.9 overflows as it sorts integer factors with coefficients past 2³¹.
+    rationals = fmpq_mpoly_ctx.get(ring.context.names(), "lex")
+    parts = (rationals.from_dict(_small(part).to_dict()) for part in ring.fraction(formula))
+    (above, top), (below, bottom) = (part.factor() for part in parts)
     powers = [(ring.formula(base), int(k)) for base, k in top]
     powers += [(ring.formula(base), -int(k)) for base, k in bottom]
-    return Factored(sp.Rational(int(above), int(below)), tuple(powers))
+    return Factored(_number(above / below), tuple(powers))
 
 
 def product(powers: Iterable[tuple[sp.Expr, int]]) -> sp.Expr:

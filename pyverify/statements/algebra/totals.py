@@ -257,9 +257,8 @@ class TotalSigns(Signs):
                 continue
             if strictly and not others._is_strict(multiple, fact, rest):
                 continue
-            chain = (rest, symbol_of(direction, False), _ZERO)
-            line = Line("Take away a multiple of what a hypothesis bounds. This is left.", chain)
-            return Sign(direction, polynomial, (line, *weight.lines, *found.lines))
+            lines = _multiplier_lines(direction or 1, multiple, fact, rest, strictly)
+            return Sign(direction, polynomial, (*lines, *weight.lines, *found.lines))
         return None
 
     def _is_strict(self, multiple: sp.Expr, fact: Known, rest: sp.Expr) -> bool:
@@ -300,6 +299,22 @@ class TotalSigns(Signs):
             scalars = (x for x in ordered(directions.depends_on(polynomial)) if not x.is_Dummy)
             guesses = [sp.S.One, *(x**k for x in scalars if x.is_positive for k in (1, -1))]
             yield from (sign * guess for guess in guesses for sign in (1, -1))
+
+
+def _multiplier_lines(
+    direction: int, multiple: sp.Expr, fact: Known, rest: sp.Expr, strictly: bool
+) -> list[Line]:
+    reason = "Up to a factor of known sign, this is $mg + s$, where a hypothesis bounds $g$. "
+    reason += "Neither $mg$ nor $s$ is negative" + (
+        ", and they are not both $0$." if strictly else "."
+    )
+    m, g, s = sp.symbols("m g s")
+    chains = [
+        (m, "=", direction * multiple),
+        (g, "=", fact.polynomial, fact.sign, _ZERO),
+        (s, "=", direction * rest),
+    ]
+    return [Line(reason, chain) for chain in chains]
 
 
 def witness(directions: Directions, polynomial: sp.Expr, *, strictly: bool) -> Witness | None:

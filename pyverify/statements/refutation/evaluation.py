@@ -122,6 +122,7 @@ class Evaluation:
             case "E":
                 return self._mean(node.args[0])
             case "diff":
+                self._refuse_corner(node.args[0], node.name)
                 return self.derivative(node.args[0], node.name)
         return self._apply(node, *map(self, node.args))
 
@@ -204,6 +205,13 @@ class Evaluation:
             self.within("y", X @ beta + noise * sigma)(node) * chance
             for chance, noise in _outcomes(self.at.noise, len(X))
         )
+
+    def _refuse_corner(self, node: Node, name: str) -> None:
+        """A size or a norm has no derivative where what is within it passes through 0."""
+        if node.op == "abs" or (node.op, node.name) == ("named", "norm"):
+            (inner,) = node.shown or node.args
+            if is_zero(self(inner)) and not is_zero(self.derivative(inner, name)):
+                raise UndefinedError(node, "has no derivative", ZERO)
 
     def derivative(self, node: Node, name: str) -> Value:
         point, generator = self.at.values[name], numbers.infinitesimal(self._depth)

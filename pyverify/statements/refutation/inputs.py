@@ -1,5 +1,6 @@
 """Draws inputs for a statement, and adjusts them so that they meet its hypotheses."""
 
+import itertools
 import random
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -14,12 +15,15 @@ from pyverify.statements.refutation.matrices import Array, array, entries
 from pyverify.statements.refutation.numbers import ONE, ZERO, NotComputableError, Roots
 from pyverify.statements.syntax import SIZES, SYMBOLS, Comparison, free_symbols
 
+_MOST_ROWS = 24
+
 # Hypothesis shrinks toward the front of each list.
 _SMALL = [fmpq(k) for k in (0, 1, -1, 2, -2, 3, -3)]
 _MODERATE = [fmpq(*k) for k in ((1, 1), (2, 1), (3, 1), (4, 1), (1, 2), (1, 4), (3, 2), (9, 10))]
 _EXTREME = [fmpq(10) ** (sign * k) for k in (1, 2, 3, 4, 6, 9, 12) for sign in (1, -1)]
 
 _small = st.sampled_from(_SMALL)
+_whole = st.sampled_from(_MODERATE[:4])
 _positive = st.one_of(
     st.sampled_from(_MODERATE),
     st.sampled_from(_MODERATE + _EXTREME),
@@ -47,27 +51,46 @@ def _diagonal(values: Array, n: int, p: int) -> Array:
 
 
 @st.composite
-def inputs(draw: st.DrawFn, names: Sequence[str], largest: int) -> Input:
+def inputs(draw: st.DrawFn, names: Sequence[str], shapes: Sequence[tuple[int, int]]) -> Input:
     """X has small whole entries, or else is built from an SVD with any singular values."""
-    n, p = draw(st.integers(1, largest)), draw(st.integers(1, largest))
+    n, p = draw(st.sampled_from(shapes) | st.sampled_from(shapes[-3:]))
     values = {"n": fmpq(n), "p": fmpq(p)}
+    # Small whole numbers alone make the coincidences in which a determinant is 0.
+    is_plain = draw(st.integers(0, 2)) == 0
+    scale, positive = (st.just(ONE), _whole) if is_plain else (_scale, _positive)
     bases = {"n": matrices.identity(n), "p": matrices.identity(p)}
     if "X" in names:
-        if draw(st.booleans()):
+        if not is_plain and draw(st.integers(0, 2)):
             bases = {"n": _reflection(_vector(draw, n)), "p": _reflection(_vector(draw, p))}
             singular_values = _vector(draw, min(n, p), _size)
+            if draw(st.integers(0, 3)) == 3:  # many bounds are reached only where all are equal
+                singular_values[1:] = singular_values[0]
             values["X"] = bases["n"] @ _diagonal(singular_values, n, p) @ bases["p"].T
         else:
-            values["X"] = _vector(draw, n * p).reshape(n, p)
+            values["X"] = _vector(draw, n * p).reshape(n, p) * draw(scale)
     for name in (name for name in names if name not in values):
         symbol = SYMBOLS[name]
         if symbol.shape:
             basis = bases[symbol.shape[0]]
-            values[name] = basis @ _vector(draw, len(basis)) * draw(_scale)
+            values[name] = basis @ _vector(draw, len(basis)) * draw(scale)
         else:
-            values[name] = draw(_positive) if symbol.positive else draw(_small) * draw(_scale)
+            values[name] = draw(positive) if symbol.positive else draw(_small) * draw(scale)
+    if "X" in names and not is_plain and draw(st.integers(0, 3)) == 3:
+        # Other units for X, with penalties to match: chance would seldom make both tiny at once.
+        unit = draw(st.sampled_from(_EXTREME))
+        values["X"] = values["X"] * unit
+        values |= {name: values[name] * unit**2 for name in ("lam", "mu") if name in values}
     is_skewed = n <= 3 and "sigma" in names and draw(st.booleans())
     return Input(values, "skewed" if is_skewed else "signs")
+
+
+def allowed_shapes(hypotheses: Sequence[Comparison]) -> list[tuple[int, int]]:
+    """The (n, p) that the hypotheses on sizes alone allow, the smallest first."""
+    on_sizes = [h for h in hypotheses if set(free_symbols(*h.sides)) <= set(SIZES)]
+    shapes = sorted(
+        itertools.product(range(1, _MOST_ROWS + 1), repeat=2), key=lambda s: (max(s), min(s))
+    )
+    return [(n, p) for n, p in shapes if meets(Input({"n": fmpq(n), "p": fmpq(p)}), on_sizes)]
 
 
 def meets(at: Input, comparisons: Sequence[Comparison]) -> bool:

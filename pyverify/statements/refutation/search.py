@@ -11,10 +11,10 @@ from pyverify.checker.strategies import scratch_storage
 from pyverify.statements import budget
 from pyverify.statements.errors import TooHardError
 from pyverify.statements.refutation.evaluation import Evaluation, Input, UndefinedError
-from pyverify.statements.refutation.inputs import adjusted, inputs
+from pyverify.statements.refutation.inputs import adjusted, allowed_shapes, inputs
 from pyverify.statements.refutation.matrices import entries
 from pyverify.statements.refutation.numbers import NotComputableError
-from pyverify.statements.syntax import NEGATION, Comparison, Statement
+from pyverify.statements.syntax import NEGATION, Comparison, Node, Statement, walk
 
 _SHRINKING_SECONDS = 1.0
 
@@ -27,7 +27,10 @@ class Round(NamedTuple):
 
 # Small sizes come first, so that a counterexample is small before Hypothesis shrinks it.
 FIRST_LOOK = (Round(1, 25), Round(2, 45), Round(3, 20), Round(6, 10))
-LONG_SEARCH = (Round(2, 250), Round(3, 250), Round(4, 150), Round(6, 350), Round(12, 30))
+LONG_SEARCH = (
+    Round(2, 250), Round(3, 250), Round(6, 250), Round(4, 200), Round(12, 30), Round(2, 500),
+    Round(3, 300), Round(6, 300),
+)  # fmt: skip
 
 
 class Failure(NamedTuple):
@@ -62,6 +65,19 @@ def _complexity(failure: Failure) -> tuple[int, int, bool]:
     return at.size("n") + at.size("p"), digits, at.noise != "signs"
 
 
+def _targets(statement: Statement) -> list[Comparison]:
+    """Ways to fail that chance may miss: on the edge of an inequality, or by dividing by 0."""
+    conclusions, zero = statement.conclusions, Node("number")
+    targets = [Comparison(a, NEGATION[sign], b) for a, sign, b in conclusions if sign != "=="]
+    for node in walk(side for conclusion in conclusions for side in conclusion.sides):
+        if node.op == "inv" and not (node.args[0].name == "A" and not node.args[0].shown):
+            targets.append(Comparison(Node("det", node.args), "==", zero))
+        elif node.op == "/" and node.args[1].args:
+            targets.append(Comparison(node.args[1], "==", zero))
+    # Within a mean, y is not an input.
+    return [target for target in targets if target.left.free <= set(statement.symbols)]
+
+
 class Search:
     """Keeps the simplest `failure` so far, and counts the `trials` that met the hypotheses."""
 
@@ -70,15 +86,18 @@ class Search:
         self.failure: Failure | None = None
         self.trials = 0
         self._rounds = 0
+        self._targets = _targets(statement)
 
     def run(self, rounds: Sequence[Round]) -> None:
         """Stops at the end of the first round that finds a failure, or when time is up."""
-        with scratch_storage(), suppress(_OutOfTime, _RefutedError, hypothesis.errors.Flaky):
-            for largest, examples in rounds:
+        endings = _OutOfTime, TooHardError, _RefutedError, hypothesis.errors.Flaky
+        with scratch_storage(), suppress(*endings):
+            shapes = allowed_shapes(self.statement.hypotheses)
+            for largest, examples in rounds if shapes else ():
                 self._rounds += 1
-                self._explore(largest, examples)
+                self._explore([s for s in shapes if max(s) <= largest] or shapes[:1], examples)
 
-    def _explore(self, largest: int, examples: int) -> None:
+    def _explore(self, shapes: Sequence[tuple[int, int]], examples: int) -> None:
         shrinking = budget.Timer(_SHRINKING_SECONDS)
 
         @hypothesis.seed(self._rounds)
@@ -92,7 +111,7 @@ class Search:
             verbosity=hypothesis.Verbosity.quiet,
             suppress_health_check=list(hypothesis.HealthCheck),
         )
-        @hypothesis.given(inputs(self.statement.symbols, largest), st.integers(0, 11))
+        @hypothesis.given(inputs(self.statement.symbols, shapes), st.integers(0, 35))
         def explore(drawn: Input, variant: int) -> None:
             try:
                 failure = self._try(drawn, variant)
@@ -108,15 +127,13 @@ class Search:
         explore()
 
     def _try(self, drawn: Input, variant: int) -> Failure | None:
-        hypotheses, conclusions = self.statement.hypotheses, self.statement.conclusions
+        hypotheses = self.statement.hypotheses
         at = adjusted(drawn, hypotheses, variant)
         if at is None:
             return None
-        left, sign, right = conclusions[variant % len(conclusions)]
-        if variant >= 8 and sign != "==" and at.size("n") + at.size("p") <= 5:
-            # Some statements fail only on the edge, or just past it: aim there.
-            opposite = Comparison(left, NEGATION[sign], right)
-            at = adjusted(at, [*hypotheses, opposite], variant) or at
+        if variant % 3 == 2 and self._targets and at.size("n") + at.size("p") <= 5:
+            target = self._targets[variant // 3 % len(self._targets)]
+            at = adjusted(at, [*hypotheses, target], variant) or at
         try:
             failure = failure_at(at, self.statement)
         except NotComputableError:

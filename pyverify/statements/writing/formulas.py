@@ -80,6 +80,8 @@ def written(node: Node) -> Notation:
             return notation.multiply(_factor(x), _factor(y))
         case "/":
             return notation.divide(written(x), written(y))
+        case "**" if y.op == "number" and 2 * y.number == 1:
+            return notation.root(written(x))
         case "**":
             return notation.power(written(x), written(y))
         case "@" if len(x.shape) == 2:
