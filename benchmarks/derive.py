@@ -27,10 +27,13 @@ def listed(values):
 
 
 def rows():
-    yield "all 37 in one process", duration(elapsed(lambda: list(map(derive, DERIVATIONS))))
+    yield (
+        f"all {len(DERIVATIONS)} in one process",
+        duration(elapsed(lambda: list(map(derive, DERIVATIONS)))),
+    )
     times = {claim: command(claim, "--format", "ipynb") for claim in DERIVATIONS}
     slowest = max(times, key=times.get)
-    yield "one command, median of the 37", duration(np.median(list(times.values())))
+    yield "one command, the median", duration(np.median(list(times.values())))
     yield f"one command, slowest (`{slowest}`)", duration(times[slowest])
     rng = np.random.default_rng(0)
     X, y = listed(rng.integers(-9, 10, (10, 10))), listed(rng.integers(-9, 10, 10))

@@ -3,12 +3,15 @@
 import difflib
 import tomllib
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
+from pyverify.claims.glossary import glossary
 from pyverify.errors import InputError
 from pyverify.statements.catalogue import ClaimText, claim_texts
+
+NOT_PROVED = "This claim is not proved in Lean."
 
 
 @dataclass(frozen=True)
@@ -18,16 +21,13 @@ class Claim(ClaimText):
     laws: tuple[str, ...]
 
 
-def _read(name: str) -> str:
-    return files(__package__).joinpath(name).read_text(encoding="utf-8")
-
-
 def notation() -> str:
-    return _read("notation.txt").strip()
+    """Every symbol of the claims with its meaning, one on each line."""
+    return "\n".join(f"{entry.symbol}: {entry.meaning}" for entry in glossary())
 
 
 def theorems_by_claim() -> dict[str, list[str]]:
-    return tomllib.loads(_read("theorems.toml"))
+    return tomllib.loads(files(__package__).joinpath("theorems.toml").read_text(encoding="utf-8"))
 
 
 def join(
@@ -42,7 +42,7 @@ def join(
         raise LookupError(f"no claim has the id {', '.join(sorted(unknown))}")
     return tuple(
         Claim(
-            **asdict(text),
+            **vars(text),
             lean=tuple(theorems.get(text.id, ())),
             derivation=text.id if text.id in derived else None,
             laws=tuple(dict.fromkeys(name for claim, name in laws if claim == text.id)),

@@ -64,9 +64,11 @@ class Verification:
     @property
     def summary(self) -> str:
         held = sum(verdict.ok for verdict in self.verdicts)
-        unproved = sum(verdict.proof is None for verdict in self.verdicts)
+        unproved = [verdict.claim.id for verdict in self.verdicts if verdict.proof is None]
         tally = f"{held} of {len(self.verdicts)} claims pass their checks."
-        return f"{tally} Without a Lean proof: {unproved}." if unproved else tally
+        if not unproved:
+            return tally
+        return f"{tally} Without a Lean proof: {len(unproved)} ({', '.join(unproved)})."
 
 
 def proof_status(project: LeanProject | None, announce: Callable[[str], object]) -> Proofs:

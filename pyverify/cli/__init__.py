@@ -25,6 +25,7 @@ COMMANDS = (
     "claims",
     "prove",
     "derive",
+    "exercises",
     "decide",
     "check",
     "fit",

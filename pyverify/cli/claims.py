@@ -1,4 +1,3 @@
-from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 import click
@@ -18,7 +17,7 @@ def command(claim_id: str | None, as_json: bool) -> None:
 
     claims = all_claims() if claim_id is None else (find_claim(claim_id),)
     if as_json:
-        print_json(list(map(asdict, claims)))
+        print_json([{k: v for k, v in vars(claim).items() if k != "wording"} for claim in claims])
     elif claim_id is not None:
         _print_claim(claims[0])
     else:
@@ -26,18 +25,24 @@ def command(claim_id: str | None, as_json: bool) -> None:
         shown.columns[0].no_wrap = True
         for claim in claims:
             counts = (len(claim.lean), int(bool(claim.derivation)), len(claim.laws))
-            shown.add_row(claim.id, claim.title, *(str(count or "-") for count in counts))
+            proofs, *others = (str(count or "-") for count in counts)
+            shown.add_row(claim.id, claim.title, proofs if claim.lean else "not proved", *others)
         console().print(shown)
 
 
 def _print_claim(claim: "Claim") -> None:
-    from pyverify.claims import notation
+    from pyverify.claims.glossary import symbols_in
+    from pyverify.claims.registry import NOT_PROVED
+    from pyverify.course.syllabus import topic_of
     from pyverify.proofs import Record
     from pyverify.statements.writing.formulas import written_statement
 
     out = console()
     out.print(f"{claim.id}: {claim.title}\n", style="bold")
-    out.print(f"{claim.statement}\n")
+    formulas = [formula for prose in claim.wording if prose for formula in prose.formulas]
+    for entry in symbols_in(formulas, [topic_of(claim).id]):
+        out.print(f"{entry.symbol}: {entry.meaning}", style="dim")
+    out.print(f"\n{claim.statement}\n")
     if claim.formulas:
         out.print("What is false" if claim.is_pitfall else "In formulas", style="bold")
         for source, formula in zip(claim.formulas, claim.parsed_formulas, strict=True):
@@ -50,8 +55,9 @@ def _print_claim(claim: "Claim") -> None:
             out.print(f"-- {theorem.module}", style="dim")
             out.print(f"theorem {theorem.statement}\n", soft_wrap=True)
         out.print(f"{record.provenance()}\n")
+    if not claim.lean:
+        out.print(f"{NOT_PROVED}\n", style="bold")
     if claim.derivation:
         out.print(f"Derivation: pyverify derive {claim.derivation}")
     if claim.laws:
         out.print(f"Laws: {', '.join(claim.laws)}")
-    out.print(f"\n{notation()}", style="dim")

@@ -5,10 +5,13 @@ from pathlib import Path
 
 import click
 
+from pyverify import course
 from pyverify.derivations import DERIVATIONS, StepError, derive
 from pyverify.derivations.example_numbers import NUMBERS
 from pyverify.errors import InputError
 from pyverify.output import write_text
+from pyverify.statements.catalogue import claim_titles
+from pyverify.statements.writing.formats import Writable
 
 FORMATS = {".txt": "text", ".tex": "latex", ".md": "markdown", ".ipynb": "ipynb"}
 
@@ -29,13 +32,12 @@ def format_options(function: Callable[..., None]) -> Callable[..., None]:
     form = click.option(
         "--format",
         "form",
-        type=click.Choice(list(FORMATS.values())),
-        help="Default: what the name after --out suggests, or text.",
+        type=click.Choice([*FORMATS.values(), "fragment", "beamer"]),
+        help="Default: what the name after --out suggests, or text. `fragment` is LaTeX to "
+        "include in a document, and `beamer` is LaTeX slides.",
     )
     path = click.Path(dir_okay=False, path_type=Path)
-    return form(
-        click.option("--out", type=path, help="Write the derivation to this file.")(function)
-    )
+    return form(click.option("--out", type=path, help="Write to this file.")(function))
 
 
 def number_options(function: Callable[..., None]) -> Callable[..., None]:
@@ -45,35 +47,56 @@ def number_options(function: Callable[..., None]) -> Callable[..., None]:
     return function
 
 
-@click.command()
-@click.argument("claim_id", metavar="ID", required=False)
-@click.option("--list", "listing", is_flag=True, help="List the derivations.")
-@format_options
-@number_options
-def command(
-    claim_id: str | None, listing: bool, form: str | None, out: Path | None, **numbers: str | None
-) -> None:
-    """Derive a claim step by step, with every step checked by SymPy.
-
-    Give your own numbers to add a worked example in exact fractions:
-
-    \b
-      pyverify derive closed-form --X '1,0; 1,1; 1,2' --y 1,2,2 --lam 1/2
-      pyverify derive hoerl-kennard --d 2,1/2 --alpha 1,1 --sigma 1
-    """
-    if listing:
-        for name, lesson in DERIVATIONS.items():
-            click.echo(f"{name:26}{lesson.title.replace('$', '')}")
-        return
-    if claim_id is None:
-        raise click.UsageError("name a claim, or see them all with --list")
-    form = chosen_format(form, out)
-    try:
-        derivation = derive(claim_id, **{name: numbers[name.lower()] for name in NUMBERS})
-    except StepError as error:
-        raise click.ClickException(str(error)) from error
-    document = getattr(derivation, form)()
+def deliver(document: str, out: Path | None) -> None:
     if out:
         write_text(out, document)
     else:
         click.echo(document.encode(), nl=False)
+
+
+@click.command()
+@click.argument("names", metavar="ID ...", nargs=-1)
+@click.option("--list", "listing", is_flag=True, help="List the derivations, in teaching order.")
+@click.option("--list-topics", is_flag=True, help="List the topics.")
+@format_options
+@number_options
+def command(
+    names: tuple[str, ...],
+    listing: bool,
+    list_topics: bool,
+    form: str | None,
+    out: Path | None,
+    **numbers: str | None,
+) -> None:
+    """Derive claims step by step, with every formula checked by SymPy.
+
+    Several ids, or a topic, give one handout with its notation first. Your own numbers add
+    worked examples in exact fractions.
+
+    \b
+      pyverify derive closed-form --X '1,0; 1,1; 1,2' --y 1,2,2 --lam 1/2
+      pyverify derive bias-variance hoerl-kennard --out handout.tex
+      pyverify derive risk --format beamer --out slides.tex
+    """
+    if listing:
+        for name in DERIVATIONS:
+            click.echo(f"{name:26}{claim_titles()[name]}")
+        return
+    if list_topics:
+        for topic in course.topics():
+            click.echo(f"{topic.id:17}{topic.level:14}{topic.title}")
+        return
+    if not names:
+        raise click.UsageError("name a claim or a topic; --list and --list-topics show them")
+    form, given = chosen_format(form, out), {name: numbers[name.lower()] for name in NUMBERS}
+    document: Writable
+    try:
+        if len(names) == 1 and names[0] in DERIVATIONS:
+            document = derive(names[0], **given)
+        else:
+            document = handout = course.handout(*names, **given)
+            for omission in handout.omissions:
+                click.echo(f"No worked example for {omission}", err=True)
+    except StepError as error:
+        raise click.ClickException(str(error)) from error
+    deliver(getattr(document, form)(), out)

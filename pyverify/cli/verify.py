@@ -8,7 +8,13 @@ from pyverify.cli.printing import console, json_option, print_json, progress, ta
 if TYPE_CHECKING:
     from pyverify.claims import ClaimStatus, Verification
 
-STYLES = {"recorded": "cyan", "stale": "bold red", "failed": "bold red", "-": "dim"}
+STYLES = {
+    "recorded": "cyan",
+    "stale": "bold red",
+    "failed": "bold red",
+    "-": "dim",
+    "not proved": "yellow",
+}
 
 
 @click.command("verify")
@@ -19,7 +25,7 @@ def command(context: click.Context, seed: int, as_json: bool) -> None:
     """Run every proof, derivation and property.
 
     Proofs show as `proved` if Lean checked them in this run, which needs Mathlib, and otherwise
-    as `recorded`.
+    as `recorded`. A claim with no Lean theorem shows as `not proved`.
     """
     from pyverify.claims import verify
 
@@ -54,7 +60,7 @@ def _print(result: "Verification") -> None:
 
     shown = table("claim", "Lean", "SymPy", "Hypothesis")
     for verdict in result.verdicts:
-        cells = (cell or "-" for cell in (verdict.proof, verdict.derivation, _laws_cell(verdict)))
+        cells = verdict.proof or "not proved", verdict.derivation or "-", _laws_cell(verdict) or "-"
         shown.add_row(verdict.claim.id, *(Text(c, STYLES.get(c, "green")) for c in cells))
     out = console()
     out.print(shown, "")

@@ -8,7 +8,7 @@ from functools import lru_cache
 import sympy as sp
 
 from pyverify.derivations.facts import Fact, context, holds
-from pyverify.derivations.terms import Condition, Operand, Term, built, term
+from pyverify.derivations.terms import Condition, Operand, Term, built, spelled, term
 from pyverify.statements.algebra import calculus
 from pyverify.statements.algebra.letters import Diagonal, termwise
 from pyverify.statements.algebra.words import Algebra
@@ -90,6 +90,7 @@ def _shown(value: sp.Expr) -> str:
         raise StepError(f"{value} may be 0, and the result depends on it") from None
 
 
+@spelled("diff")
 def derivative(of: Term, variable: Term) -> Term:
     x = variable.value
     if isinstance(x, sp.MatrixSymbol) and x.cols == 1 and not of.value.is_Matrix:
@@ -137,6 +138,7 @@ def at(of: Term, variable: Term, point: Operand, name: str) -> Term:
     return result.provided(*conditions)
 
 
+@spelled("limit")
 def limit(of: Term, variable: Term, point: Operand) -> Term:
     """The limit from above, or at infinity."""
     x, target = variable.value, term(point)
@@ -152,7 +154,7 @@ def limit(of: Term, variable: Term, point: Operand) -> Term:
         return sp.limit(formula, x, target.value)
 
     value = _in_variable(of, variable, approached)
-    approach = f"{variable}→{target}" + ("" if target is INFINITY else "⁺")
+    approach = f"{variable}→{target}" + ("" if target.value is sp.oo else "⁺")
     latex = rf"\lim_{{{notation.to_latex(approach)}}}"
     result = built(value, notation.operator(f"lim[{approach}]", latex, of.written), of, target)
     return result.provided(*_nonzero(leading))
@@ -196,6 +198,7 @@ def summand(total: Term) -> Term:
     return term(total.value.function).provided(*total.conditions)
 
 
+@spelled("E")
 def expectation(of: Term, variances: Mapping[Term, Term]) -> Term:
     """The mean over uncorrelated random vectors with mean 0 and covariance variance·I."""
     random = {vector.value for vector in variances}

@@ -4,19 +4,27 @@ import importlib
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
+from pyverify.statements.catalogue import claim_titles
+
 if TYPE_CHECKING:
     from pyverify.derivations.steps import Lesson
 
 # Each module of `lessons` defines one lesson for each of its claims, named after the claim.
 _MODULES = {
-    "estimator": "gram-posdef normal-equations closed-form push-through one-predictor",
+    "estimator": "one-predictor gram-posdef normal-equations closed-form push-through",
     "variants": "intercept shrink-to-target augmented-data constrained-form",
+    "scaling": "sample-weights equivariance standardisation",
     "shrinkage": "svd-shrinkage hat-matrix degrees-of-freedom monotone-path no-principal-zeros",
     "risk": "bias-variance hoerl-kennard-derivative hoerl-kennard orthonormal-optimum",
-    "validation": "optimism leave-one-out gcv",
+    "least_squares": "least-squares-limit gauss-markov theobald",
+    "validation": "optimism leave-one-out gcv k-fold",
     "bayes": "map-estimate posterior bayes-risk",
-    "kernels": "kernel-ridge",
+    "kernels": "representer kernel-ridge gaussian-process",
     "sparsity": "soft-threshold bridge-threshold",
+    "optimality": "elastic-net-kkt nonnegative-kkt grouping duality-gap",
+    "error_bounds": "residual-bound error-enclosure perturbation",
+    "convex": "convex-loss",
+    "glm": "logistic-ridge poisson-ridge glm-error-bound pitfall-separation",
     "pitfalls": """
         pitfall-derivative-power pitfall-sup-norm pitfall-coefficient-path pitfall-hat-spectrum
         pitfall-df-start pitfall-prior-optimum pitfall-zero-signal pitfall-intercept-df
@@ -36,7 +44,8 @@ class _Lessons(Mapping[str, "Lesson"]):
         return claim_id in _MODULE_OF
 
     def __iter__(self) -> Iterator[str]:
-        return iter(_MODULE_OF)
+        """In teaching order."""
+        return (claim_id for claim_id in claim_titles() if claim_id in _MODULE_OF)
 
     def __len__(self) -> int:
         return len(_MODULE_OF)

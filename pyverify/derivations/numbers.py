@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from fractions import Fraction
 from itertools import islice
 from typing import Any, TypeVar
@@ -112,6 +112,14 @@ def choose_example(
         f"the worked example of {claim_id} takes {' or '.join(choices)}, "
         f"but was given {', '.join(numbers)}"
     )
+
+
+def numbers_taken(examples: Sequence[Script], given: Collection[str]) -> list[str]:
+    """Those of the given numbers that the first example which they suffice for takes."""
+    for script in examples:
+        if set(wanted := parameters(script)) <= {*given, *_DEFAULT_ONE}:
+            return [name for name in given if name in wanted or _COMPANIONS.get(name) in wanted]
+    return []
 
 
 def as_literal(name: str, numbers: Term) -> str:

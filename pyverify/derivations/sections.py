@@ -7,24 +7,28 @@ from types import FunctionType
 from pyverify.derivations.facts import Fact
 from pyverify.derivations.terms import Term
 from pyverify.statements.errors import StepError
-from pyverify.statements.writing import formats
-from pyverify.statements.writing.formats import Prose
+from pyverify.statements.writing import markdown
+from pyverify.statements.writing.formats import as_item
 from pyverify.statements.writing.notation import LINE_WIDTH, Notation
+from pyverify.statements.writing.prose import Prose
+
+FIXED_SIZE = "Checked exactly, at this fixed size only."
 
 
 class Step:
     """A sentence of reason and the facts that it leads to.
 
     Mathematics in the reason is Unicode between dollar signs. `cites` names a theorem that the
-    reason relies on and that SymPy does not check.
+    reason relies on and that SymPy does not check. `part` is a heading that goes before the step.
     """
 
-    def __init__(self, reason: str, *facts: Fact, cites: str = "") -> None:
+    def __init__(self, reason: str, *facts: Fact, cites: str = "", part: str = "") -> None:
         if not facts:
             raise StepError(f"a step needs a formula to go with its reason: {reason}")
         self.reason = Prose(reason)
         self.facts = facts
         self.cites = cites
+        self.part = part
 
     @property
     def formulas(self) -> list[Notation]:
@@ -47,7 +51,7 @@ class Step:
         notes = []
         checked = [fact for fact in self.facts if fact.kind == "checked"]
         if any(term.fixed_size for fact in checked for term in fact.terms):
-            notes.append(formats.FIXED_SIZE)
+            notes.append(FIXED_SIZE)
         if provisos := dict.fromkeys(proviso for fact in checked for proviso in fact.provisos):
             notes.append(f"Where {' and '.join(f'${proviso}$' for proviso in provisos)}.")
         if self.cites:
@@ -55,14 +59,13 @@ class Step:
         return " ".join(notes)
 
     def _repr_markdown_(self) -> str:
-        return formats.step_markdown(self, self.note)
+        return markdown.written(as_item(self))
 
 
 @dataclass(frozen=True)
 class Section:
-    """The steps that one script yielded, with the line of the script that yielded each."""
+    """The steps that one script yielded."""
 
     script: FunctionType
     numbers: Mapping[str, Term]
     steps: tuple[Step, ...]
-    lines: tuple[int, ...]

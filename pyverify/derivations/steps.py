@@ -1,36 +1,39 @@
 """Lessons, and the derivations that they give."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import takewhile
 from types import FunctionType
 from typing import cast
 
 import sympy as sp
 
-from pyverify.derivations.notebook import section_cells
+from pyverify.derivations.notebook import HOW_TO, opening, step_cells
 from pyverify.derivations.numbers import choose_example, exact_numbers
-from pyverify.derivations.sections import Section, Step
+from pyverify.derivations.restating import Ruling, StepReader
+from pyverify.derivations.sections import FIXED_SIZE, Section, Step
 from pyverify.derivations.terms import Term
+from pyverify.errors import InputError
+from pyverify.statements.catalogue import claim_titles
 from pyverify.statements.errors import StepError
-from pyverify.statements.writing.cells import Cell, markdown_cell
-from pyverify.statements.writing.formats import EXAMPLE_HEADING, Document, Prose
+from pyverify.statements.writing.blocks import Block, Item, NotebookOnly, Paragraph, Subheading
+from pyverify.statements.writing.formats import Document
+from pyverify.statements.writing.prose import Prose
 
-__all__ = ["FOOTER", "Derivation", "Lesson", "Step", "lesson"]
+__all__ = ["FOOTER", "Derivation", "Lesson", "Step", "derives", "lesson"]
 
 Script = Callable[..., Iterator[Step]]
 
+EXAMPLE_HEADING = "Worked example, exact for these numbers"
 FOOTER = (
-    "SymPy checked every formula that is not defined (:=) or supposed, for all sizes except where "
-    "noted."
+    "SymPy checked every displayed formula that is not defined (:=) or supposed, for all sizes "
+    "except where noted. It does not check the sentences between them."
 )
-_NOTATION = (
-    "Unless a step says otherwise, $X$ is $n × p$, $λ > 0$, $A = XᵀX + λI$, $β̂ = A⁻¹Xᵀy$ and "
-    "$H = XA⁻¹Xᵀ$."
-)
-_HOW_TO = Prose(
-    f"{_NOTATION} Each code cell has SymPy check its formulas before it shows them. "
-    "Change one into something false and the cell raises `StepError`."
+_NOTATION = Prose(
+    "Unless a step says otherwise, $X$ holds $n$ rows of $p$ predictors, $y$ their responses and "
+    "$β$ the coefficients. The penalty is $λ > 0$, and $A = XᵀX + λI$. The ridge fit is "
+    "$β̂ = A⁻¹Xᵀy$, and the hat matrix is $H = XA⁻¹Xᵀ$."
 )
 
 
@@ -56,20 +59,34 @@ class Derivation(Document):
         }
 
     @property
-    def general_steps(self) -> int:
-        return len(self.sections[0].steps)
-
-    @property
     def closing(self) -> Prose:
-        return Prose(f"{_NOTATION} {FOOTER}")
+        return Prose(FOOTER)
 
-    def cells(self) -> Iterator[Cell]:
-        general, *examples = self.sections
-        yield markdown_cell(f"{self.heading}\n\n{_HOW_TO.markdown}")
-        yield from section_cells(general, 1)
-        for example in examples:
-            yield markdown_cell(f"## {EXAMPLE_HEADING}")
-            yield from section_cells(example, self.general_steps + 1)
+    def decide(self, step: int, statement: str, given: Sequence[str] | str = ()) -> Ruling:
+        """Decide a statement in the names of one step, as the cells of the notebook do."""
+        if not isinstance(step, int) or not 1 <= step <= len(self.steps):
+            raise InputError(f"the steps are numbered from 1 to {len(self.steps)}")
+        return self.reader(step).decide(statement, [given] if isinstance(given, str) else given)
+
+    def reader(self, step: int) -> StepReader:
+        return StepReader(self.steps[step - 1], self.steps[: step - 1])
+
+    def argument(self) -> list[Block]:
+        variable, general = self.id.replace("-", "_"), len(self.sections[0].steps)
+        blocks: list[Block] = [NotebookOnly(partial(opening, variable, self.sections))]
+        for number, step in enumerate(self.steps, 1):
+            if heading := EXAMPLE_HEADING if number == general + 1 else step.part:
+                blocks.append(Subheading(Prose(heading)))
+            # The heading of the example speaks for all its steps.
+            note = step.note if number <= general else step.note.removeprefix(FIXED_SIZE).strip()
+            blocks.append(Item(str(number), step.reason, step.formulas, note))
+            cells = partial(step_cells, variable, number, partial(self.reader, number))
+            blocks.append(NotebookOnly(cells))
+        return blocks
+
+    def blocks(self) -> list[Block]:
+        goal, *rest = super().blocks()
+        return [goal, Paragraph(_NOTATION, is_aside=True), HOW_TO, *rest]
 
 
 @dataclass(frozen=True)
@@ -94,16 +111,15 @@ class Lesson:
         sections = []
         done: list[Step] = []
         for script, arguments in runs:
-            first, lines, running = len(done), [], script(**arguments)
+            first = len(done)
             try:
-                for step in running:
+                for step in script(**arguments):
                     _refuse_hidden_hypotheses(step, done)
                     done.append(step)
-                    lines.append(running.gi_frame.f_lineno)  # type: ignore[attr-defined]
             except StepError as error:
                 raise StepError(f"{claim_id}, step {len(done) + 1}: {error}") from error
             function = cast(FunctionType, script)
-            sections.append(Section(function, arguments, tuple(done[first:]), tuple(lines)))
+            sections.append(Section(function, arguments, tuple(done[first:])))
         return Derivation(claim_id, Prose(self.title), Prose(self.goal), tuple(sections))
 
 
@@ -117,3 +133,10 @@ def _refuse_hidden_hypotheses(step: Step, earlier: list[Step]) -> None:
 def lesson(title: str, goal: str) -> Callable[[Script], Lesson]:
     """Make a lesson of a function that yields steps."""
     return lambda script: Lesson(title, goal, script)
+
+
+def derives(goal: str) -> Callable[[Script], Lesson]:
+    """Make the lesson of the claim that the function is named after."""
+    return lambda script: Lesson(
+        claim_titles()[script.__name__.replace("_", "-")].source, goal, script
+    )

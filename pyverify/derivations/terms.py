@@ -1,9 +1,10 @@
 """A term is a SymPy value with the way it is written. Each operator builds both together, so
 what the board shows is what SymPy checks."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple, TypeAlias, Union
+from functools import wraps
+from typing import Any, Literal, NamedTuple, TypeAlias, TypeVar, Union, cast
 
 import sympy as sp
 from sympy.polys.matrices import DomainMatrix
@@ -32,6 +33,38 @@ class Condition(NamedTuple):
     text: str
 
 
+class Origin(NamedTuple):
+    """The operation that made a term, by its name in a notebook's statements."""
+
+    operation: str
+    operands: tuple["Term", ...]
+    repeat: Callable[..., "Term"] | None
+    """Does it again, with other operands."""
+    written: Notation
+
+
+Operation = TypeVar("Operation", bound=Callable[..., "Term"])
+
+
+def spelled(name: str) -> Callable[[Operation], Operation]:
+    """Have the results of an operation remember it. Its terms come before its other arguments."""
+
+    def decorate(operation: Operation) -> Operation:
+        @wraps(operation)
+        def remembering(*arguments: Any, **options: Any) -> "Term":
+            result = operation(*arguments, **options)
+            operands = tuple(term(a) for a in arguments if isinstance(a, Term | int | float))
+
+            def repeat(*others: "Term") -> "Term":
+                return remembering(*others, *arguments[len(operands) :], **options)
+
+            return replace(result, made=Origin(name, operands, repeat, result.written))
+
+        return cast(Operation, remembering)
+
+    return decorate
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Term:
     """Write terms with + − * / **, `.T` and `.inv`. A 1×1 matrix counts as a scalar."""
@@ -41,6 +74,17 @@ class Term:
     fixed_size: bool = False
     meaning: "Term | None" = None
     conditions: tuple[Condition, ...] = ()
+    made: Origin | None = None
+
+    @property
+    def origin(self) -> Origin | None:
+        """How the term was made, unless it has been given a name since."""
+        return self.made if self.made and self.made.written is self.written else None
+
+    def rewritten(self, written: Notation) -> "Term":
+        """The same formula in another layout."""
+        made = self.origin and self.origin._replace(written=written)
+        return replace(self, written=written, made=made)
 
     def provided(self, *conditions: Condition) -> "Term":
         """The same term, which has a value only under these further conditions."""
@@ -57,9 +101,10 @@ class Term:
 
     @property
     def bracketed(self) -> "Term":
-        return replace(self, written=self.written.within("(", ")"))
+        return self.rewritten(self.written.within("(", ")"))
 
     @property
+    @spelled(".T")
     def T(self) -> "Term":
         value = self.value.T if _explicit(self.value) else self.value
         if isinstance(value, sp.MatrixExpr) and not _explicit(value):
@@ -67,6 +112,7 @@ class Term:
         return built(value, notation.power(self.written, notation.name("T")), self)
 
     @property
+    @spelled("inv")
     def inv(self) -> "Term":
         if _symbolic(self.value):
             value = sp.Inverse(self.value)
@@ -78,27 +124,32 @@ class Term:
         inverse = built(value, notation.power(self.written, typeset(sp.S.NegativeOne)), self)
         return inverse.provided(*_unless_constant(self, "invertible"))
 
+    @spelled("+")
     def __add__(self, other: Operand) -> "Term":
         other = term(other)
         written = notation.add(self.written, "+", other.written)
         return built(_plus(self.value, other.value), written, self, other)
 
+    @spelled("-")
     def __sub__(self, other: Operand) -> "Term":
         other = term(other)
         written = notation.add(self.written, "−", other.written)
         return built(_plus(self.value, (-other).value), written, self, other)
 
+    @spelled("*")
     def __mul__(self, other: Operand) -> "Term":
         other = term(other)
         written = notation.multiply(self.written, other.written)
         return built(_times(self.value, other.value), written, self, other)
 
+    @spelled("/")
     def __truediv__(self, other: Operand) -> "Term":
         other = term(other)
         written = notation.divide(self.written, other.written)
         quotient = built(_times(self.value, 1 / _scalar(other, "a divisor")), written, self, other)
         return quotient.provided(*_unless_constant(other, "≠"))
 
+    @spelled("**")
     def __pow__(self, other: Operand) -> "Term":
         other = term(other)
         exponent, written = _scalar(other, "a power"), notation.power(self.written, other.written)
@@ -117,9 +168,11 @@ class Term:
         factors = [base.value] * abs(exponent) or [sp.Identity(base.value.rows)]
         return built(sp.MatMul(*factors), written, base)
 
+    @spelled("neg")
     def __neg__(self) -> "Term":
         return built(_times(sp.S.NegativeOne, self.value), notation.negate(self.written), self)
 
+    @spelled("abs")
     def __abs__(self) -> "Term":
         return built(
             sp.Abs(_scalar(self, "what is between bars")), self.written.within("|", "|"), self
@@ -193,7 +246,8 @@ def term(value: "Operand | sp.Expr") -> Term:
     if isinstance(value, Term):
         return value
     value = sp.Rational(str(value)) if isinstance(value, float) else sp.sympify(value, strict=True)
-    return built(value, typeset(value[0] if _explicit(value) and len(value) == 1 else value))
+    written = typeset(value[0] if _explicit(value) and len(value) == 1 else value)
+    return replace(built(value, written), made=Origin("value", (), None, written))
 
 
 def scalar(name: str, **assumptions: bool) -> Term:
@@ -216,7 +270,10 @@ def explicit(entries: Sequence[object]) -> Term:
 
 def entries(vector: Term) -> list[Term]:
     """The entries of an explicit vector."""
-    return [built(value, typeset(value), vector) for value in as_matrix(vector)]
+    return [
+        replace(term(value), fixed_size=vector.fixed_size, conditions=vector.conditions)
+        for value in as_matrix(vector)
+    ]
 
 
 def as_matrix(numbers: Term) -> sp.ImmutableMatrix:
@@ -238,12 +295,14 @@ def zeros(size: sp.Expr) -> Term:
     )
 
 
+@spelled("norm2")
 def norm2(vector: Term) -> Term:
     """The squared Euclidean norm."""
     value = SquaredNorm(vector.value) if _symbolic(vector.value) else (vector.T * vector).value
     return built(value, notation.power(vector.written.within("‖", "‖"), notation.name("2")), vector)
 
 
+@spelled("trace")
 def trace(square: Term) -> Term:
     value = sp.Trace(square.value) if _symbolic(square.value) else as_matrix(square).trace()
     if square.written.binding < Binding.POWER:
@@ -251,6 +310,7 @@ def trace(square: Term) -> Term:
     return built(value, notation.name(f"tr {square}"), square)
 
 
+@spelled("sup_norm2")
 def sup_norm2(vector: Term) -> Term:
     """The square of the largest entry of an explicit vector."""
     norm = vector.written.within("‖", "‖")
@@ -258,6 +318,7 @@ def sup_norm2(vector: Term) -> Term:
     return built(max(entry**2 for entry in as_matrix(vector)), written, vector)
 
 
+@spelled("det")
 def determinant(square: Term) -> Term:
     if _symbolic(square.value):
         value = sp.Determinant(square.value)
@@ -269,17 +330,20 @@ def determinant(square: Term) -> Term:
     return built(value, notation.name(f"det {square}"), square)
 
 
+@spelled("diag")
 def diagonal(entry: Term, size: Term) -> Term:
     """The diagonal matrix with this entry j."""
     return built(Diagonal(entry.value, size.value), notation.call("diag", entry.written), entry)
 
 
+@spelled("sum")
 def total(summand: Term, size: Term, index: sp.Symbol = j) -> Term:
     """The sum from index = 1 to `size`."""
     written = notation.summation(str(index), str(size), summand.written)
     return built(sp.Sum(summand.value, (index, 1, size.value)), written, summand)
 
 
+@spelled("stack")
 def stack(top: Term, bottom: Term) -> Term:
     """One matrix over another."""
     written = notation.grid([[top.written], [bottom.written]])
@@ -292,18 +356,29 @@ def stack(top: Term, bottom: Term) -> Term:
     return built(sp.MatAdd(upper, lower), written, top, bottom)
 
 
+@spelled("sqrt")
 def sqrt(operand: Term) -> Term:
     return replace(operand ** term(sp.S.Half), written=notation.root(operand.written))
 
 
+@spelled("exp")
 def exp(operand: Term) -> Term:
     value = sp.exp(_scalar(operand, "an exponent"))
     return built(value, notation.call("exp", operand.written), operand)
 
 
+@spelled("log")
+def log(operand: Term) -> Term:
+    if not _scalar(operand, "what has a logarithm").is_positive:
+        raise StepError(f"{operand} may not be positive, and then has no logarithm")
+    return built(sp.log(operand.value), notation.call("log", operand.written), operand)
+
+
 def applied(function: str, argument: Operand, result: Term) -> Term:
     """`result`, written as function(argument)."""
-    return replace(result, written=notation.call(function, term(argument).written), meaning=result)
+    written = notation.call(function, term(argument).written)
+    made = Origin(f"{function}()", (term(argument),), None, written)
+    return replace(result, written=written, meaning=result, made=made)
 
 
 def added(terms: Sequence[Term]) -> Term:
@@ -311,5 +386,5 @@ def added(terms: Sequence[Term]) -> Term:
     first, *others = terms
     for other in others:
         size = other.written.negated
-        first = first - built(-other.value, size, other) if size else first + other
+        first = first - (-other).rewritten(size) if size else first + other
     return replace(first, fixed_size=True)

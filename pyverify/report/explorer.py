@@ -1,5 +1,6 @@
 """The slider page's panels: figures, and where each of their curves is at every λ."""
 
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -36,6 +37,7 @@ class Panel(NamedTuple):
     curves: list[Curve]
 
 
+@cache
 def explorer() -> dict[str, Any]:
     """The values of the page's template."""
     X, y = simulate()
@@ -46,12 +48,13 @@ def explorer() -> dict[str, Any]:
         _panel(
             "Coefficients",
             figures.ridge_trace(path, ax=figures.new_axes()),
-            "Their norm falls as λ grows, though single coefficients may rise or change sign.",
+            "Together they shrink as λ grows, though one of them may rise or change sign.",
         ),
         _panel(
             "Shrinkage factors",
             figures.shrinkage_factors(X, LAMS, ax=figures.new_axes()),
-            "Each principal direction is halved at λ = d², so the weakest go first.",
+            "The share of its least-squares fit that each principal direction keeps. One with the "
+            "singular value d is halved at λ = d², so the weakest go first.",
         ),
         _panel(
             "Bias and variance",
@@ -61,9 +64,11 @@ def explorer() -> dict[str, Any]:
     ]
     return {
         "lams": [np.format_float_positional(lam, 3, fractional=False, trim="-") for lam in LAMS],
-        "summaries": [
-            f"df {df:.2f}; MSE {ratio:.0%} of least squares’"
-            for df, ratio in zip(path.df, ratios, strict=True)
+        "summaries": [f"The MSE is {ratio:.0%} of that of least squares." for ratio in ratios],
+        "freedoms": [
+            f"Degrees of freedom: {df:.2f}. That is {factors:.2f}, the sum of the factors, plus 1 "
+            "for the intercept."
+            for df, factors in zip(path.df, path.shrinkage.sum(axis=1), strict=True)
         ],
         "start": int(ratios.argmin()),
         "panels": panels,

@@ -1,15 +1,17 @@
 """The derivations' LaTeX as MathML, which browsers typeset with no script and no download."""
 
 import html
+import re
+from functools import cache
 from xml.etree.ElementTree import Element, tostring
 
 from latex2mathml.converter import convert_to_element
 from markupsafe import Markup
 
-from pyverify.statements.writing.formats import Prose
+from pyverify.statements.writing.prose import Prose
 
-_RELATIONS = frozenset("=≔<>≤≥≠≈→")
-_UNSPACED = frozenset("‖|⊤⊥∗/′∞")
+_RELATIONS = frozenset("=≔<>≤≥≠≈→≺⪯≻⪰")
+_UNSPACED = frozenset("‖|⊤⊥∗/′″∞∇")
 _ACCENTS = {"^": "ˆ", "~": "˜"}
 _LIMITS = {"msub": "munder", "msubsup": "munderover"}
 _RESPELLINGS = {
@@ -18,29 +20,60 @@ _RESPELLINGS = {
     r"\begin{pmatrix}": r"{\left(\begin{matrix}",  # one group, which can take an exponent
     r"\end{pmatrix}": r"\end{matrix}\right)}",
     ":=": "≔",
+    "''": "″",
     "'": "′",
     "*": "∗",
 }
 _THIN = "0.167em"
+_LONG_SIDE = 12
 
 
 def prose(text: Prose) -> Markup:
-    parts = enumerate(text.parts)
-    return Markup().join(_math(_terms(part)) if k % 2 else part for k, part in parts)
+    """A formula keeps the punctuation round it, and is cut only if it is wider than the page."""
+    parts, written = text.parts, Markup()
+    for k in range(1, len(parts), 2):
+        words, opening = re.split(r"(?=\(?\Z)", parts[k - 1], maxsplit=1)
+        _, closing, parts[k + 1] = re.split(r"^([.,:;)]*)", parts[k + 1], maxsplit=1)
+        *pieces, last = (_math(piece) for piece in _pieces(parts[k]))
+        written += words + Markup('<span class="inline">{}{}<span>{}{}</span></span>').format(
+            opening, Markup().join(pieces), last, closing
+        )
+    return written + parts[-1]
 
 
+@cache
 def display(latex: str) -> list[list[Markup]]:
-    """The formulas on a line, each cut before its relations, as MathML itself never wraps."""
-    formulas = []
-    for formula in latex.split(r"\qquad"):
-        pieces: list[list[Element]] = [[]]
-        for term in _terms(formula):
-            if term.tag == "mo" and term.text in _RELATIONS and pieces[-1]:
-                term.set("form", "infix")
-                pieces.append([])
-            pieces[-1].append(term)
-        formulas.append([_math(piece, displaystyle="true") for piece in pieces])
-    return formulas
+    """The formulas on a line, each in pieces, as MathML itself never wraps."""
+    formulas = map(_pieces, latex.split(r"\qquad"))
+    return [[_math(piece, displaystyle="true") for piece in pieces] for pieces in formulas]
+
+
+@cache
+def _pieces(latex: str) -> list[list[Element]]:
+    """A formula, cut before each relation, and before the plus and minus signs of a long side."""
+    sides: list[list[Element]] = [[]]
+    for term in _terms(latex):
+        if term.tag == "mo" and term.text in _RELATIONS and sides[-1]:
+            term.set("form", "infix")
+            sides.append([])
+        sides[-1].append(term)
+    return [piece for side in sides for piece in _summands(side)]
+
+
+def _summands(side: list[Element]) -> list[list[Element]]:
+    if len(side) <= _LONG_SIDE:
+        return [side]
+    pieces: list[list[Element]] = [[]]
+    depth, in_norm = 0, False
+    for term in side:
+        depth += (term.text in ("(", "[")) - (term.text in (")", "]"))
+        depth -= len(term) and term[0].text in (")", "]")  # a bracket that has an exponent
+        in_norm ^= "".join(term.itertext()).count("‖") % 2 == 1
+        if term.text in ("+", "−") and "lspace" not in term.attrib and not (depth or in_norm):
+            term.set("form", "infix")
+            pieces.append([])
+        pieces[-1].append(term)
+    return pieces
 
 
 def _math(terms: list[Element], **attributes: str) -> Markup:
@@ -69,7 +102,7 @@ def _restyle(element: Element) -> None:
     element.text = element.text and html.unescape(element.text)
     if element.text in _RELATIONS | _UNSPACED:
         element.tag = "mo"
-    elif element.text in ("Σ", "Φ"):
+    elif element.text in ("Σ", "Φ", "Δ", "Λ"):
         element.set("mathvariant", "normal")
     elif element.get("mathvariant") == "bold":
         element.attrib = {"class": "bold"}

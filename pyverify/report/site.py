@@ -1,4 +1,4 @@
-"""The static site: a table of the claims, a page for each, the pitfalls and the slider."""
+"""The static site: a way in, a page for each claim, the pitfalls, the slider and the checks."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -6,19 +6,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import matplotlib.style
-from markupsafe import Markup
-from pygments import highlight
-from pygments.formatters import HtmlFormatter
-from pygments.lexers import get_lexer_by_name
 
-from pyverify.claims.registry import Claim, notation
-from pyverify.derivations import derive
+from pyverify.claims.glossary import glossary
+from pyverify.claims.registry import NOT_PROVED, Claim
+from pyverify.course.syllabus import topics
 from pyverify.derivations.steps import FOOTER
 from pyverify.errors import InputError
 from pyverify.output import write_text
 
 from . import gallery, mathml, sample
 from .explorer import explorer
+from .introduction import introduction
+from .lean_source import LeanSource
+from .lessons import Lessons, lean, lean_comment
 from .pages import render
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 _GENERATOR = "pyverify report"
 _SIGNATURE = f'<meta name="generator" content="{_GENERATOR}">'.encode()
-_OVERVIEWS = ("index", "pitfalls", "explore")
+_OVERVIEWS = ("index", "notation", "pitfalls", "explore", "checks")
 
 
 def require_free(folder: Path, claims: Iterable[Claim]) -> None:
@@ -60,11 +60,6 @@ def write_site(verification: "Verification", folder: str | os.PathLike[str]) -> 
     return folder / "index.html"
 
 
-def _lean(statement: str) -> Markup:
-    code = highlight(f"theorem {statement}", get_lexer_by_name("lean4"), HtmlFormatter(nowrap=True))
-    return Markup(code.rstrip())
-
-
 def _outcome_of_laws(verdict: "ClaimStatus") -> str | None:
     if not verdict.laws:
         return None
@@ -73,33 +68,35 @@ def _outcome_of_laws(verdict: "ClaimStatus") -> str | None:
 
 def _pages(verification: "Verification") -> Iterator[tuple[str, str]]:
     verdicts = verification.verdicts
+    by_id = {verdict.claim.id: verdict for verdict in verdicts}
+    lessons = Lessons(verdicts, LeanSource.of(verification.proofs.record))
     shared = {
         "generator": _GENERATOR,
         "proofs": verification.proofs,
         "summary": verification.summary,
         "verdicts": verdicts,
+        "syllabus": [
+            (topic, members)
+            for topic in topics()
+            if (members := [by_id[claim.id] for claim in topic.claims if claim.id in by_id])
+        ],
         "outcomes": {verdict.claim.id: _outcome_of_laws(verdict) for verdict in verdicts},
-        "notation": notation(),
+        "glossary": glossary(),
         "sample": sample.DESCRIPTION,
-        "pictures": gallery.pictures(verdict.claim.id for verdict in verdicts),
+        "pictures": gallery.pictures(by_id),
+        "scope": FOOTER,
+        "not_proved": NOT_PROVED,
+        "prose": lessons.prose,
+        "link": lessons.link,
+        "display": mathml.display,
+        "lean": lean,
+        "lean_comment": lean_comment,
     }
+    own_values = {"index": introduction(), "explore": explorer()}
     for name in _OVERVIEWS:
-        values = explorer() if name == "explore" else {}
-        yield name, render(f"{name}.html", page=name, **shared, **values)
+        yield name, render(f"{name}.html", page=name, **shared, **own_values.get(name, {}))
     for before, verdict, after in zip(
         (None, *verdicts), verdicts, (*verdicts[1:], None), strict=False
     ):
-        claim = verdict.claim
-        page = render(
-            "claim.html",
-            page=claim.id,
-            verdict=verdict,
-            before=before,
-            after=after,
-            derivation=derive(claim.id) if verdict.derivation == "derived" else None,
-            scope=FOOTER,
-            mathml=mathml,
-            lean=_lean,
-            **shared,
-        )
-        yield claim.id, page
+        name, values = verdict.claim.id, lessons.page(verdict)
+        yield name, render("claim.html", page=name, before=before, after=after, **shared, **values)

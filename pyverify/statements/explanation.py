@@ -15,9 +15,10 @@ from pyverify.statements.errors import TooHardError
 from pyverify.statements.syntax import Comparison, Node, Statement, walk
 from pyverify.statements.writing import notation
 from pyverify.statements.writing.cells import Cell, code_cell, markdown_cell
-from pyverify.statements.writing.formats import Document, Prose, WrittenStep, step_markdown
+from pyverify.statements.writing.formats import Document, WrittenStep
 from pyverify.statements.writing.formulas import sign_of, written, written_comparison
 from pyverify.statements.writing.notation import Notation, name
+from pyverify.statements.writing.prose import Prose
 from pyverify.statements.writing.typeset import typeset
 
 _SVD = (
@@ -60,9 +61,7 @@ class Explanation(Document):
         )
 
     def cells(self) -> Iterator[Cell]:
-        yield markdown_cell(self.heading)
-        for number, step in enumerate(self.steps, 1):
-            yield markdown_cell(f"**{number}.** {step_markdown(step, step.note)}")
+        yield from super().cells()
         yield markdown_cell("Change the statement and run the cell to have it decided again.")
         arguments = f"    {self.statement.text!r},\n    given={list(self.statement.given)!r},\n"
         yield code_cell(f"import pyverify\n\npyverify.decide(\n{arguments})")

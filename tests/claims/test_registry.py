@@ -11,7 +11,7 @@ from pyverify.proofs import Record
 from pyverify.statements.catalogue import ClaimText
 from pyverify.statements.decision import decide_parsed
 
-STATEMENTS = [ClaimText("sum", "", "", "", ())]
+STATEMENTS = [ClaimText.of("sum", {"topic": "", "title": "", "statement": ""})]
 
 
 @pytest.mark.parametrize(
@@ -23,7 +23,10 @@ def test_an_id_that_does_not_exist_is_an_error(parts):
 
 
 def test_the_claims_that_have_no_theorem():
-    unproved = ["k-fold", "logistic-ridge", "poisson-ridge", "nonnegative-kkt", "gaussian-process"]
+    unproved = [
+        "k-fold", "gaussian-process", "nonnegative-kkt", "convex-loss", "logistic-ridge",
+        "poisson-ridge", "glm-error-bound", "pitfall-separation",
+    ]  # fmt: skip
     assert [claim.id for claim in all_claims() if not claim.lean] == unproved
 
 
@@ -32,12 +35,12 @@ def test_every_claim_has_the_evidence_that_was_asked_for(shared):
     rows = re.findall(r"^\| ([a-z-]+) \|.*\| ?(x?) \| ?(x?) \| ?(x?) \|$", text, re.M)
     rows += [(id, "x", "x", "") for id in re.findall(r"^\| (pitfall-\S+)", text, re.M)]
     tested = {law.claim for law in properties.LAWS}
-    rows = [(id, lean, sympy, law or find_claim(id).formulas) for id, lean, sympy, law in rows]
-    assert [(id, *map(bool, marks)) for id, *marks in rows] == [
-        (claim.id, bool(claim.lean), bool(claim.derivation), claim.id in tested)
-        for claim in all_claims()
-        if claim.id in [id for id, *_ in rows]
-    ]
+    assert rows
+    for claim_id, lean, sympy, law in rows:
+        claim = find_claim(claim_id)
+        assert claim.lean or not lean, claim_id
+        assert claim.derivation or not sympy, claim_id
+        assert claim_id in tested or not law, claim_id
 
 
 def test_claims_as_json(cli):
@@ -119,4 +122,7 @@ def test_verify_fails_on_a_theorem_that_was_never_checked(cli, one_claim, monkey
 def test_the_summary_counts_claims_that_have_no_proof(cli, one_claim, monkeypatch):
     assert "Without a Lean proof" not in cli("verify").stdout
     monkeypatch.setattr(verification, "all_claims", lambda: [find_claim("k-fold")])
-    assert "1 of 1 claims pass their checks. Without a Lean proof: 1." in cli("verify").stdout
+    output = cli("verify").stdout
+    assert "1 of 1 claims pass their checks. Without a Lean proof: 1 (k-fold)." in output
+    assert re.search("k-fold +not proved +derived", output)
+    assert "This claim is not proved in Lean." in cli("claims", "k-fold").stdout

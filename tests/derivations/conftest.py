@@ -19,6 +19,8 @@ def derived():
     @functools.cache
     def run(claim_id):
         numbers = NUMBERS | {"X": DESIGNS.get(claim_id, NUMBERS["X"])}
+        if claim_id in ("logistic-ridge", "poisson-ridge", "glm-error-bound"):
+            numbers["y"] = [1, 0, 1]
         wanted = [parameters(example) for example in DERIVATIONS[claim_id].examples] or [[]]
         return [derive(claim_id, **{name: numbers[name] for name in names}) for names in wanted]
 

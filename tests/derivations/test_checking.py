@@ -2,7 +2,6 @@
 
 import functools
 import itertools
-import random
 from pathlib import Path
 
 import pytest
@@ -11,6 +10,7 @@ import sympy as sp
 from pyverify.derivations import StepError, calculus, derive
 from pyverify.derivations.calculus import at, derivative, expectation, limit, solution
 from pyverify.derivations.facts import assume, equal, holds, stated, supposed
+from pyverify.derivations.instances import Instance, instances
 from pyverify.derivations.lessons import risk
 from pyverify.derivations.lessons.models import (
     Ridge,
@@ -40,15 +40,6 @@ from pyverify.derivations.terms import (
     total,
     trace,
 )
-from pyverify.statements.algebra.letters import (
-    Complement,
-    Diagonal,
-    Orthonormal,
-    SquaredNorm,
-    Symmetric,
-    Unit,
-    entry,
-)
 from pyverify.statements.sheet import read_sheet
 
 OPPOSITE = {"<": "≥", "≤": ">", ">": "≤", "≥": "<", "≠": "="}
@@ -60,130 +51,6 @@ def checked_links(derivation):
             if fact.kind == "checked":
                 for link in zip(fact.terms, fact.signs, fact.terms[1:], strict=False):
                     yield *link, fact.given
-
-
-class Instance:
-    """Evaluates values at small random numbers, with SymPy's explicit matrices alone."""
-
-    def __init__(self, seed=0, sizes=(4, 3, 2), spread=4):
-        self.random, self.spread, self.leaves = random.Random(seed), spread, {}
-        self.sizes = dict(zip("npr", sizes, strict=True)) | {"m": 2, "q": 3}
-        self.orthogonal = functools.cache(self.orthogonal)
-
-    def integers(self, rows, columns):
-        return sp.Matrix(rows, columns, lambda *_: self.random.randint(-self.spread, self.spread))
-
-    def orthogonal(self, size):
-        v = sp.Matrix([self.random.randint(1, 3) for _ in range(size)])
-        return sp.eye(size) - 2 * v * v.T / v.dot(v)
-
-    def leaf(self, symbol):
-        if symbol not in self.leaves:
-            self.leaves[symbol] = self.drawn(symbol)
-        return self.leaves[symbol]
-
-    def drawn(self, symbol):
-        if symbol.is_integer:
-            return sp.Integer(self.sizes[str(symbol)])
-        if not symbol.is_Matrix:
-            least = 1 if symbol.is_positive else 0 if symbol.is_nonnegative else -self.spread
-            return sp.Rational(self.random.randint(least, self.spread), self.random.randint(1, 2))
-        rows, columns = (self(size) for size in symbol.shape)
-        if isinstance(symbol, Orthonormal):
-            start = rows - columns if isinstance(symbol, Complement) else 0
-            return self.orthogonal(rows)[:, start : start + columns]
-        entries = self.integers(rows, columns)
-        return entries * entries.T if isinstance(symbol, Symmetric) else entries
-
-    def __call__(self, value, index=1):
-        def of(part):
-            return self(part, index)
-
-        if isinstance(value, Unit):
-            return sp.eye(of(value.rows))[:, index - 1]
-        if isinstance(value, sp.MatrixSymbol) and value.name in "αzβ":
-            rows = range(1, of(value.rows) + 1)
-            return sp.Matrix([self(entry(value.name), k) for k in rows])
-        if isinstance(value, sp.Indexed):
-            return self.leaf(sp.Symbol(f"{value.base}[{index}]", positive=value.is_positive))
-        if isinstance(value, sp.MatrixSymbol | sp.Symbol):
-            return self.leaf(value)
-        if isinstance(value, Diagonal):
-            return sp.diag(*(self(value.entry, k + 1) for k in range(of(value.rows))))
-        if isinstance(value, sp.Sum):
-            return sum(self(value.function, k + 1) for k in range(of(value.limits[0][2])))
-        if isinstance(value, sp.MatrixBase):
-            return sp.Matrix(value).applyfunc(of)
-        if value.is_number:
-            return value
-        parts = [of(part) for part in value.args]
-        operations = {
-            sp.MatMul: lambda: sp.prod(parts),
-            sp.MatAdd: lambda: sum(parts[1:], parts[0]),
-            sp.Transpose: lambda: parts[0].T,
-            sp.Inverse: lambda: parts[0].inv(),
-            sp.Trace: lambda: parts[0].trace(),
-            SquaredNorm: lambda: parts[0].dot(parts[0]),
-            sp.Identity: lambda: sp.eye(*parts),
-            sp.ZeroMatrix: lambda: sp.zeros(*parts),
-        }
-        return operations.get(type(value), lambda: value.func(*parts))()
-
-    def gap(self, left, right):
-        a, b = self(left), self(right)
-        return a if b == 0 else a - b
-
-    def satisfies(self, left, sign, right):
-        gap = self.gap(left, right)
-        if sign in "=≠":
-            return is_zero(gap) == (sign == "=")
-        return bool({"<": gap < 0, "≤": gap <= 0, ">": gap > 0, "≥": gap >= 0}[sign])
-
-    def arrange(self, hypotheses):
-        """Change some leaves so that the equations among the hypotheses hold, if that is easy."""
-        fixed = set()
-        for left, sign, right in hypotheses:
-            if sign != "=":
-                continue
-            if right.has(Diagonal):  # XᵀX = VD²Vᵀ
-                U, V = (
-                    self(Orthonormal(k, size.value, r.value)) for k, size in (("U", n), ("V", p))
-                )
-                self.leaves[X.value] = U * self(Diagonal(d.value, r.value)) * V.T
-            elif isinstance(left, sp.Indexed):
-                for k in range(1, self.sizes["n"] + 1):
-                    self.leaves[sp.Symbol(f"{left.base}[{k}]")] = self(right)
-            else:
-                letters = sp.Tuple(left, right).atoms(sp.MatrixSymbol, sp.Symbol) - fixed
-                letters = [s for s in letters if type(s) in (sp.MatrixSymbol, sp.Symbol)]
-                letters.sort(key=lambda s: (bool(s.is_Matrix), s.name))
-                fixed |= {next((s for s in letters if self.solve(s, left, right)), None)}
-
-    def solve(self, letter, left, right):
-        if letter.is_integer:
-            return False
-        before = self.leaf(letter)
-        size = len(before) if letter.is_Matrix else 1
-        unknowns = sp.symbols(f"u:{size}")
-        unknown = sp.Matrix(*before.shape, unknowns) if letter.is_Matrix else unknowns[0]
-        self.leaves[letter] = unknown
-        equations = sp.Tuple(*sp.Matrix([self.gap(left, right)]).expand())
-        is_linear = all(sp.total_degree(e, *unknowns) <= 1 for e in equations)
-        for values in (
-            sp.linsolve([*equations], unknowns) if is_linear and equations.has(*unknowns) else ()
-        ):
-            found = unknown.subs(
-                zip(unknowns, values.subs(dict.fromkeys(unknowns, 1)), strict=True)
-            )
-            if not letter.is_positive or found > 0:
-                self.leaves[letter] = found
-                return True
-        self.leaves[letter] = before
-        return False
-
-
-def is_zero(value):
-    return value.is_zero_matrix if value.is_Matrix else sp.expand(value) == 0
 
 
 def test_every_checked_link_fails_when_it_is_spoiled(derived, claim_id):
@@ -208,25 +75,11 @@ def test_no_accepted_relation_has_an_exact_counterexample(claim_id, derived):
     """Tall, wide and 1 × 1 matrices, with entries so small that they are often singular or 0."""
     steps = derived(claim_id)[0].sections[0].steps
     for fact in (fact for step in steps for fact in step.facts if fact.kind == "checked"):
-        hypotheses = [given.relation for given in fact.given if given.kind == "assumption"]
-        values = sp.Tuple(*(part.value for part in fact.terms))
-        is_tall = any(Q.shape == X.value.shape for Q in values.atoms(Orthonormal))
-        shapes = [(4, 3, 2), (1, 1, 1), (2, 2, 1) if is_tall else (2, 3, 1)]
-        tried = 0
-        for seed in range(60):
-            instance = Instance(seed, shapes[seed % 3], spread=1 if seed % 3 else 4)
-            instance.arrange(hypotheses)
-            needs = [(c.value, c.kind, sp.S.Zero) for part in fact.terms for c in part.conditions]
-            needs = [need for need in needs if fact.provisos and need[1] != "invertible"]
-            if not all(instance.satisfies(*relation) for relation in [*hypotheses, *needs]):
-                continue
-            if fact.provisos and instance(values).has(sp.nan, sp.zoo):
-                continue
+        tried = list(itertools.islice(instances(fact, fact.given), 3))
+        assert tried, f"nothing met the hypotheses of {fact}"
+        for instance in tried:
             for left, sign, right in zip(fact.terms, fact.signs, fact.terms[1:], strict=False):
                 assert sign == "≈" or instance.satisfies(left.value, sign, right.value), fact
-            if (tried := tried + 1) == 3:
-                break
-        assert tried, f"nothing met the hypotheses of {fact}"
 
 
 def test_expectation_is_the_average_over_a_noise_with_those_moments():
@@ -370,7 +223,7 @@ def test_the_command_exits_1_when_a_step_is_wrong(cli, monkeypatch):
     monkeypatch.setattr(risk, "derivative", lambda of, by: -calculus.derivative(of, by))
     result = cli("derive", "hoerl-kennard-derivative")
     assert result.exit_code == 1
-    assert "hoerl-kennard-derivative, step 5" in result.stderr
+    assert "hoerl-kennard-derivative, step 7" in result.stderr
     assert result.stdout == ""
 
 

@@ -12,14 +12,29 @@ import pyverify
 from pyverify.derivations import DERIVATIONS, derive, lean
 from pyverify.derivations.numbers import choose_example, exact_numbers, parameters
 from pyverify.errors import InputError
+from pyverify.statements.catalogue import claim_texts
+from pyverify.statements.writing.blocks import split_references
 
 
-def test_every_row_marked_for_sympy_and_every_pitfall_is_derived(shared):
-    lines = (shared / "claims.md").read_text(encoding="utf-8").splitlines()
-    rows = [[cell.strip() for cell in line.split("|")[1:-1]] for line in lines if line[:2] == "| "]
-    wanted = {row[0] for row in rows if row[-2] == "x" or row[0].startswith("pitfall-")}
-    assert set(DERIVATIONS) == wanted
-    assert len(DERIVATIONS) == 37
+def test_every_claim_has_a_derivation():
+    assert list(DERIVATIONS) == [claim.id for claim in claim_texts()]
+
+
+def test_a_lesson_refers_only_to_earlier_lessons_and_by_see(derived, claim_id):
+    order, derivation = list(DERIVATIONS), derived(claim_id)[0]
+    for text in (derivation.goal, *(step.reason for step in derivation.steps)):
+        for piece in split_references(text):
+            if isinstance(piece, str):
+                assert order.index(piece) < order.index(claim_id)
+            else:
+                assert not {"gram-posdef", "closed-form", "svd-shrinkage"} & {*str(piece).split()}
+
+
+def test_a_worked_example_shows_an_inverse_before_it_uses_it(derived, claim_id):
+    for example in (section for d in derived(claim_id) for section in d.sections[1:]):
+        facts = [str(fact) for step in example.steps for fact in step.facts]
+        if uses := [fact for fact in facts if "⁻¹" in fact]:
+            assert uses[0].partition(" = ")[0].endswith("⁻¹")
 
 
 def test_every_claim_but_a_pitfall_has_a_worked_example(derived, claim_id):
@@ -151,6 +166,27 @@ def test_degenerate_numbers_give_an_example_or_a_clear_error(X, y, lam):
 def test_bad_input_is_named(claim, numbers, message):
     with pytest.raises(InputError, match=message):
         derive(claim, **numbers)
+
+
+@pytest.mark.parametrize("claim", ["elastic-net-kkt", "nonnegative-kkt"])
+def test_the_examples_minimiser_is_no_worse_than_any_point_of_a_grid(claim):
+    X, y = np.array([[1, 2], [2, 1], [1, 1]]), np.array([-3, 4, 1])
+    best = np.array(derive(claim, X=X, y=y, lam1=2, lam=1).results["β"], float).T
+    axis = np.linspace(0 if claim == "nonnegative-kkt" else -3, 3, 121)
+    points = np.vstack([best, np.stack(np.meshgrid(axis, axis), -1).reshape(-1, 2)])
+    F = ((y - points @ X.T) ** 2).sum(1) + 2 * abs(points).sum(1) + (points**2).sum(1)
+    assert F[0] <= F.min() + 1e-12
+    assert (best.min() < 0) == (claim == "elastic-net-kkt")
+
+
+def test_the_logistic_examples_bound_holds_the_true_minimiser():
+    X, y = np.array([[1], [2], [-1], [0], [1], [-1]]), np.array([1, 1, 1, 0, 0, 0])
+    results = derive("glm-error-bound", X=X, y=y, lam=4).results
+    Z, M, theta = np.array(results["Z"], float), np.array(results["M"], float), np.zeros(2)
+    for _ in range(200):
+        theta -= np.linalg.solve(M, Z.T @ (1 / (1 + np.exp(-Z @ theta)) - y) + [0, 4] * theta)
+    nu, R = (float(results[name]) ** 0.5 for name in ("ν²", "R²"))
+    assert 0 < np.sqrt(theta @ M @ theta) <= nu / (1 - R * nu)
 
 
 def test_irrational_singular_values_are_rounded_and_the_fit_stays_exact():

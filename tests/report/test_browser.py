@@ -1,5 +1,7 @@
 """The pages in headless Chromium, at the width of a small phone."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -45,9 +47,36 @@ def test_the_slider_moves_all_three_panels_to_the_right_values(phone, site):
         shown = phone.locator("td.number").all_inner_texts()
         assert phone.locator("output").inner_text() == str(lam)
         assert [float(text.replace("−", "-")) for text in shown] == pytest.approx(right, abs=6e-4)
+        df, factors = re.findall(r"\d\.\d+", phone.locator("#freedom").inner_text())
+        total = np.sum(d**2 / (d**2 + lam))
+        assert [float(df), float(factors)] == pytest.approx([total + 1, total], abs=6e-3)
         places.append([dot.bounding_box()["x"] for dot in phone.locator("circle").all()])
     assert np.less(*places).tolist() == [True] * len(right)
     assert phone.complaints == []
+
+
+def test_the_keyboard_alone_calms_the_first_pages_coefficients(phone, site):
+    def swing():
+        points = phone.locator("polyline").first.get_attribute("points").split()
+        return np.ptp([float(point.split(",")[1]) for point in points])
+
+    phone.goto((site / "index.html").as_uri())
+    before = swing()
+    for _ in range(7):  # the link to the content, the five pages, and the slider
+        phone.keyboard.press("Tab")
+    for _ in range(9):
+        phone.keyboard.press("ArrowRight")
+    assert phone.locator("output").inner_text() == "5"
+    assert swing() < before / 10
+
+
+def test_with_no_script_the_pages_show_their_numbers_and_a_disabled_slider(browser, site):
+    tab = browser.new_page(java_script_enabled=False)
+    for name in "index", "explore":
+        tab.goto((site / f"{name}.html").as_uri())
+        assert tab.get_by_role("slider").is_disabled()
+        assert all(tab.locator("output, td.number").all_inner_texts())
+    tab.close()
 
 
 def test_the_check_page_fits_and_shows_markup_as_text(phone, hostile_result, markup, tmp_path):

@@ -1,7 +1,7 @@
 import re
 
 from pyverify.report import mathml
-from pyverify.statements.writing.formats import Prose
+from pyverify.statements.writing.prose import Prose
 
 
 def symbols(latex):
@@ -20,5 +20,12 @@ def test_aligned_lines_run_on_and_keep_their_matrices():
     assert mathml.display(latex)[0][1].count("<mtd") == 4
 
 
-def test_words_are_escaped_and_formulas_typeset():
-    assert mathml.prose(Prose("<b> $λ$")) == "&lt;b&gt; <math><mi>λ</mi></math>"
+def test_a_long_side_is_cut_between_its_summands_and_never_in_brackets():
+    (pieces,) = symbols(r"\|y - X b\|^{2} + a (b + c)^{2} - (d + e) f = 0")
+    assert pieces == ["‖y−Xb‖2", "+a(b+c)2", "−(d+e)f", "=0"]
+
+
+def test_words_are_escaped_and_a_formula_keeps_its_punctuation():
+    assert mathml.prose(Prose("<b> ($λ$), so")) == (
+        '&lt;b&gt; <span class="inline">(<span><math><mi>λ</mi></math>),</span></span> so'
+    )

@@ -29,7 +29,7 @@ from pyverify.derivations.lessons.models import (
     tau,
     y,
 )
-from pyverify.derivations.steps import Step, lesson
+from pyverify.derivations.steps import Step, derives
 from pyverify.derivations.terms import Term, added, entries, exp, norm2, scalar
 
 likelihood = exp(-(norm2(y - X * beta) / (2 * sigma**2))).named("L(β)")
@@ -56,8 +56,7 @@ def exponent_step() -> Step:
     )
 
 
-@lesson(
-    "Ridge and the lasso as posterior modes",
+@derives(
     "Let $y$ given $β$ be $N(Xβ, σ²I)$. We show that the posterior density is largest at the "
     "ridge fit under the prior $N(0, τ²I)$, and at a lasso fit under a Laplace prior.",
 )
@@ -74,7 +73,9 @@ def map_estimate() -> Iterator[Step]:
     s, l1_norm = scalar("s", positive=True), scalar("‖β‖₁", nonnegative=True)
     laplace = exp(-(l1_norm / s)).named("π₁(β)")
     yield Step(
-        "Now give each coefficient an independent Laplace prior of scale $s$.", definition(laplace)
+        "Now give each coefficient an independent Laplace prior of scale $s$. Here $‖β‖₁$ "
+        "is the sum of the sizes $|βⱼ|$, and the lasso is the fit that penalises that sum.",
+        definition(laplace),
     )
     lam1 = (2 * sigma**2 / s).named("λ₁")
     F = (norm2(y - X * beta) + lam1 * l1_norm).named("F(β)")
@@ -95,8 +96,7 @@ def _(X: Term, y: Term, sigma: Term, tau: Term) -> Iterator[Step]:
     yield solved(Ridge(X, y, lam))
 
 
-@lesson(
-    "The posterior",
+@derives(
     "Let $y$ given $β$ be $N(Xβ, σ²I)$, and let $β$ be $N(0, τ²I)$. We show that the posterior "
     "is Gaussian, with mean $β̂$ and covariance $σ²A⁻¹$.",
 )
@@ -142,8 +142,7 @@ def _(X: Term, y: Term, sigma: Term, tau: Term) -> Iterator[Step]:
     )
 
 
-@lesson(
-    "The Bayes risk",
+@derives(
     "Let $y = Xβ + ε$, where $β$ is $N(0, τ²I)$ and $ε$ is $N(0, σ²I)$, independently. We show "
     "that, averaged over both, the error of ridge is least at $λ = σ²/τ²$, whatever $X$ is.",
 )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pyverify.derivations.calculus import at, derivative, evaluated, simplified, solution, worked
 from pyverify.derivations.facts import assume, definition, equal, holds
 from pyverify.derivations.lessons.models import Ridge, X, beta, lam, n, p, take, y
-from pyverify.derivations.steps import Step, lesson
+from pyverify.derivations.steps import Step, derives
 from pyverify.derivations.terms import (
     Term,
     applied,
@@ -27,17 +27,17 @@ from pyverify.statements.writing import notation
 def solved(ridge: Ridge) -> Step:
     """The fit in numbers."""
     return Step(
-        "Form the normal equations $Aβ = Xᵀy$ and solve them.",
+        "Form the normal equations $Aβ = Xᵀy$, invert $A$, and multiply.",
         worked(ridge.A),
         evaluated(ridge.X.T * ridge.y),
+        evaluated(ridge.A.inv),
         worked(ridge.beta_hat),
     )
 
 
-@lesson(
-    "The ridge matrix is positive definite",
-    "For any $X$ and any $λ > 0$, we show that $A = XᵀX + λI$ is positive definite, and that a "
-    "larger $λ$ never makes it worse conditioned.",
+@derives(
+    "With several columns, the divisor $Σx² + λ$ of one predictor (see one-predictor) becomes the "
+    "matrix $A = XᵀX + λI$. We show that we can always divide by it.",
 )
 def gram_posdef() -> Iterator[Step]:
     A = Ridge().A
@@ -45,22 +45,25 @@ def gram_posdef() -> Iterator[Step]:
     v = matrix("v", p)
     nonzero = assume(v, "≠", 0)
     yield Step(
-        "Its quadratic form is a sum of two squares, and the second is positive. So $A$ is "
-        "positive definite. In particular $Av ≠ 0$, so $A$ is invertible.",
+        "A symmetric matrix is called positive definite if $vᵀAv > 0$ for every vector $v ≠ 0$. "
+        "Here that number is a sum of two squares, and the second is positive. In particular "
+        "$Av ≠ 0$, so $A$ has an inverse.",
         nonzero,
         holds(v.T * A * v, "=", norm2(X * v) + lam * norm2(v), ">", 0, given=[nonzero]),
     )
     mu = scalar("μ")
     yield Step(
-        "Adding $λI$ keeps every eigenvector and adds $λ$ to its eigenvalue, since one side "
-        "below is $0$ exactly when the other is.",
+        "An eigenvector is a $v ≠ 0$ that a matrix merely multiplies by a number $μ$, its "
+        "eigenvalue. Adding $λI$ keeps every eigenvector and adds $λ$ to its eigenvalue, since "
+        "one side below is $0$ exactly when the other is.",
         equal(A * v - (mu + lam) * v, X.T * X * v - mu * v),
     )
     largest, smallest = scalar("μ₁", nonnegative=True), scalar("μₚ", nonnegative=True)
     kappa = ((largest + lam) / (smallest + lam)).named("κ(λ)")
     yield Step(
-        "The condition number is the ratio of the extreme eigenvalues. Let $μ₁$ and $μₚ$ "
-        "be those of $XᵀX$. Neither is negative, as $vᵀXᵀXv = ‖Xv‖²$.",
+        "The condition number says how much solving with $A$ can magnify a relative error. It "
+        "is the largest eigenvalue over the smallest. Let $μ₁$ and $μₚ$ be those of $XᵀX$. "
+        "Neither is negative, as $vᵀXᵀXv = ‖Xv‖²$.",
         definition(kappa),
     )
     ordered = assume(largest, "≥", smallest)
@@ -88,8 +91,7 @@ def _(X: Term, lam: Term) -> Iterator[Step]:
     yield Step("So it has an inverse.", evaluated(A.inv))
 
 
-@lesson(
-    "The normal equations",
+@derives(
     "For any $λ ≥ 0$, we show that $β$ minimises the ridge objective exactly when $Aβ = Xᵀy$.",
 )
 def normal_equations() -> Iterator[Step]:
@@ -139,8 +141,7 @@ def _(X: Term, y: Term, lam: Term) -> Iterator[Step]:
     )
 
 
-@lesson(
-    "The closed form",
+@derives(
     "For any $X$ and any $λ > 0$, we complete the square to show that $β̂ = A⁻¹Xᵀy$ is the only "
     "minimiser of the ridge objective.",
 )
@@ -200,16 +201,16 @@ def _(X: Term, y: Term, lam: Term) -> Iterator[Step]:
     )
 
 
-@lesson(
-    "The push-through identity",
-    "For any $X$ and any $λ > 0$, we trade the $p × p$ inverse in ridge for an $n × n$ one.",
+@derives(
+    "For any $X$ and any $λ > 0$, we trade the $p × p$ inverse in ridge for an $n × n$ one. "
+    "That is far smaller when there are more columns than rows.",
 )
 def push_through() -> Iterator[Step]:
     ridge, I_n = Ridge(), identity(n.value)
     A, K = ridge.A, (X * X.T).named("K")
     B = (K + lam * I_n).named("B")
     yield Step(
-        "Both $A$ and $B$ are invertible: apply gram-posdef to $X$ and to $Xᵀ$.",
+        "Both $A$ and $B$ are invertible, as $B$ is the ridge matrix of $Xᵀ$ (see gram-posdef).",
         definition(A),
         definition(K),
         definition(B),
@@ -233,7 +234,12 @@ def _(X: Term, y: Term, lam: Term) -> Iterator[Step]:
     yield solved(ridge)
     K = (X * X.T).named("K")
     dual = ((K + lam * identity(shape(X)[0])).inv * y).named("a")
-    yield Step("Now solve the $n × n$ system instead.", worked(K), worked(dual))
+    yield Step(
+        "Now solve the $n × n$ system instead.",
+        worked(K),
+        evaluated((K + lam * identity(shape(X)[0])).inv),
+        worked(dual),
+    )
     yield Step(
         "Both routes give the same coefficients and fitted values.",
         evaluated(X.T * dual, ridge.beta_hat),
@@ -241,8 +247,7 @@ def _(X: Term, y: Term, lam: Term) -> Iterator[Step]:
     )
 
 
-@lesson(
-    "One predictor",
+@derives(
     "With a single column $x ≠ 0$, we show that ridge multiplies the least-squares slope by a "
     "factor between $0$ and $1$.",
 )

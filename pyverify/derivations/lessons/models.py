@@ -108,7 +108,7 @@ class Svd:
         if vector is not None:
             value, row = value * vector, row * vector
         summand = notation.multiply((column[left] * weight).written, row.written)
-        return built(value.value, notation.summation("j", str(self.rank), summand))
+        return value.rewritten(notation.summation("j", str(self.rank), summand))
 
     def fit_step(self) -> Step:
         return Step(

@@ -31,7 +31,7 @@ from pyverify.derivations.lessons.models import (
     p,
 )
 from pyverify.derivations.lessons.risk import mean_squared_error, mse_curve, noise
-from pyverify.derivations.steps import Step, lesson
+from pyverify.derivations.steps import Step, derives
 from pyverify.derivations.terms import (
     Term,
     entries,
@@ -54,8 +54,7 @@ def vector(name: str, *values: int) -> Term:
     return explicit(values).named(name)
 
 
-@lesson(
-    "Pitfall: the power in the Hoerl–Kennard derivative",
+@derives(
     "It is often written that $MSE′(0) = −2σ² Σⱼ 1/dⱼ²$. With $dⱼ$ the singular values, this is "
     "false: the power is $4$.",
 )
@@ -87,8 +86,7 @@ def pitfall_derivative_power() -> Iterator[Step]:
     )
 
 
-@lesson(
-    "Pitfall: the wrong norm",
+@derives(
     "In Lean's Mathlib, the norm of a plain tuple of reals is its largest entry in size. It is "
     "false that $β̂$ minimises the objective written with that norm.",
 )
@@ -129,8 +127,7 @@ def pitfall_sup_norm() -> Iterator[Step]:
     )
 
 
-@lesson(
-    "Pitfall: each coefficient shrinks steadily",
+@derives(
     "It is often said that each ridge coefficient shrinks steadily, keeps its sign and is never "
     "exactly $0$. All three are false.",
 )
@@ -159,8 +156,7 @@ def pitfall_coefficient_path() -> Iterator[Step]:
     )
 
 
-@lesson(
-    "Pitfall: the eigenvalues of the hat matrix",
+@derives(
     "It is often said that the eigenvalues of $H$ lie strictly between $0$ and $1$. This is "
     "false whenever $X$ has more rows than its rank.",
 )
@@ -186,8 +182,7 @@ def pitfall_hat_spectrum() -> Iterator[Step]:
     )
 
 
-@lesson(
-    "Pitfall: the degrees of freedom start from $p$",
+@derives(
     "It is often said that the degrees of freedom fall from $p$ to $0$. They start from the rank "
     "of $X$, which may be less.",
 )
@@ -210,8 +205,7 @@ def pitfall_df_start() -> Iterator[Step]:
     )
 
 
-@lesson(
-    "Pitfall: one formula for the best penalty",
+@derives(
     "It is often said that for a fixed $β$ the best $λ$ is $pσ²/‖β‖²$ at any design, by analogy "
     "with $σ²/τ²$. This is false: the direction of $β$ matters too.",
 )
@@ -256,8 +250,7 @@ def pitfall_prior_optimum() -> Iterator[Step]:
     )
 
 
-@lesson(
-    "Pitfall: some penalty is always best",
+@derives(
     "It is often said that at an orthonormal design some $λ > 0$ minimises the mean squared "
     "error. This is false when $β = 0$.",
 )
@@ -289,8 +282,7 @@ def pitfall_zero_signal() -> Iterator[Step]:
     )
 
 
-@lesson(
-    "Pitfall: forgetting the intercept's degree of freedom",
+@derives(
     "It is often assumed that with a fitted intercept the degrees of freedom are still "
     "$Σⱼ dⱼ²/(dⱼ² + λ)$. This is false: the intercept adds $1$.",
 )
@@ -339,8 +331,7 @@ def pitfall_intercept_df() -> Iterator[Step]:
     )
 
 
-@lesson(
-    "Pitfall: units do not matter",
+@derives(
     "Least-squares predictions do not depend on the units of a column, and it is often assumed "
     "that the same holds for ridge. It does not.",
 )
@@ -371,8 +362,7 @@ def pitfall_scale_invariance() -> Iterator[Step]:
     )
 
 
-@lesson(
-    "Pitfall: the hat matrix is a projection",
+@derives(
     "The hat matrix of least squares is a projection, and that of ridge is often called one too. "
     "It is not.",
 )

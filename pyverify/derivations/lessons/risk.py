@@ -34,7 +34,7 @@ from pyverify.derivations.lessons.models import (
     sigma,
     take,
 )
-from pyverify.derivations.steps import Step, lesson
+from pyverify.derivations.steps import Step, derives
 from pyverify.derivations.terms import (
     Term,
     added,
@@ -57,6 +57,38 @@ def mean_squared_error(svd: Svd) -> Term:
     return expectation(norm2(estimate - svd.beta), noise).named("MSE(λ)")
 
 
+def error_along_a_direction(svd: Svd) -> Iterator[Step]:
+    """Works out the mean squared error of ridge along vⱼ."""
+    u, v, y = svd.u, svd.v, (svd.X * svd.beta + eps).named("y")
+    yield Step(
+        "Take a thin SVD $X = UDVᵀ$ (see svd-shrinkage). The vector $vⱼ$ is an eigenvector of "
+        "$A$, and $Xvⱼ = dⱼuⱼ$. So multiplying $β̂ = A⁻¹Xᵀy$ by $vⱼᵀ$ leaves only numbers.",
+        equal(v.T * svd.A_inv, v.T / (d**2 + lam)),
+        equal(v.T * svd.X.T, d * u.T),
+        equal(v.T * svd.estimate(y), d / (d**2 + lam) * (u.T * y)),
+    )
+    error = v.T * (svd.estimate(y) - svd.beta)
+    yield Step(
+        "Put in $y = Xβ + ε$, and subtract the true coordinate $αⱼ = vⱼᵀβ$. The error is a fixed "
+        "bias plus a multiple of the noise $uⱼᵀε$.",
+        equal(u.T * y, d * alpha + u.T * eps),
+        equal(
+            error,
+            d * (d * alpha + u.T * eps) / (d**2 + lam) - alpha,
+            -(lam * alpha / (d**2 + lam)) + d / (d**2 + lam) * (u.T * eps),
+        ),
+    )
+    yield Step(
+        "That noise has mean $0$, and variance $σ²$ because $uⱼ$ has length $1$. So when we "
+        "square the error and take its mean, the cross term vanishes.",
+        equal(expectation((u.T * eps) ** 2, noise), noise[eps]),
+        equal(
+            expectation(error**2, noise),
+            lam**2 * alpha**2 / (d**2 + lam) ** 2 + noise[eps] * d**2 / (d**2 + lam) ** 2,
+        ),
+    )
+
+
 @cache
 def _summand() -> sp.Expr:
     return simplified(mean_squared_error(Svd(full_rank=True))).value.function
@@ -77,8 +109,7 @@ def mse_curve(ds: Term, alphas: Term, noise_level: Term) -> Term:
     return added(mse_terms(ds, alphas, noise_level)).named("MSE(λ)")
 
 
-@lesson(
-    "Bias and variance",
+@derives(
     "Let $y = Xβ + ε$, where $ε$ has mean $0$ and covariance $σ²I$. We find the mean and "
     "covariance of $β̂$, and see that a larger $λ$ trades variance for bias.",
 )
@@ -110,13 +141,14 @@ def bias_variance() -> Iterator[Step]:
         equal(mse, mse.body, norm2(mean - beta) + trace(covariance)),
     )
     svd = Svd()
+    yield from error_along_a_direction(svd)
     estimate = svd.estimate(svd.X * svd.beta + eps)
     centre = expectation(estimate, noise)
     bias = norm2(centre - svd.beta).named("bias²")
     variance = expectation(norm2(estimate - centre), noise).named("Var")
     yield Step(
-        "Take a thin SVD $X = UDVᵀ$ and write $β = Vα + β⊥$, where $Xβ⊥ = 0$. Along $vⱼ$ the "
-        "matrix $A$ multiplies by $dⱼ² + λ$, so both parts become sums.",
+        "The $r$ directions are orthonormal, so their squared errors add. If $β$ has a part $β⊥$ "
+        "that is orthogonal to them all, the data cannot see it, and all of it is bias.",
         equal(bias, bias.body, norm2(svd.beta_perp) + simplified(bias - norm2(svd.beta_perp))),
         evaluated(variance, variance.body),
     )
@@ -154,21 +186,16 @@ def _(d: Term, alpha: Term, sigma: Term, lam: Term) -> Iterator[Step]:
     )
 
 
-@lesson(
-    "The Hoerl–Kennard derivative",
+@derives(
     "Let $y = Xβ + ε$, where $X$ has full column rank and $ε$ has mean $0$ and covariance $σ²I$. "
     "We show that the mean squared error of ridge falls as $λ$ leaves $0$, whatever $β$ is.",
 )
 def hoerl_kennard_derivative() -> Iterator[Step]:
     svd = Svd(full_rank=True)
     error = svd.estimate(svd.X * svd.beta + eps) - svd.beta
-    yield Step(
-        "Take the SVD $X = UDVᵀ$ and put $α = Vᵀβ$. Along $vⱼ$, the error of ridge is a bias "
-        "plus a multiple of the noise $uⱼᵀε$, which has mean $0$ and variance $σ²$.",
-        equal(svd.v.T * error, -(lam * alpha / (d**2 + lam)) + d / (d**2 + lam) * (svd.u.T * eps)),
-    )
+    yield from error_along_a_direction(svd)
     mse = expectation(norm2(error), noise).named("MSE(λ)")
-    yield Step("Square, take the mean, and add over the $p$ orthogonal directions.", worked(mse))
+    yield Step("Add over the $p$ orthonormal directions (see bias-variance).", worked(mse))
     one_term = summand(simplified(mse))
     top, bottom = (term(part) for part in one_term.value.as_numer_denom())
     top_slope, bottom_slope = (simplified(derivative(part, lam)) for part in (top, bottom))
@@ -204,8 +231,7 @@ def _(d: Term, alpha: Term, sigma: Term, lam: Term) -> Iterator[Step]:
     )
 
 
-@lesson(
-    "The Hoerl–Kennard theorem",
+@derives(
     "Let $y = Xβ + ε$, where $X$ has full column rank and $ε$ has mean $0$ and covariance $σ²I$. "
     "We show that every $λ > 0$ with $λ max αⱼ² ≤ 2σ²$ beats least squares.",
 )
@@ -267,8 +293,7 @@ def _(d: Term, alpha: Term, sigma: Term, lam: Term) -> Iterator[Step]:
     )
 
 
-@lesson(
-    "The best penalty at an orthonormal design",
+@derives(
     "Let $y = Xβ + ε$, where $XᵀX = I$, $β ≠ 0$, and $ε$ has mean $0$ and covariance $σ²I$. "
     "We find the one $λ$ that minimises the mean squared error.",
 )

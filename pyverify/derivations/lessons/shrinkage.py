@@ -17,7 +17,7 @@ from pyverify.derivations.calculus import (
 from pyverify.derivations.facts import assume, definition, equal, holds
 from pyverify.derivations.lessons.estimator import solved
 from pyverify.derivations.lessons.models import Ridge, Svd, X, d, lam, p, take, z
-from pyverify.derivations.steps import Step, lesson
+from pyverify.derivations.steps import Step, derives
 from pyverify.derivations.terms import (
     Term,
     added,
@@ -96,8 +96,7 @@ def factors_step(ds: Term, lam: Term) -> Step:
     )
 
 
-@lesson(
-    "Shrinkage along the singular vectors",
+@derives(
     "We write ridge in a thin SVD of $X$, and see that it shrinks most where the data vary "
     "least. If $X = 0$, all the sums are empty.",
 )
@@ -164,8 +163,7 @@ def _(X: Term, y: Term, lam: Term) -> Iterator[Step]:
         yield irrational_step(X, lam)
 
 
-@lesson(
-    "The hat matrix",
+@derives(
     "The fitted values are $Hy$. For $λ > 0$, we show that $H$ is symmetric with eigenvalues in "
     "$[0, 1)$, and is a projection only when $X = 0$.",
 )
@@ -216,7 +214,13 @@ def _(X: Term, lam: Term) -> Iterator[Step]:
     yield take(X, lam)
     ridge = Ridge(X, zeros(shape(X)[0]), lam)
     H = ridge.H
-    yield Step("The hat matrix is symmetric.", worked(ridge.A), worked(H), equal(H.T, H))
+    yield Step(
+        "The hat matrix is symmetric.",
+        worked(ridge.A),
+        evaluated(ridge.A.inv),
+        worked(H),
+        equal(H.T, H),
+    )
     yield Step(
         "The trace of $H − H²$ is the sum of $fⱼ(1 − fⱼ)$, which is $0$ only for a projection.",
         evaluated(trace(H)),
@@ -224,10 +228,10 @@ def _(X: Term, lam: Term) -> Iterator[Step]:
     )
 
 
-@lesson(
-    "Effective degrees of freedom",
-    "The degrees of freedom of ridge are the trace of $H = XA⁻¹Xᵀ$. For $X ≠ 0$, we show that "
-    "they fall strictly from the rank of $X$ to $0$. For $X = 0$ they are always $0$.",
+@derives(
+    "For least squares, the trace of the hat matrix counts the independent coefficients. For "
+    "ridge we call it the degrees of freedom. For $X ≠ 0$, we show that they fall strictly from "
+    "the rank of $X$ to $0$. For $X = 0$ they are always $0$.",
 )
 def degrees_of_freedom() -> Iterator[Step]:
     svd = Svd()
@@ -261,6 +265,7 @@ def _(X: Term, lam: Term) -> Iterator[Step]:
     yield Step(
         "Add up the diagonal of the hat matrix.",
         worked(ridge.A),
+        evaluated(ridge.A.inv),
         worked(ridge.H),
         evaluated(trace(ridge.H)),
     )
@@ -273,8 +278,7 @@ def _(d: Term, lam: Term) -> Iterator[Step]:
     yield Step("Add them up.", worked(added(factors(d, lam)).named(f"df({lam.body})")))
 
 
-@lesson(
-    "The ridge path",
+@derives(
     "We follow $β̂$ as $λ$ grows. It moves smoothly, its length never rises, the training error "
     "never falls, and it ends at $0$.",
 )
@@ -310,9 +314,15 @@ def monotone_path() -> Iterator[Step]:
 def _(X: Term, y: Term, lam: Term) -> Iterator[Step]:
     yield take(X, y, lam)
     ridge, larger = Ridge(X, y, lam), simplified(lam + 1)
-    before = ridge.beta_hat.named(f"β̂({lam.body})")
-    after = Ridge(X, y, larger).beta_hat.named(f"β̂({larger})")
-    yield Step("Fit at this $λ$ and at $λ + 1$.", evaluated(before), evaluated(after))
+    before, stronger = ridge.beta_hat.named(f"β̂({lam.body})"), Ridge(X, y, larger)
+    after = stronger.beta_hat.named(f"β̂({larger})")
+    yield Step(
+        "Fit at this $λ$ and at $λ + 1$.",
+        evaluated(ridge.A.body.inv),
+        evaluated(before),
+        evaluated(stronger.A.body.inv),
+        evaluated(after),
+    )
     yield Step(
         "The length has not risen.",
         evaluated(norm2(before)),
@@ -325,8 +335,7 @@ def _(X: Term, y: Term, lam: Term) -> Iterator[Step]:
     )
 
 
-@lesson(
-    "Ridge never drops a principal direction",
+@derives(
     "We show that wherever $y$ has a component along $uⱼ$, ridge keeps a component of the same "
     "sign along $vⱼ$, however large $λ$ is.",
 )

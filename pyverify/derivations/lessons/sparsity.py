@@ -12,7 +12,7 @@ from pyverify.derivations.calculus import (
 )
 from pyverify.derivations.facts import assume, definition, equal, holds
 from pyverify.derivations.lessons.models import lam, n, p, take
-from pyverify.derivations.steps import Step, lesson
+from pyverify.derivations.steps import Step, derives
 from pyverify.derivations.terms import (
     Term,
     applied,
@@ -43,8 +43,7 @@ def thresholded(z: Term, lam1: Term) -> Term:
     return explicit([sp.sign(e.value) * max(abs(e.value) - lam1.value / 2, 0) for e in entries(z)])
 
 
-@lesson(
-    "Soft thresholding",
+@derives(
     "Let $XᵀX = I$. We minimise $F(β) = ‖y − Xβ‖² + λ₁‖β‖₁ + λ₂‖β‖²$, where $λ₁, λ₂ ≥ 0$, and "
     "see why the lasso gives exact zeros.",
 )
@@ -139,8 +138,7 @@ def bridge(b: Term, z: Term, q: Term, lam: Term = lam) -> Term:
     return applied("f", b, (z - b) ** 2 + lam * b**q)
 
 
-@lesson(
-    "Which powers give exact zeros",
+@derives(
     "We minimise $(z − b)² + λ|b|^q$ over $b$, where $λ > 0$. For $q > 1$ the answer is $0$ only "
     "when $z = 0$. For $0 < q ≤ 1$ it is $0$ for all small $z$.",
 )

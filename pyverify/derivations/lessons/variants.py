@@ -28,7 +28,7 @@ from pyverify.derivations.lessons.models import (
     y,
     z,
 )
-from pyverify.derivations.steps import Step, lesson
+from pyverify.derivations.steps import Step, derives
 from pyverify.derivations.terms import (
     Term,
     matrix,
@@ -41,8 +41,7 @@ from pyverify.derivations.terms import (
 )
 
 
-@lesson(
-    "An unpenalised intercept",
+@derives(
     "We show that fitting an intercept $b$ with no penalty is the same as running ridge on "
     "centred data.",
 )
@@ -85,12 +84,12 @@ def intercept() -> Iterator[Step]:
         equal(moved.y, data.y),
         equal(moved.y_bar - moved.x_bar.T * beta_hat, b_hat + t - c.T * beta_hat),
     )
-    x, size = matrix("x", p), norm2(Svd().beta_hat)
+    x = matrix("x", p)
     yield Step(
-        "As $λ$ grows the slopes vanish (see monotone-path), so the prediction at any $x$ tends "
-        "to $ȳ$.",
+        "The fit costs no more than $β = 0$ does, so $λ‖β̂‖² ≤ ‖ỹ‖²$. As $λ$ grows the slopes "
+        "therefore vanish, and the prediction at any $x$ tends to $ȳ$.",
+        evaluated(limit(norm2(data.y) / lam, lam, INFINITY)),
         equal(b_hat + x.T * beta_hat, data.y_bar + (x - data.x_bar).T * beta_hat),
-        evaluated(limit(size, lam, INFINITY)),
     )
 
 
@@ -103,7 +102,9 @@ def _(X: Term, y: Term, lam: Term) -> Iterator[Step]:
     b_hat = (data.y_bar - data.x_bar.T * ridge.beta_hat).named("b̂")
     yield Step(
         "Run ridge on the centred data, then recover the intercept.",
-        *map(worked, (ridge.A, ridge.beta_hat, b_hat)),
+        worked(ridge.A),
+        evaluated(ridge.A.inv),
+        *map(worked, (ridge.beta_hat, b_hat)),
     )
     residual = (y - b_hat * one - X * ridge.beta_hat).named("r")
     yield Step(
@@ -114,8 +115,7 @@ def _(X: Term, y: Term, lam: Term) -> Iterator[Step]:
     )
 
 
-@lesson(
-    "Shrinking toward a target",
+@derives(
     "We show that the penalty $λ‖β − β₀‖²$ gives $β₀$ plus an ordinary ridge fit of what $β₀$ "
     "leaves unexplained.",
 )
@@ -155,15 +155,20 @@ def _(X: Term, y: Term, beta0: Term, lam: Term) -> Iterator[Step]:
     rest = (y - X * beta0).named("r")
     ridge = Ridge(X, rest, lam)
     h = ridge.beta_hat.body.named("h")
-    yield Step("Fit ridge to the target's residual.", worked(rest), worked(ridge.A), worked(h))
+    yield Step(
+        "Fit ridge to the target's residual.",
+        worked(rest),
+        worked(ridge.A),
+        evaluated(ridge.A.inv),
+        worked(h),
+    )
     yield Step(
         "Add the target back. The blended formula agrees.",
         evaluated((beta0 + h).named("β̂"), beta0 + h, ridge.A.inv * (X.T * y + lam * beta0)),
     )
 
 
-@lesson(
-    "Ridge as least squares on augmented data",
+@derives(
     "We show that ridge is least squares with $p$ made-up rows, each of which says that one "
     "coefficient is $0$.",
 )
@@ -202,12 +207,12 @@ def _(X: Term, y: Term, lam: Term) -> Iterator[Step]:
         "Least squares on them gives the ridge fit.",
         evaluated(tall.T * tall),
         evaluated(tall.T * padded),
+        evaluated((tall.T * tall).inv),
         evaluated((tall.T * tall).inv * tall.T * padded, ridge.beta_hat),
     )
 
 
-@lesson(
-    "The constrained form",
+@derives(
     "We show that $β̂$ is the best fit in the ball of its own radius, and that each radius below "
     "that of least squares belongs to exactly one $λ$.",
 )

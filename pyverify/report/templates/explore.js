@@ -13,6 +13,7 @@ function show() {
   }
 }
 
+slider.disabled = false;
 slider.addEventListener("input", show);
 window.addEventListener("pageshow", show); // a browser may restore the slider's position
 show();

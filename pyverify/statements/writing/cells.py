@@ -2,25 +2,27 @@
 
 import json
 from collections.abc import Iterable
-
-from pyverify.statements.writing.notation import Notation
+from typing import Protocol
 
 Cell = dict[str, object]
+
+
+class Displayable(Protocol):
+    def _repr_markdown_(self) -> str: ...
 
 
 def markdown_cell(source: str) -> Cell:
     return {"cell_type": "markdown", "metadata": {}, "source": source}
 
 
-def code_cell(source: str, displayed: Iterable[Notation] = ()) -> Cell:
-    outputs = [
-        {
-            "output_type": "display_data",
-            "metadata": {},
-            "data": {"text/plain": formula.text, "text/latex": formula._repr_latex_()},
-        }
-        for formula in displayed
-    ]
+def code_cell(source: str, result: Displayable | None = None) -> Cell:
+    """A cell, with the value of its last line already shown."""
+    outputs = []
+    if result is not None:
+        data = {"text/plain": repr(result), "text/markdown": result._repr_markdown_()}
+        outputs.append(
+            {"output_type": "execute_result", "execution_count": None, "metadata": {}, "data": data}
+        )
     return {
         "cell_type": "code", "metadata": {}, "source": source,
         "execution_count": None, "outputs": outputs,

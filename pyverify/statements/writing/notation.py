@@ -17,10 +17,12 @@ _COMMANDS = {
     "σ": "sigma", "τ": "tau", "φ": "phi", "ψ": "psi", "Φ": "Phi", "Σ": "sum", "Π": "prod",
     "∇": "nabla", "∞": "infty", "≤": "le", "≥": "ge", "≠": "ne", "≈": "approx", "≺": "prec",
     "⪯": "preceq", "≻": "succ", "⪰": "succeq", "→": "to", "×": "times", "·": "cdot", "…": "dots",
+    "δ": "delta", "Δ": "Delta", "η": "eta", "θ": "theta", "Λ": "Lambda", "ν": "nu", "ρ": "rho",
+    "ℓ": "ell",
 }  # fmt: skip
 _SYMBOLS = str.maketrans(
     {symbol: f"\\{command} " for symbol, command in _COMMANDS.items()}
-    | {"−": "-", "′": "'", "‖": r"\|", "𝟏": r"\mathbf{1}"}
+    | {"−": "-", "′": "'", "″": "''", "‖": r"\|", "𝟏": r"\mathbf{1}"}
 )
 _WORDS = re.compile(r"MSE|GCV|LOO|RSS|Cov|Var|bias|det|df|tr|rank|sign|max|min|diag|exp|log")
 

@@ -1,0 +1,5 @@
+"""The claims as a course: topics, handouts and exercises."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,138 @@
+import ast
+import json
+import runpy
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+
+from pyverify import course
+from pyverify.errors import InputError
+
+
+def code_cells(notebook):
+    return [cell for cell in notebook["cells"] if cell["cell_type"] == "code"]
+
+
+def stored(cells):
+    return [out["data"]["text/plain"] for cell in cells for out in cell["outputs"]]
+
+
+def run(cells):
+    """Each lesson's first cell is a program, and the others are one call."""
+    namespace = {}
+    exec(cells[0]["source"], namespace)
+    return [repr(eval(cell["source"], namespace)) for cell in cells[1:]]
+
+
+def test_every_checked_formula_is_a_cell_that_is_decided_true(derived, claim_id):
+    derivation = derived(claim_id)[0]
+    notebook = json.loads(derivation.ipynb())
+    nbformat.validate(notebook)
+    _, *cells = code_cells(notebook)
+    assert {output.partition(":")[0] for output in stored(cells)} == {"true"}
+    numbers = [ast.parse(cell["source"]).body[0].value.args[0].value for cell in cells]
+    for number, step in enumerate(derivation.steps, 1):
+        checked = [f for f in step.facts if f.kind == "checked" and f.signs[0] != "≈"]
+        assert numbers.count(number) >= len(checked)
+
+
+def test_a_cell_spells_out_what_sympy_computed(derived):
+    source = derived("hoerl-kennard-derivative")[0].ipynb()
+    assert "MSE_prime(0) == -2 * sigma ** 2 * sum(1 / d_j ** 4, p) < 0" in source
+
+
+@pytest.mark.parametrize(
+    ("claim", "step", "statement", "given", "verdict"),
+    [
+        ("hoerl-kennard-derivative", 7, "MSE_prime(0)==-2*sigma**2*sum(1/d_j**2,p)", [], "false"),
+        ("hoerl-kennard-derivative", 7, "MSE_prime(0) == -sum(2*sigma**2 / d_j**4, p)", [], "true"),
+        ("hoerl-kennard-derivative", 3, "E((u_j @ eps)**2) == 2 * sigma**2", [], "false"),
+        ("gram-posdef", 2, "v @ A @ v > 0", ["v != 0"], "true"),
+        ("gram-posdef", 2, "v @ A @ v > 0", [], "false"),
+        ("gram-posdef", 2, "A > X.T @ X", [], "true"),
+        ("gram-posdef", 2, "A < X.T @ X", [], "false"),
+        ("push-through", 3, "inv(A) @ X.T == 2 * X.T @ inv(B)", [], "false"),
+        ("logistic-ridge", 1, "loss_prime(eta) == y - m", [], "false"),
+        ("logistic-ridge", 1, "exp(eta) >= 1 + eta", [], "open"),
+        ("one-predictor", 6, "beta_hat(5) == 0.9", [], "true"),
+        ("one-predictor", 6, "beta_hat(5) == 1", [], "false"),
+        ("hoerl-kennard", 3, "MSE(0) > MSE(lam)", [], "false"),
+    ],
+)  # fmt: skip
+def test_a_changed_formula_is_decided_again(derived, claim, step, statement, given, verdict):
+    ruling = derived(claim)[0].decide(step, statement, given)
+    assert ruling.verdict == verdict
+    assert bool(ruling.counterexample) == (verdict == "false")
+
+
+@pytest.mark.parametrize(
+    ("step", "statement", "message"),
+    [
+        (2, "A", "needs one of"),
+        (2, "A == ", "cannot read"),
+        (2, "Q == A", "Q means nothing in this step, which has .*A"),
+        (2, "print(1) == 0", "means nothing"),
+        (2, "A == v", "different shapes"),
+        (2, "X.T @ X + lam == A", "cannot be added"),
+        (2, "A * A == A", "write @"),
+        (2, "X @ X == X", "do not fit"),
+        (2, "lam ** 9 ** 9 == 0", "exponent"),
+        (99, "A == A", "numbered from 1"),
+    ],
+)
+def test_a_statement_that_cannot_be_read_is_an_error(derived, step, statement, message):
+    with pytest.raises(InputError, match=message):
+        derived("gram-posdef")[0].decide(step, statement)
+
+
+def test_a_hypothesis_that_cannot_hold_is_refused(derived):
+    with pytest.raises(InputError, match="cannot hold"):
+        derived("gram-posdef")[0].decide(2, "lam == 2", "v @ v < 0")
+
+
+OWN_LESSON = """
+import fractions
+from pyverify.derivations import terms as t
+from pyverify.derivations.facts import equal as same
+from pyverify.derivations.lessons.models import Ridge, lam
+from pyverify.derivations.steps import Step, lesson
+
+TWO = int(fractions.Fraction(2))
+
+def doubled(term):
+    return TWO * term
+
+def shared():
+    yield Step("Again.", same(lam, lam))
+
+@lesson("Mine", "It uses names of its own.")
+def mine():
+    H = Ridge().H
+    reason = 'Single quotes.'
+    yield Step(reason, same(doubled(t.trace(H)), t.trace(H + H)), cites='nothing')
+    yield from shared()
+
+NOTEBOOK = mine().ipynb()
+"""
+
+
+@pytest.mark.parametrize("script", ["the example", "one with its own names"])
+def test_the_notebook_of_a_users_script_runs_elsewhere(root, tmp_path, script):
+    example = (root / "examples" / "own_derivation.py").read_text(encoding="utf-8")
+    source = (
+        example + "NOTEBOOK = residual_angle().ipynb()" if script == "the example" else OWN_LESSON
+    )
+    (tmp_path / "script.py").write_text(source, encoding="utf-8")
+    names = runpy.run_path(str(tmp_path / "script.py"), run_name="__main__")
+    cells = code_cells(json.loads(names["NOTEBOOK"]))
+    assert run(cells) == stored(cells) != []
+    assert all(output.startswith("true") for output in stored(cells))
+
+
+def test_a_handouts_notebook_runs_in_a_jupyter_kernel():
+    handout = course.handout("closed-form", "push-through", X="1,0;1,1", y="1,1/2")
+    notebook = nbformat.reads(handout.ipynb(), as_version=4)
+    before = stored(code_cells(notebook))
+    NotebookClient(notebook, timeout=300, startup_timeout=300).execute()
+    assert stored(code_cells(notebook)) == before != []
