@@ -1,0 +1,91 @@
+"""Confirms docs/findings.md's entries on the further models without pyverify, against mpmath.
+
+It needs glum, celer and mlpack for their entries, and leaves those out if they are missing.
+"""
+
+import contextlib
+import warnings
+
+import harness
+import mpmath
+import numpy as np
+from confirm_findings import ridge, row
+from scipy import sparse
+from sklearn import linear_model as sk
+
+mpmath.mp.dps = 60
+X = np.array([[3.0, 1], [-2, -4], [-3, 3], [0, 1], [4, -1], [1, 2]])
+LABELS, COUNTS = np.array([1, 0, 0, 1, 1, 0]), np.array([3, 0, 1, 9, 4, 2])
+Y = np.array([-2.0, -4, 4, 2, 7, 1])
+
+
+def glm(X, y, lam, counts=False, w=1):
+    """The slopes, then the intercept, by Newton's method with short steps, in 60 digits."""
+    Z = np.frompyfunc(mpmath.mpf, 1, 1)(np.column_stack([X, np.ones(len(X))]))
+    theta, penalty = 0 * Z[0], np.array([lam] * X.shape[1] + [0], object)
+    while True:
+        odds = np.frompyfunc(mpmath.exp, 1, 1)(Z @ theta)
+        mean, variance = (odds, odds) if counts else (odds / (1 + odds), odds / (1 + odds) ** 2)
+        hessian = mpmath.matrix(((Z.T * (w * variance)) @ Z + np.diag(penalty)).tolist())
+        step = np.array(list(mpmath.lu_solve(hessian, list(Z.T @ (w * (mean - y)) + penalty * theta))))
+        move = np.abs(Z @ step).max()
+        theta = theta - step / max(move, 1)
+        if move < 1e-25:
+            return theta
+
+
+def lasso(X, y, alpha, signs, intercept=True):
+    """With these signs, which it checks, a fit meets the lasso's optimality conditions."""
+    shift = len(y) * alpha * np.array([*signs, *[0] * intercept])
+    best = ridge(X, y, 0, intercept=intercept, shift=shift)[: len(signs)]
+    assert list(np.sign(np.array(best, float))) == signs
+    return best
+
+
+def scikit_learn():
+    for name, model, data, lam in (
+        ("lbfgs, scales", sk.LogisticRegression(), X * [1e9, 1], 1),
+        ("lbfgs, units", sk.LogisticRegression(C=1e-14), X * 1e7, 1e14),
+        ("saga, scales", sk.LogisticRegression(solver="saga", max_iter=10**4, random_state=0), X * [1e4, 1], 1),
+    ):
+        yield f"LogisticRegression, {name}", model.fit(data, LABELS).coef_[0], glm(data, LABELS, lam)[:-1]
+    data, y, w = np.array([[0.0], [-4], [-2]]), np.array([0, 1, 0]), np.array([1, 0.5, 0])
+    saga = sk.LogisticRegression(solver="saga", random_state=0)
+    yield "LogisticRegression, saga, weights", saga.fit(data, y, w).coef_[0], glm(data, y, 1, w=w)[:-1]
+    data, y = np.array([[7.0], [0], [-4]]), np.array([1, 0, 0])
+    yield "LogisticRegression, saga, intercept", saga.set_params(C=1 / 3).fit(data, y).intercept_, glm(data, y, 3)[-1:]
+    data, y = np.array([[-300.0, -600], [-200, -200], [-500, -900]]), np.array([2, 5, 7])
+    yield "PoissonRegressor", sk.PoissonRegressor(alpha=40).fit(data, y).coef_, glm(data, y, 120, True)[:-1]
+    held_out = [ridge(X, 2 * LABELS - 1, 1, np.arange(6) != i) for i in range(6)]
+    right = [(fit.dot([*x, 1]) > 0) == bool(y) for fit, x, y in zip(held_out, X, LABELS, strict=True)]
+    model = sk.RidgeClassifierCV([1], scoring="accuracy").fit(X, LABELS)
+    yield "RidgeClassifierCV, accuracy", model.best_score_, [np.mean(right)]
+    data = np.array([[6.4, 0, 9], [0, 6.4, -3.5], [-4.1, -4.2, 0], [-4.8, -1.5, -4], [-1.5, -4.8, 4.9]])
+    y = np.array([0.1, 0.1, -5, 2, 2])
+    best = ridge(data[:, 1:], y, 1)
+    assert data[:, 0] @ (y - np.c_[data[:, 1:], np.ones(5)] @ np.array(best, float)[:, 0]) < 0 < min(best[:2])
+    yield "Ridge, positive", sk.Ridge(positive=True).fit(data, y).coef_[1:], best[:2]
+    data, y = np.array([[1.0, 1], [6, -2], [1, -4]]), np.array([0.0, -4, -3])
+    yield "LassoLars", sk.LassoLars(0.1).fit(data, y).coef_, lasso(data, y, 0.1, [-1, 1])
+    overwritten = np.asfortranarray(X)
+    sk.LassoCV(cv=2, fit_intercept=False).fit(overwritten, Y, np.arange(1.0, 7))
+    yield "LassoCV, X after the fit", overwritten.ravel()[:6], X.ravel()[:6]
+    top = np.abs((X - X.mean(axis=0)).T @ Y).max() / 6 * 1e-18
+    yield "LassoCV, top of the grid", sk.LassoCV(cv=2).fit(X, Y * 1e-18).alphas_[0], [top]
+    halves = sparse.csc_array(([3, 3, -2.5, -2.5], np.int32([0, 0, 1, 1]), np.int32([0, 4])), (3, 1))
+    y = np.array([1.0, -2, -4])
+    yield "Lasso, repeated entries", sk.Lasso(0.1).fit(halves, y).coef_, lasso(halves.toarray(), y, 0.1, [1])
+
+
+LIBRARIES = [scikit_learn]
+
+if __name__ == "__main__":
+    print(harness.machine(), end="\n\n")
+    rows = []
+    for library in LIBRARIES:
+        with contextlib.suppress(ImportError), warnings.catch_warnings(record=True) as warned:
+            warnings.simplefilter("always")
+            for entry in library():
+                rows.append((*row(*entry), ", ".join({w.category.__name__ for w in warned})))
+                warned.clear()
+    harness.print_table(["entry", "largest relative error", "warnings"], rows)
