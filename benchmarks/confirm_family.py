@@ -27,7 +27,9 @@ def glm(X, y, lam, counts=False, w=1):
         odds = np.frompyfunc(mpmath.exp, 1, 1)(Z @ theta)
         mean, variance = (odds, odds) if counts else (odds / (1 + odds), odds / (1 + odds) ** 2)
         hessian = mpmath.matrix(((Z.T * (w * variance)) @ Z + np.diag(penalty)).tolist())
-        step = np.array(list(mpmath.lu_solve(hessian, list(Z.T @ (w * (mean - y)) + penalty * theta))))
+        step = np.array(
+            list(mpmath.lu_solve(hessian, list(Z.T @ (w * (mean - y)) + penalty * theta)))
+        )
         move = np.abs(Z @ step).max()
         theta = theta - step / max(move, 1)
         if move < 1e-25:
@@ -46,24 +48,53 @@ def scikit_learn():
     for name, model, data, lam in (
         ("lbfgs, scales", sk.LogisticRegression(), X * [1e9, 1], 1),
         ("lbfgs, units", sk.LogisticRegression(C=1e-14), X * 1e7, 1e14),
-        ("saga, scales", sk.LogisticRegression(solver="saga", max_iter=10**4, random_state=0), X * [1e4, 1], 1),
+        (
+            "saga, scales",
+            sk.LogisticRegression(solver="saga", max_iter=10**4, random_state=0),
+            X * [1e4, 1],
+            1,
+        ),
     ):
-        yield f"LogisticRegression, {name}", model.fit(data, LABELS).coef_[0], glm(data, LABELS, lam)[:-1]
+        yield (
+            f"LogisticRegression, {name}",
+            model.fit(data, LABELS).coef_[0],
+            glm(data, LABELS, lam)[:-1],
+        )
     data, y, w = np.array([[0.0], [-4], [-2]]), np.array([0, 1, 0]), np.array([1, 0.5, 0])
     saga = sk.LogisticRegression(solver="saga", random_state=0)
-    yield "LogisticRegression, saga, weights", saga.fit(data, y, w).coef_[0], glm(data, y, 1, w=w)[:-1]
+    yield (
+        "LogisticRegression, saga, weights",
+        saga.fit(data, y, w).coef_[0],
+        glm(data, y, 1, w=w)[:-1],
+    )
     data, y = np.array([[7.0], [0], [-4]]), np.array([1, 0, 0])
-    yield "LogisticRegression, saga, intercept", saga.set_params(C=1 / 3).fit(data, y).intercept_, glm(data, y, 3)[-1:]
+    yield (
+        "LogisticRegression, saga, intercept",
+        saga.set_params(C=1 / 3).fit(data, y).intercept_,
+        glm(data, y, 3)[-1:],
+    )
     data, y = np.array([[-300.0, -600], [-200, -200], [-500, -900]]), np.array([2, 5, 7])
-    yield "PoissonRegressor", sk.PoissonRegressor(alpha=40).fit(data, y).coef_, glm(data, y, 120, True)[:-1]
+    yield (
+        "PoissonRegressor",
+        sk.PoissonRegressor(alpha=40).fit(data, y).coef_,
+        glm(data, y, 120, True)[:-1],
+    )
     held_out = [ridge(X, 2 * LABELS - 1, 1, np.arange(6) != i) for i in range(6)]
-    right = [(fit.dot([*x, 1]) > 0) == bool(y) for fit, x, y in zip(held_out, X, LABELS, strict=True)]
+    right = [
+        (fit.dot([*x, 1]) > 0) == bool(y) for fit, x, y in zip(held_out, X, LABELS, strict=True)
+    ]
     model = sk.RidgeClassifierCV([1], scoring="accuracy").fit(X, LABELS)
     yield "RidgeClassifierCV, accuracy", model.best_score_, [np.mean(right)]
-    data = np.array([[6.4, 0, 9], [0, 6.4, -3.5], [-4.1, -4.2, 0], [-4.8, -1.5, -4], [-1.5, -4.8, 4.9]])
+    data = np.array(
+        [[6.4, 0, 9], [0, 6.4, -3.5], [-4.1, -4.2, 0], [-4.8, -1.5, -4], [-1.5, -4.8, 4.9]]
+    )
     y = np.array([0.1, 0.1, -5, 2, 2])
     best = ridge(data[:, 1:], y, 1)
-    assert data[:, 0] @ (y - np.c_[data[:, 1:], np.ones(5)] @ np.array(best, float)[:, 0]) < 0 < min(best[:2])
+    assert (
+        data[:, 0] @ (y - np.c_[data[:, 1:], np.ones(5)] @ np.array(best, float)[:, 0])
+        < 0
+        < min(best[:2])
+    )
     yield "Ridge, positive", sk.Ridge(positive=True).fit(data, y).coef_[1:], best[:2]
     data, y = np.array([[1.0, 1], [6, -2], [1, -4]]), np.array([0.0, -4, -3])
     yield "LassoLars", sk.LassoLars(0.1).fit(data, y).coef_, lasso(data, y, 0.1, [-1, 1])
@@ -72,9 +103,15 @@ def scikit_learn():
     yield "LassoCV, X after the fit", overwritten.ravel()[:6], X.ravel()[:6]
     top = np.abs((X - X.mean(axis=0)).T @ Y).max() / 6 * 1e-18
     yield "LassoCV, top of the grid", sk.LassoCV(cv=2).fit(X, Y * 1e-18).alphas_[0], [top]
-    halves = sparse.csc_array(([3, 3, -2.5, -2.5], np.int32([0, 0, 1, 1]), np.int32([0, 4])), (3, 1))
+    halves = sparse.csc_array(
+        ([3, 3, -2.5, -2.5], np.int32([0, 0, 1, 1]), np.int32([0, 4])), (3, 1)
+    )
     y = np.array([1.0, -2, -4])
-    yield "Lasso, repeated entries", sk.Lasso(0.1).fit(halves, y).coef_, lasso(halves.toarray(), y, 0.1, [1])
+    yield (
+        "Lasso, repeated entries",
+        sk.Lasso(0.1).fit(halves, y).coef_,
+        lasso(halves.toarray(), y, 0.1, [1]),
+    )
 
 
 LIBRARIES = [scikit_learn]

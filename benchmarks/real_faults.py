@@ -4,7 +4,7 @@ Each fault in examples/faults/real is sought in an environment of its pinned pac
 builds on first use. The check gets the estimator's name and options, less λ and the intercept
 option. The fault's own input only serves to recognise the finding afterwards.
 
-Usage: real_faults.py [--seed N] [--environments DIR] [SLUG ...]
+Usage: real_faults.py [--seed N] [--regimes A,B] [--environments DIR] [SLUG ...]
 """
 
 import argparse
@@ -20,7 +20,7 @@ import numpy as np
 import platformdirs
 
 import pyverify
-from pyverify.checker import MODELS, Problem, regimes_of
+from pyverify.checker import MODELS, REGIMES, Problem, regimes_of
 
 FAULTS = Path(__file__).parents[1] / "examples" / "faults" / "real"
 VARIED = ("alpha", "alphas", "fit_intercept", "lambda_init", "C")
@@ -29,7 +29,7 @@ QUANTITIES = {
     "coef": ("coef", "optimality"),
     "prediction_std": ("predictive_variance",),
     "alpha_max": ("grid_top",),
-    "best_score": ("best_score",),
+    "best_score": ("best_score", "mean_score"),
     "prediction": ("predictions", "dual_coef", "intercept"),
     "sigma": ("covariance",),
     "loo_prediction": ("loo_predictions",),
@@ -77,6 +77,7 @@ def rows(arguments):
     def findings(estimator, options, version, pins):
         python = environment(arguments.environments, pins, version)
         settings = {"options": json.loads(options), "python": python, "seed": arguments.seed}
+        settings["skip"] = set(REGIMES) - {"ordinary", *(arguments.regimes or REGIMES)}
         try:
             return pyverify.check(estimator, **settings).findings
         except pyverify.PyverifyError as error:
@@ -107,6 +108,9 @@ def specificity(finding):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("slugs", nargs="*")
+    parser.add_argument(
+        "--regimes", type=lambda text: text.split(","), help="only these, to be quick"
+    )
     parser.add_argument("--seed", type=int, default=0)
     cache = platformdirs.user_cache_path("pyverify") / "environments"
     parser.add_argument("--environments", type=Path, default=cache)

@@ -95,6 +95,7 @@ class Description:
     # The rest comes only from our own driver.
     pins: Message | None
     penalised: bool
+    share: float  # of the mixed problems, if each of its answers is costly to judge
     function: bool
     tolerance: str | None
     source: tuple[str, ...]  # a module or file, a name in it, and the arguments that build it
@@ -130,6 +131,7 @@ class Description:
             minimum_norm=bool(message.get("minimum_norm")),
             model=next(iter(words("model")), None),
             pins=entry("pins", dict, None, "an object"),
+            share=min(entry("share", float, 1.0, "a fraction"), 1.0),
             penalised=bool(message.get("penalised", True)),
             function=bool(message.get("function")),
             tolerance=next(iter(words("tolerance")), None),

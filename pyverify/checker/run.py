@@ -228,7 +228,7 @@ class _Run:
             for problem in self.own:
                 self.progress("Checking your data", len(self.own_trials), len(self.own))
                 self.own_trials.append(search.attempt(problem, skippable=False))
-            search.cover(sweep(self.seed, model.response, model.share, solver.settings.skip))
+            search.cover(sweep(self.seed, model.response, solver.share, solver.settings.skip))
             search.explore(self.seed)
         except OutOfTime:
             self.stopped = f"reached its time limit after {search.done} of {search.total} problems"

@@ -105,7 +105,7 @@ class Search:
         model = self.support.solver.model
         reached = frozenset().union(*(trial.needs for trial in self.trials if trial.judged))
         names = [r.name for r in for_response(model.response) if r.name in reached and not r.costly]
-        count = math.ceil(DRAWN_PER_REGIME * (1 + len(names)) * model.share)
+        count = math.ceil(DRAWN_PER_REGIME * (1 + len(names)) * self.support.solver.share)
         self.total += count
         search = hypothesis.given(problem=mixtures(names, MIXTURE_SIZES))(test)
         quiet_settings(count, [Phase.generate, Phase.target])(hypothesis.seed(seed)(search))()

@@ -87,6 +87,11 @@ class Solver:
     def model(self) -> Model:
         return self.judge.model
 
+    @property
+    def share(self) -> float:
+        """Of the pairs and mixtures of regimes that a run tries."""
+        return self.model.share * self.description.share
+
     def _meet(self, *, model_is_named: bool) -> Trial:
         """Learn from one benign fit what the description does not say."""
         pinned, (rows, columns) = self.pins.get("lam", 0), self.description.least

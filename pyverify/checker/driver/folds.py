@@ -14,6 +14,11 @@ def fold_count(cv: Any) -> int:
     return 5 if cv is None else cv if isinstance(cv, int) else getattr(cv, "n_splits", 2)
 
 
+def for_folds(cv: Any) -> Message:
+    """Its entries of a description. The fewer the folds, the more problems have enough rows."""
+    return {"least": [2 * fold_count(cv), 1], "share": fold_count(cv) / 10}
+
+
 def folds_of(cv: Any, request: Message, *, stratified: bool = False) -> Any:
     """Each row's fold; None unless the splits part the rows, and in the same way each time."""
     from sklearn.model_selection import check_cv

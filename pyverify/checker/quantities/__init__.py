@@ -15,6 +15,7 @@ SHARED: tuple[Quantity, ...] = (
     fit.OBJECTIVE,
     posterior.COVARIANCE,
     posterior.PREDICTIVE_VARIANCE,
+    cross_validation.MEAN_OVER_TARGETS,
     leave_one_out.LOO_PREDICTIONS,
     leave_one_out.LOO_LOSSES,
     leave_one_out.CHOSEN_PENALTY,

@@ -16,6 +16,7 @@ from ..answers import Answer, Comparison, Expected, Parameter, compare, one_numb
 from ..budget import norms, rounding_units
 from ..problem import Floats, Problem
 from ..protocol import as_numbers, as_text
+from ..regimes import is_hard
 from ..scorers import SCORERS, Interval, score
 from .quantity import Context, Law, Quantity, Reference
 
@@ -178,7 +179,19 @@ class _BestScore(Quantity):
         if validation is None:
             return None
         expected = _expected(np.array([validation.overall(validation.chosen)]))
-        return compare(self.name, answer[self.name].reshape(1), expected)
+        found = compare(BEST_SCORE.name, answer[BEST_SCORE.name].reshape(1), expected)
+        return found and replace(found, quantity=self.name)
+
+
+class _MeanOverTargets(_BestScore):
+    """It comes before the held-out predictions, so that a fault in those does not hide it."""
+
+    def compare(
+        self, context: Context, problem: Problem, answer: Answer, reference: Reference
+    ) -> Comparison | None:
+        scored = SCORER.name in answer and FOLDS.name not in answer and not is_hard(problem)
+        several = problem.y.ndim == 2 and problem.y.shape[1] > 1 and problem.weights is None
+        return super().compare(context, problem, answer, reference) if scored and several else None
 
 
 class _Choice(Quantity):
@@ -252,6 +265,11 @@ BEST_SCORE = _BestScore(
     "best_score",
     _law("best_score", "k-fold", "it is the chosen penalty's score on held-out rows"),
     lambda _: (),
+)
+MEAN_OVER_TARGETS = _MeanOverTargets(
+    "mean_score",
+    _law("mean_score", "leave-one-out", "the score of several targets is the mean of their scores"),
+    needs=BEST_SCORE.name,
 )
 CHOICE = _Choice(
     "choice", _law("choice", "k-fold", "no candidate has a better score"), needs=CANDIDATES.name

@@ -11,8 +11,8 @@ from ..adapter import Message, total_weight
 from ..expressions import MODEL, WEIGHTS, Expression, Statement, Y, helper
 from ..folds import (
     elastic_net_candidates,
-    fold_count,
     folds_of,
+    for_folds,
     require_weight_in_each_fold,
     times_total_weight,
 )
@@ -118,8 +118,7 @@ class GeneralizedLinearRegressorCV(GeneralizedLinearRegressor):
             self.penalty = None
 
     def describe(self) -> Message:
-        least = [2 * fold_count(self.setting("cv")), 1]
-        return {**offering(super().describe(), []), "least": least}
+        return {**offering(super().describe(), []), **for_folds(self.setting("cv"))}
 
     def penalty_value(self, lam: Expression) -> object:
         return helper(three_penalties)(lam)

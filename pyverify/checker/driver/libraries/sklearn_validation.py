@@ -11,8 +11,8 @@ from ..containers import SPARSE
 from ..expressions import MODEL, WEIGHTS, Expression, Statement, Y, helper
 from ..folds import (
     elastic_net_candidates,
-    fold_count,
     folds_of,
+    for_folds,
     require_weight_in_each_fold,
     times_total_weight,
 )
@@ -43,8 +43,8 @@ class RidgeCV(scikit_learn.RidgeCV):
         return known and (self.leaves_one_out or self._folds(request) is not None)
 
     def describe(self) -> Message:
-        rows = 2 if self.leaves_one_out else 2 * fold_count(self.setting("cv"))
-        return {**super().describe(), "least": [rows, 1]}
+        limits = {"least": [2, 1]} if self.leaves_one_out else for_folds(self.setting("cv"))
+        return {**super().describe(), **limits}
 
     def prepare(self, request: Message) -> list[Statement]:
         if not self.leaves_one_out:
@@ -122,8 +122,7 @@ class ElasticNetCV(Estimator):
         self.model = "lasso" if (self.ratios == 1).all() else "elastic-net"
 
     def describe(self) -> Message:
-        least = [2 * fold_count(self.setting("cv")), 1]
-        return {**offering(super().describe(), []), "least": least}
+        return {**offering(super().describe(), []), **for_folds(self.setting("cv"))}
 
     def prepare(self, request: Message) -> list[Statement]:
         require_weight_in_each_fold(self.setting("cv"), request)
