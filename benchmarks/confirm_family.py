@@ -1,6 +1,6 @@
 """Confirms docs/findings.md's entries on the further models without pyverify, against mpmath.
 
-It needs glum, celer and mlpack for their entries, and leaves those out if they are missing.
+It needs celer and mlpack for their entries, and leaves those out if they are missing.
 """
 
 import contextlib
@@ -114,7 +114,30 @@ def scikit_learn():
     )
 
 
-LIBRARIES = [scikit_learn]
+def statsmodels():
+    import statsmodels.api as sm
+
+    data = X * [1, 100]
+    model = sm.GLM(COUNTS, np.column_stack([data, np.ones(6)]), sm.families.Poisson())
+    fit = model.fit_regularized(alpha=np.array([1, 1, 0]), L1_wt=0)
+    yield "statsmodels GLM, Poisson ridge", fit.params, glm(data, COUNTS, 6, True)
+
+
+def celer():
+    from celer import Lasso
+
+    yield "celer, units", Lasso(0.1).fit(X, Y * 1e26).coef_, lasso(X, Y * 1e26, 0.1, [1, 1])
+
+
+def mlpack():
+    from mlpack import linear_regression_train
+
+    trained = linear_regression_train(X.copy(), training_responses=Y.copy(), lambda_=1.0)
+    (fit,) = trained["output_model"].get_cpp_params().values()
+    yield "mlpack, intercept", fit["parameters"].ravel()[0], ridge(X, Y, 1)[-1:]
+
+
+LIBRARIES = [scikit_learn, statsmodels, celer, mlpack]
 
 if __name__ == "__main__":
     print(harness.machine(), end="\n\n")

@@ -68,7 +68,7 @@ def logistic_clipped_predictor(X, y, lam):
     return logistic(X, y, lam, terms=lambda eta, Y: family.softmax_terms(eta.clip(-15, 15), Y))
 
 
-@planted("logistic", "overflow")
+@planted("logistic", "overflow", "penalty", "units")
 def logistic_overflowing_probabilities(X, y, lam, X_new):
     coef, b = logistic(X, y, lam)
     odds = np.exp(floats(X_new) @ coef + b)
@@ -159,10 +159,10 @@ def poisson_predicts_the_logarithm(X, y, lam, X_new):
     return {"coef": coef, "intercept": b, "predictions": floats(X_new) @ coef + b}
 
 
-@planted("poisson", "overflow")
+@planted("poisson", "overflow", "penalty", "units")
 def poisson_floored_means(X, y, lam, X_new):
     coef, b = poisson(X, y, lam)
-    means = np.maximum(np.exp(floats(X_new) @ coef + b), 1e-15)
+    means = np.maximum(np.exp(floats(X_new) @ coef + b), 1e-8)
     return {"coef": coef, "intercept": b, "predictions": means}
 
 

@@ -4,6 +4,8 @@
 script <- sub("--file=", "", grep("^--file=", commandArgs(), value = TRUE))
 source(file.path(dirname(script), "protocol.R"))
 
+invisible(loadNamespace("glmnet"))
+
 standardizes <- function(options) !isFALSE(options$standardize)
 threshold <- function(options) if (is.null(options$thresh)) 1e-14 else options$thresh
 

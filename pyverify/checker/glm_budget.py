@@ -155,8 +155,8 @@ class GlmBudget:
         moves = allowed + self.gamma * (np.abs(rows) @ np.abs(theta) + np.abs(offset) + 1)
         moves = moves.max(axis=1, keepdims=True) * min(theta.shape[1], 2)
         values = likelihood.mean(eta)
-        # A probability may come from 1 − p, or be kept off 0, so it is owed only on the scale of 1.
-        floor = RESOLUTION * self.gamma if likelihood.is_probability else np.finfo(np.float32).tiny
+        # Solvers keep means off 0 and 1, or subtract them from 1, so tiny ones are not owed.
+        floor = RESOLUTION * self.gamma
         error = np.expm1(moves) * values + floor
         largest = np.finfo(np.float32 if self.eps > 1e-10 else float).max
         error = np.where(values + error < largest, error, np.inf)

@@ -5,6 +5,7 @@ coefficients that were returned.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -15,8 +16,17 @@ from pyverify import exact
 from pyverify.models import conventions
 from pyverify.models.conventions import Convention
 
-from ..answers import LAM, Answer, Comparison, Expected, Parameter, one_number, ratio
-from ..budget import Standard, norms, rounding_units
+from ..answers import (
+    GRADIENT_TOLERANCE,
+    LAM,
+    Answer,
+    Comparison,
+    Expected,
+    Parameter,
+    one_number,
+    ratio,
+)
+from ..budget import TOLERANCE_MARGIN, Standard, norms, rounding_units
 from ..problem import Floats, Problem
 from ..quantities.quantity import Law, Quantity, Reference
 from .model import Model
@@ -37,7 +47,7 @@ class ElasticNet(Model):
         "Σ wᵢ(yᵢ − b − xᵢβ)² + λ₁‖β‖₁ + λ₂‖β‖², where λ₁ and λ₂ are the solver's l1 and lam, "
         "or else ρλ and (1 − ρ)λ/2 for its l1_ratio ρ, by default ½"
     )
-    parameters: tuple[Parameter[Any], ...] = (L1, L1_RATIO)
+    parameters: tuple[Parameter[Any], ...] = (L1, L1_RATIO, GRADIENT_TOLERANCE)
     own_quantities: tuple[Quantity, ...] = (ZEROS,)
     own_laws: tuple[Law, ...] = (
         Law("lasso-answers", "elastic-net-kkt", "answer", "there is a minimiser to return"),
@@ -70,7 +80,9 @@ class ElasticNet(Model):
         if np.ptp(factors) or np.ndim(l1 + l2) or not 0 <= min(l1, l2) <= l1 + l2 < np.inf:
             return None
         got = answer.outputs.get("coef", np.full((problem.X.shape[1], 1), np.nan))
-        return self.reference_type(problem, got, float(l1), float(l2), standard.accuracy)
+        reference = self.reference_type(problem, got, float(l1), float(l2), standard.accuracy)
+        reference.tolerance = TOLERANCE_MARGIN * answer.get(GRADIENT_TOLERANCE, np.zeros(()))
+        return reference
 
     @property
     def reference_type(self) -> "type[ElasticNetReference]":
@@ -89,6 +101,8 @@ class Lasso(ElasticNet):
 
 
 class ElasticNetReference(Reference):
+    tolerance: float | Floats = 0.0  # of the gradient, if the solver stops by that
+
     def __init__(
         self, problem: Problem, got: Floats, l1: float, l2: float, accuracy: float
     ) -> None:
@@ -145,7 +159,15 @@ class ElasticNetReference(Reference):
                 gap = float(exact.rounded(precise))
             if gap <= self.allowed:
                 return self._compared(self.got, gap, self.allowed)
-        return self.against(self.minimiser())
+        found = self.against(self.minimiser())
+        return replace(found, excess=1.0) if found.failed and self.meets_rule(answer) else found
+
+    def meets_rule(self, answer: Answer) -> bool:
+        """Whether the least subgradient of half the objective is within a stated tolerance."""
+        if not (self.finite and GRADIENT_TOLERANCE.name in answer):
+            return False
+        violation = exact.rounded(exact.kkt_violation(self.data, self.l1, self.l2, self.slopes))
+        return bool((violation / 2 < self.tolerance).all())
 
     def against(self, best: exact.Fit, further_allowed: float = 0.0) -> Comparison:
         gap = exact.rounded(self._objective(self.slopes) - self._objective(best.rational_coef))
@@ -210,11 +232,15 @@ class ElasticNetReference(Reference):
             return None
         X = rows.X.astype(float)
         centred = (X - exact.rounded(self.data.x_mean)) / roots
-        leverages = (centred * np.linalg.solve(scaled, centred.T).T).sum(axis=1)
+        solved = np.linalg.solve(scaled, centred.T).T
+        leverages = (centred * solved).sum(axis=1)
         size = self.size + self.x_norms @ np.abs(fit.coef)
         gap = self.allowed + self.gamma * size * (np.sqrt(self.at_zero) + self.gamma * size)
         rounding = self.gamma * (np.abs(X) @ np.abs(fit.coef) + np.abs(fit.intercept))
         allowed = np.sqrt(gap * (leverages + 1 / self.problem.w.sum())) + rounding
+        if np.any(self.tolerance):  # a gradient g leaves at most ‖g‖ in the norm of A⁻¹
+            lengths = np.sqrt(np.diag(np.linalg.inv(scaled))) / roots
+            allowed = allowed + np.sqrt(leverages) * np.sum(lengths * self.tolerance)
         return Expected(fit.predict(X)[:, None], allowed[:, None], 1.0)
 
     def worse_than_zero(self, answer: Answer) -> bool:

@@ -68,7 +68,8 @@ class Glm(Model):
         if np.all(problem.lam):
             return problem
         if "has a minimiser" not in problem.cache:
-            problem.cache["has a minimiser"] = self._has_minimiser(problem)
+            with np.errstate(all="ignore"):
+                problem.cache["has a minimiser"] = self._has_minimiser(problem)
         if problem.cache["has a minimiser"]:
             return problem
         if may_change and problem.small and n > p:

@@ -10,7 +10,7 @@ import numpy as np
 from pyverify import exact
 
 from ..answers import GRADIENT_TOLERANCE, LAM, Answer, Comparison, Expected, ratio
-from ..budget import TOLERANCE_MARGIN, Standard
+from ..budget import Standard
 from ..problem import Floats, Problem
 from ..quantities.quantity import Law
 from .elastic_net import L1, ElasticNet, ElasticNetReference
@@ -40,19 +40,18 @@ class NonnegativeReference(ElasticNetReference):
         found = self.against(best)
         if not (found.failed and self.finite):
             return found
-        if self._meets_rule(answer):
+        if self.meets_rule(answer):
             return replace(found, excess=1.0)
         rounding = self._rounding(best.coef)
         return self.against(best, rounding) if np.isfinite(rounding) else None
 
-    def _meets_rule(self, answer: Answer) -> bool:
+    def meets_rule(self, answer: Answer) -> bool:
         """Whether the projected gradient of half the objective is within tolerance."""
         problem, slopes = self.problem, self.slopes
         centred = exact.rounded(self.data.centred)
         residuals = problem.Y[:, 0] - exact.rounded(self.data.y_mean) - centred @ slopes
         gradient = self.l2 * slopes + self.l1 / 2 - (problem.w * residuals) @ centred
-        tolerance = TOLERANCE_MARGIN * answer.get(GRADIENT_TOLERANCE, np.zeros(()))
-        return bool((np.abs(np.minimum(gradient, slopes)) < tolerance).all())
+        return bool((np.abs(np.minimum(gradient, slopes)) < self.tolerance).all())
 
     def _rounding(self, best: Floats) -> float:
         """What an active-set method may lose in its unconstrained fits, which are ridge fits."""

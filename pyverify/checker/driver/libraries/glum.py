@@ -89,15 +89,15 @@ class GeneralizedLinearRegressor(GlmEstimator):
         data = np.column_stack([request["X"], request["y"]]).astype(float)
         means = np.average(data, axis=0, weights=w)
         deviations = np.sqrt(np.average((data - means) ** 2, axis=0, weights=w))
+        sizes = np.maximum(deviations + np.abs(means), 1)[:-1]
+        remarks = {"gradient_tolerance": tol * total_weight(request) * sizes}
         if self.family != "normal":
-            sizes = np.maximum(deviations + np.abs(means), 1)[:-1]
-            remarks = {"gradient_tolerance": tol * total_weight(request) * sizes}
             return {**remarks, "accuracy": self.setting("step_size_tol")}
         if getattr(fitted, "_solver", None) == "closed-form":
             return {}
         # As a share of the gradient at 0, which is smaller where the data are.
         smallest = np.min(deviations[:-1], initial=1.0, where=deviations[:-1] > 0)
-        return {"accuracy": 10 * tol / min(max(smallest * deviations[-1], tol), 1)}
+        return {**remarks, "accuracy": 10 * tol / min(max(smallest * deviations[-1], tol), 1)}
 
 
 def scores_by_fold(deviances: Any, factor: float) -> Any:
