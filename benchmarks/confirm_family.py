@@ -117,10 +117,22 @@ def scikit_learn():
 def statsmodels():
     import statsmodels.api as sm
 
-    data = X * [1, 100]
-    model = sm.GLM(COUNTS, np.column_stack([data, np.ones(6)]), sm.families.Poisson())
-    fit = model.fit_regularized(alpha=np.array([1, 1, 0]), L1_wt=0)
-    yield "statsmodels GLM, Poisson ridge", fit.params, glm(data, COUNTS, 6, True)
+    data, y = np.array([[3.0, -600], [-2, -200], [-4, -900]]), np.array([0, 4, 3])
+    model = sm.GLM(y, np.column_stack([data, np.ones(3)]), sm.families.Poisson())
+    fit = model.fit_regularized(alpha=np.array([10, 10, 0]), L1_wt=0)
+    yield "statsmodels GLM, Poisson ridge", fit.params, glm(data, y, 30, True)
+    data, offset = X[:, 1:], np.full(6, 12.0)
+    fit = sm.GLM(LABELS, data, sm.families.Binomial(), offset=offset).fit()
+
+    def score(slope):
+        means = (1 / (1 + mpmath.exp(-12 - slope * x)) for x in data[:, 0])
+        return sum(x * (mean - y) for x, mean, y in zip(data[:, 0], means, LABELS, strict=True))
+
+    yield (
+        f"statsmodels GLM, offset, converged is {fit.converged}",
+        fit.params,
+        [mpmath.findroot(score, (-50, 50), "bisect", verify=False)],
+    )
 
 
 def celer():
