@@ -246,8 +246,8 @@ def glm_error_bound() -> Iterator[Step]:
     rho = (nu / (1 - R * nu)).named("ρ")
     yield Step(
         "If $Rν < 1$, that is positive for every $t > ρ$. So $f$ rises along every ray outside "
-        "the set $eᵀMe ≤ ρ²$, and its least value on that set is its least anywhere. It is "
-        "strictly convex by the second step, so there is one minimiser.",
+        "the set $eᵀMe ≤ ρ²$, and its least value on that set is its least anywhere. By the "
+        "first step its curvature is nowhere $0$, in any direction, so there is one minimiser.",
         definition(rho),
         equal(t / (1 + R * t) - nu, (1 - R * nu) * (t - rho) / (1 + R * t)),
         cites=EXTREME_VALUES,

@@ -175,7 +175,7 @@ def gaussian_process() -> Iterator[Step]:
         "$y$, and so independent of it. Given $y$, then, $f(x)$ has that prediction as its mean, "
         "and the variance of $e$ as its variance.",
         definition(miss),
-        equal(expectation(y * miss, random), k - B * B.inv * k, 0 * k),
+        equal(expectation(y * miss, random), k - B * B.inv * k, 0),
         cites="the independence of uncorrelated, jointly Gaussian variables",
     )
     explained, a = k.T * B.inv * k, (B.inv * k).named("a")

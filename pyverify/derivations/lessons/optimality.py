@@ -124,7 +124,7 @@ def elastic_net_kkt() -> Iterator[Step]:
     yield Step(
         "At $β = 0$ the pull is this. So $0$ is a minimiser exactly when none of these entries "
         "exceeds $λ₁$ in size.",
-        equal(pull(X, y, zeros(p.value), lam2), 2 * X.T * y),
+        equal(pull(X, y, zeros(p.value), lam2).named("g(0)"), 2 * X.T * y),
     )
 
 

@@ -40,6 +40,7 @@ _SLIDES = r"""\documentclass[aspectratio=169,10pt]{beamer}
 \setbeamertemplate{navigation symbols}{}
 \setbeamertemplate{footline}[frame number]
 \setbeamertemplate{frametitle continuation}{}
+\addtobeamertemplate{frametitle}{}{\vspace{.5em}}
 \setlength{\parskip}{.4em}
 \setlength{\emergencystretch}{3em}"""
 
