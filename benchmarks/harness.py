@@ -41,14 +41,14 @@ def problems(shapes=SHAPES):
     yield from real_data()
 
 
-def seconds(job, *, budget=0.5):
+def seconds(job, *, budget=0.5, clock=time.perf_counter):
     """The median time of `job()` over `budget` seconds. A job slower than that runs only once."""
     time.sleep(0.15)  # BLAS threads spin for a while after the previous job
     times = []
     while sum(times) < budget:
-        start = time.perf_counter()
+        start = clock()
         job()
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
     return median(times[1:] or times)
 
 
