@@ -10,12 +10,12 @@ from pyverify.errors import InputError
 from .bayes import Posterior
 from .centring import column_squares
 from .choice import DEFAULT_SEED, default_grid
+from .factorisation import spectrum_of
 from .leave_one_out import leverages, loo_residuals
 from .problem import RegressionProblem
 from .results import Fit, Path, Risk
 from .ridge import as_coefficients, fit_problem
 from .selection import Selection, select_for
-from .spectrum import spectrum_of
 
 
 class Decomposition:

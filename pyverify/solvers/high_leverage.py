@@ -13,10 +13,11 @@ from pyverify.data import Array, Block, Indices, dense
 from pyverify.data.rows import merge_present, require_loadable, take
 
 from .centring import EPS, column_norms, column_squares
+from .factorisation import from_parts
 from .held_out import Predictor
 from .outliers import DWARFS, Mask, Subset, among, factorise_others, root_weights
 from .problem import RegressionProblem
-from .spectrum import Spectrum, from_parts
+from .spectrum import Spectrum
 from .summaries import QRFactor
 
 _NO_SLACK = 1e-13

@@ -21,7 +21,7 @@ def solve_sparse(
     A small residual says little by itself. What is tested is the error that it can hide: at most
     ‖r‖/λ in the normal equations, and ‖r‖/(2√λ) in their dual.
     """
-    Z = design.sparse
+    Z = design.matrix
     squares = column_squares(Z)
     if not EPS * squares.max() <= tolerance * lam:  # rounding alone would keep the bound too high
         return None

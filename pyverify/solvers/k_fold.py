@@ -18,10 +18,12 @@ from pyverify.data.rows import (
 from pyverify.errors import InputError
 
 from .choice import is_own_seed
+from .factorisation import from_parts, spectrum_of
+from .gram_spectra import from_moments
 from .held_out import Predictor
 from .outliers import Subset, among, positions_of
 from .problem import RegressionProblem
-from .spectrum import Spectrum, from_moments, from_parts, spectrum_of
+from .spectrum import Spectrum
 from .summaries import Moments, QRFactor
 
 T = TypeVar("T")
@@ -164,6 +166,7 @@ class KFold:
             labels, block = labels[block.weights > 0], weighed_rows(block)
             _weighed([count or None for count in np.bincount(labels, minlength=self._folds.size)])
         U, benign = spectrum.left, spectrum.gram_condition > 0 and not problem.standardize
+        benign = benign and spectrum.d[0] <= problem.gram_limit * spectrum.d[-1]
         if benign and U is not None and U.shape[1] == len(spectrum.d):
             # Every fit lies in the span of the rows, so n principal components can stand for X.
             roots = 1 if block.weights is None else np.sqrt(block.weights)[:, None]

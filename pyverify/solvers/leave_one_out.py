@@ -11,10 +11,11 @@ from pyverify.data.rows import merge_present
 from pyverify.errors import InputError
 
 from .centring import Centre, column_squares
+from .factorisation import require_resolved
 from .high_leverage import subset_errors, wide_errors
 from .outliers import Subset, positions_of, root_weights
 from .problem import RegressionProblem
-from .spectrum import OutlierTerms, Spectrum, require_resolved
+from .spectrum import OutlierTerms, Spectrum
 
 _LEAST_SLACK = 1e-2
 _SLACK_PER_CONDITION = 1e-6

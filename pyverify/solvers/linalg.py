@@ -1,5 +1,6 @@
 """Factorisations that do not mind columns in very different units."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -9,12 +10,20 @@ from scipy.linalg import lapack
 from pyverify.data import Array, Indices
 from pyverify.errors import PyverifyError
 
-from .centring import column_norms
+from .centring import EPS, column_norms
 
 _JACOBI_IS_CHEAP = 32
-_BALANCED = 100
+BALANCED = 100
+"""Columns whose norms are within this factor count as being of one size."""
+
+_JACOBI_IS_SLOW, _MILD_SPREAD = 200, 1e4
 _REFLECTORS_AT_ONCE = 32
 _CALL_COST, _WORTH_THREADS = 5_000, 30_000_000
+
+
+def dependence_noise(n: int, p: int) -> float:
+    """What rounding in a factorisation can leave of a dependent column, relative to its norm."""
+    return float(8 * EPS * np.sqrt(n + p))
 
 
 class Cholesky(NamedTuple):
@@ -35,7 +44,7 @@ class Cholesky(NamedTuple):
         A /= S
         A /= S.T
         try:
-            R = np.asarray(np.linalg.cholesky(A).T, float)
+            R = np.asarray(np.linalg.cholesky(A.T if A.flags.c_contiguous else A).T, float)
         except np.linalg.LinAlgError:
             return None
         # The estimate can miss a dependence that a small pivot gives away.
@@ -68,11 +77,45 @@ class Reflection:
         along = np.multiply(self._v[1:, None], self._v @ A, out=np.empty_like(A[1:]))
         return np.subtract(A[1:], along, out=along)  # type: ignore[no-any-return]
 
+    def remove_both(self, A: Array) -> Array:
+        """`remove` for the rows and the columns of a symmetric A, as one update of rank 2."""
+        v, w = self._v, A @ self._v
+        w -= v * (v @ w / 2)
+        along = np.array([v[1:], w[1:]]).T @ np.array([w[1:], v[1:]])
+        return np.subtract(A[1:, 1:], along, out=along)  # type: ignore[no-any-return]
+
     def restore(self, A: Array) -> Array:
         """The transpose of `remove`."""
         restored = -self._v[:, None] * (self._v[1:] @ A)
         restored[1:] += A
         return restored  # type: ignore[no-any-return]
+
+
+class Reflections:
+    """Reflections that take the span of some vectors to the first axes, as I − VTVᵀ.
+
+    A `constant` vector goes first, and its axis is left out as in `Reflection`.
+    """
+
+    def __init__(self, vectors: Array, constant: Array | None) -> None:
+        self._skipped = int(constant is not None)
+        if constant is not None:
+            vectors = np.column_stack([constant / constant.max(), vectors])
+        count = vectors.shape[1]
+        reflectors, T, _ = lapack.dgeqrt(count, vectors)
+        self._V = np.tril(reflectors, -1) + np.eye(len(vectors), count)
+        self._VT = self._V @ np.triu(T)
+
+    def remove(self, A: Array) -> Array:
+        kept = A[self._skipped :]
+        along = np.matmul(self._V[self._skipped :], self._VT.T @ A, out=np.empty_like(kept))
+        return np.subtract(kept, along, out=along)  # type: ignore[no-any-return]
+
+    def restore(self, A: Array) -> Array:
+        """The transpose of `remove`."""
+        restored = -self._VT @ (self._V[self._skipped :].T @ A)
+        restored[self._skipped :] += A
+        return restored
 
 
 class Directions(NamedTuple):
@@ -118,7 +161,7 @@ def singular_vectors(Z: Array, noise: float) -> tuple[Array, Array, Directions]:
     bands, narrow, sizes = [], [], []
     if m > _JACOBI_IS_CHEAP:
         # In wide data, many columns of about one size can be rotated into just m of them.
-        levels = np.floor((np.log(norms.max()) - np.log(norms[live])) / np.log(_BALANCED))
+        levels = np.floor((np.log(norms.max()) - np.log(norms[live])) / np.log(BALANCED))
         for level, count in zip(*np.unique(levels, return_counts=True), strict=True):
             if count > 2 * m:
                 columns = live[levels == level]
@@ -140,11 +183,11 @@ def householder(A: Array) -> tuple[Array, Array]:
 
 
 def _svd(Z: Array, sizes: Array, noise: float) -> tuple[Array, Array, Array]:
-    if min(Z.shape) > _JACOBI_IS_CHEAP and sizes.max() <= _BALANCED * sizes.min():
+    if min(Z.shape) > _JACOBI_IS_CHEAP and sizes.max() <= BALANCED * sizes.min():
         U, d, Vt = np.linalg.svd(Z, full_matrices=Z.shape[0] > Z.shape[1])
         d = d[d > noise * d[0]]
         return U, d, Vt[: len(d)].T
-    return _pivoted_svd(Z, sizes, noise, np.ones(len(sizes)))
+    return _pivoted_svd(Z, sizes, noise, np.ones(len(sizes)), _graded_or_plain_svd)
 
 
 def row_graded_svd(Z: Array, sizes: Array, noise: float) -> tuple[Array, Array, Directions]:
@@ -162,18 +205,32 @@ def row_graded_svd(Z: Array, sizes: Array, noise: float) -> tuple[Array, Array, 
     least_row = np.abs(A[A.any(axis=1)][-1]).max()
     sizes = np.where(sizes > 0, sizes, np.minimum(entries.min(axis=0), least_row))
     # Standardised columns tie in norm. Those that such rows dominate must be eliminated first.
-    priority = np.where(column_norms(A) > _BALANCED * sizes, 4.0, 1.0)
-    U, d, right = _pivoted_svd(A, sizes, noise, priority)
+    priority = np.where(column_norms(A) > BALANCED * sizes, 4.0, 1.0)
+    U, d, right = _pivoted_svd(A, sizes, noise, priority, _graded_svd)
     return U[np.argsort(order)], d, Directions(Z.shape[1], [], live, right)
 
 
 def _pivoted_svd(
-    Z: Array, sizes: Array, noise: float, priority: Array
+    Z: Array,
+    sizes: Array,
+    noise: float,
+    priority: Array,
+    svd: Callable[[Array], tuple[Array, Array, Array]],
 ) -> tuple[Array, Array, Array]:
     U, R, order = _reveal_rank(Z * priority, sizes * priority, noise)
-    left, d, V = _graded_svd(R / priority[order])
+    left, d, V = svd(R / priority[order])
     U[:, : len(d)] = U[:, : len(d)] @ left
     return U, d, V[np.argsort(order)]
+
+
+def _graded_or_plain_svd(R: Array) -> tuple[Array, Array, Array]:
+    """Divide and conquer errs by ε·d₁. That is harmless if no singular value is far below d₁."""
+    pivots = np.abs(R.diagonal())
+    if len(R) > _JACOBI_IS_SLOW and pivots.max() <= _MILD_SPREAD * pivots.min():
+        U, d, Vt = np.linalg.svd(R, full_matrices=False)
+        if d[0] <= _MILD_SPREAD * d[-1]:
+            return U, d, Vt.T
+    return _graded_svd(R)
 
 
 def _graded_svd(R: Array) -> tuple[Array, Array, Array]:
@@ -185,7 +242,7 @@ def _graded_svd(R: Array) -> tuple[Array, Array, Array]:
     d *= work[0] / work[1]
     # A huge column has a tiny part in a weak direction. Jacobi finds it to absolute accuracy only,
     # which is too coarse once it is multiplied by the column; substitution finds all its digits.
-    tiny = np.abs(T.diagonal())[:, None] > _BALANCED * d
+    tiny = np.abs(T.diagonal())[:, None] > BALANCED * d
     U[tiny] = lapack.dtrtrs(T, V * d)[0][tiny]  # likewise for a huge row, and its huge y
     V[tiny] = lapack.dtrtrs(T, U * d, trans=1)[0][tiny]
     return U, d, Q @ V

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pyverify.data import Array, Block, Indices, Rows
+from pyverify.data import Array, ArrayRows, Block, Indices, Rows, dense
 from pyverify.data.rows import merge_present, sum_present, summarise_weighed, take
 from pyverify.errors import InputError
 
@@ -24,7 +24,7 @@ Mask = NDArray[np.bool_]
 DWARFS = 1e6
 """A value this many times the typical one leaves about 10 digits of that in a sum."""
 
-_SAMPLE_ROWS, _GAPS_ASIDE = 64, 8
+_SAMPLE_ROWS, _FEW_ROWS, _GAPS_ASIDE = 64, 8, 8
 _CHEAP_WORK, _MOST_WORK = 3e5, 2e7
 """Rows × columns × the lesser of the two, for a factorisation in high precision."""
 _TOLERABLE = 1e10
@@ -83,6 +83,16 @@ def may_hide_outliers(terms: Array, origin: Centre, coef: Array) -> bool:
         return True
     x_mean, y_mean = origin.shift[: len(coef)], origin.shift[len(coef) :]
     return bool(np.count_nonzero(DWARFS * np.abs(y_mean - x_mean @ coef) < np.abs(y_mean)))
+
+
+def may_have_outliers(rows: Rows, norms: Array) -> bool:
+    """A look at a few rows, which spares ordinary data in memory the search."""
+    if not isinstance(rows, ArrayRows):
+        return True
+    spread = median_and_spread(dense(rows.X[:: 1 + rows.n_rows // _FEW_ROWS]).astype(float))[1]
+    if rows.weights is not None:
+        spread *= np.sqrt(rows.weights[rows.weights > 0].min())
+    return bool((norms > DWARFS * spread).any())
 
 
 class _Sketch(NamedTuple):

@@ -14,6 +14,9 @@ from .problem import RegressionProblem
 TRUSTED_CONDITION = 1e3
 """Up to here, solving with a Gram matrix is within about 1e-13 and needs no refinement."""
 
+REFINABLE_CONDITION = 1e10
+"""Up to here, each step of refinement gains at least 5 digits."""
+
 _PLAIN_CONDITION = 1e8
 _ALWAYS_REFINED_VALUES = 2**12
 _MAX_STEPS = 8

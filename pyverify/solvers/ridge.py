@@ -7,10 +7,11 @@ import numpy as np
 from pyverify.data import Array, as_floats, as_number, by_column
 from pyverify.errors import InputError
 
+from .factorisation import spectrum_of
 from .problem import RegressionProblem
 from .results import Fit
 from .routes import Penalty, solve
-from .spectrum import Spectrum, spectrum_of
+from .spectrum import Spectrum
 from .tuning import lam_for_df, lams_for_radius
 
 

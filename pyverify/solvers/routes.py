@@ -1,6 +1,7 @@
 """The ways to one fit, fastest first. Each fast one gives None unless it is sure of its answer."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -8,22 +9,20 @@ import numpy as np
 from pyverify.data import Array
 from pyverify.errors import InputError
 
-from .centring import column_norms
 from .design import Design
+from .dual import solve_dual
+from .factorisation import require_resolved, spectrum_of, stable_spectrum
 from .iterative import solve_sparse
 from .linalg import Cholesky
 from .outliers import may_hide_outliers
 from .problem import MAX_ORDER, RegressionProblem
-from .refinement import TRUSTED_CONDITION, System, refine
-from .spectrum import UNIFORM, Spectrum, require_resolved, spectrum_of, stable_spectrum
+from .refinement import REFINABLE_CONDITION, System, refine
+from .spectrum import UNIFORM, Spectrum
 
 Solution = tuple[Array, Array]
 """Coefficients (p, k) and intercepts (k,)."""
 
-_REFINABLE_CONDITION = 1e10
 _NEARLY_SQUARE = 1.25
-_DUAL_STEPS = 4
-_DUAL_CANCELLATION = 1e5
 _SPARSE_TOLERANCE = 1e-10
 _LAST_RESORT_TOLERANCE = 1e-7
 _LAST_RESORT_STEPS = 5_000
@@ -77,7 +76,7 @@ def _by_primal(problem: RegressionProblem, penalty: Penalty) -> Solution | None:
     varies = diagonal != 0
     weights = np.where(varies, weights, 1)[:, None]
     diagonal += weights[:, 0]
-    factor = Cholesky.of(A, _REFINABLE_CONDITION)
+    factor = Cholesky.of(A, REFINABLE_CONDITION)
     if factor is None:
         return None
     target: Array | float = 0.0
@@ -94,32 +93,10 @@ def _by_primal(problem: RegressionProblem, penalty: Penalty) -> Solution | None:
 
 def _by_dual(problem: RegressionProblem, penalty: Penalty) -> Solution | None:
     problem.require_direct()
-    design, lam = Design(problem, penalty.roots, kernel=True), penalty.lams[0]
+    design, lam = Design(problem, penalty.roots), penalty.lams[0]
     if not design.safe:
         return None
-    K, size = design.kernel, np.sqrt(design.kernel.trace())
-    K[np.diag_indices_from(K)] += lam
-    trusted = min(TRUSTED_CONDITION, problem.gram_limit)
-    factor = Cholesky.of(K, trusted if problem.small else _REFINABLE_CONDITION)
-    if factor is None:
-        return None
-
-    def solve_for(t: Array) -> Array | None:
-        alpha = factor.solve(t)
-        gamma = design.transposed(alpha)
-        if factor.condition <= trusted:
-            return gamma
-        for _ in range(_DUAL_STEPS):
-            step = factor.solve(t - design.times(gamma) - lam * alpha)
-            alpha += step
-            gamma += design.transposed(step)
-            if (column_norms(step) * factor.condition <= column_norms(alpha)).all():
-                break
-        # Refinement cannot see errors outside the row space, which come from cancellation in Zᵀα.
-        sound = size * column_norms(alpha) <= _DUAL_CANCELLATION * column_norms(gamma)
-        return gamma if sound.all() else None
-
-    return _through_design(problem, penalty, design, solve_for)
+    return _through_design(problem, penalty, design, partial(solve_dual, problem, design, lam))
 
 
 def _by_iteration(problem: RegressionProblem, penalty: Penalty) -> Solution | None:
@@ -132,7 +109,7 @@ def _by_iteration(problem: RegressionProblem, penalty: Penalty) -> Solution | No
     steps = int((gram_cost + 20 * order**2 + order**3 / 200) / step_cost)
     if not penalty.lams.all() or (direct and steps < _FEWEST_USEFUL_STEPS):
         return None
-    design = Design(problem, penalty.roots, kernel=False)
+    design = Design(problem, penalty.roots)
     if not design.safe:
         problem.rows.load(sparse=True)  # names a value that is not finite, if that is the cause
         return None

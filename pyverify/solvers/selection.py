@@ -9,12 +9,13 @@ from pyverify.data import Array, as_grid
 from pyverify.errors import InputError
 
 from .choice import Choice, choose, default_grid, require_method
+from .factorisation import spectrum_of
 from .k_fold import Folds, KFold
 from .leave_one_out import gcv_scores, loo_scores, unexplained
 from .problem import RegressionProblem
 from .results import Fit
 from .ridge import fit_problem
-from .spectrum import Spectrum, spectrum_of
+from .spectrum import Spectrum
 
 _FORMULAS = ("hkb", "lawless-wang")
 METHODS = ("loo", "gcv", "kfold", *_FORMULAS)

@@ -18,7 +18,7 @@ from .centring import (
     squares_are_safe,
 )
 from .linalg import Reflection, householder
-from .sums import MANY_COLUMNS, shifted_sums
+from .sums import MANY_COLUMNS, gram_matrix, shifted_sums
 
 _DENSE_IS_FASTER = 0.04
 _SAMPLE_ROWS = 256
@@ -117,7 +117,7 @@ def _sparse_moments(block: Block, centred: bool) -> Moments:
     weights = RowWeights(block.weights, len(block.y))
     x, y = weights.shift(block.X, centred=centred), weights.shift(block.y, centred=centred)
     Z, t = x.values, y.values
-    xx = (Z.T @ Z).toarray().T
+    xx = gram_matrix(Z)
     safe = squares_are_safe(Z, xx.diagonal()) and squares_are_safe(t, column_squares(t))
     return Moments(weights.centre(x, y), xx, Z.T @ t, safe)
 

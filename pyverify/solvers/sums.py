@@ -1,4 +1,4 @@
-"""The sums of products behind a Gram matrix, for dense rows.
+"""The sums of products behind a Gram matrix.
 
 Certificates count the roundings here: each value is shifted and multiplied by the root of its
 weight, and then there are only products of two values and sums of them, in any order.
@@ -8,12 +8,20 @@ from typing import Any
 
 import numpy as np
 
-from pyverify.data import Array, Block
+from pyverify.data import Array, Block, is_sparse
 
 from .centring import layout
 
 MANY_COLUMNS = 32
 """Past this, it pays to give BLAS X by itself, and to let it halve the work by symmetry."""
+
+
+def gram_matrix(Z: Any) -> Array:
+    """ZᵀZ as an array, for dense or sparse Z."""
+    if not is_sparse(Z):
+        return Z.T @ Z  # type: ignore[no-any-return]
+    products = Z.T @ Z  # symmetric, so either layout gives the same array
+    return (products if products.format == "csr" else products.T).toarray()  # type: ignore[no-any-return]
 
 
 def shifted_sums(block: Block, shift: Array, step: int) -> Array:

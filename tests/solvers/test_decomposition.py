@@ -4,7 +4,7 @@ import scipy.stats
 
 import pyverify
 from pyverify import InputError, exact
-from pyverify.solvers import spectrum
+from pyverify.solvers import factorisation, linalg, problem
 
 RNG = np.random.default_rng(2)
 X, Y, W = RNG.normal(size=(12, 4)) + 3, RNG.normal(size=12), RNG.uniform(0.5, 2, 12)
@@ -117,9 +117,9 @@ def test_ill_conditioned_wide_data_need_no_orthogonal_factors(spread, weighted, 
     X, y = U * np.geomspace(1, 1 / spread, 200) @ Vt, rng.standard_normal(200)
     model = {"weights": rng.uniform(1, 1.1, 200) if weighted else None}
     with monkeypatch.context() as patch:
-        patch.setattr(spectrum, "_wide", lambda *_: None)
+        patch.setattr(factorisation, "from_rows", lambda *_: None)
         stable = pyverify.decompose(X, y, **model)
-    monkeypatch.setattr(spectrum, "from_qr_factor", None)
+    monkeypatch.setattr(factorisation, "from_qr_factor", None)
     fast, lams = pyverify.decompose(X, y, **model), [0, 1e-8, 1e-4, 1]
     np.testing.assert_allclose(fast.singular_values, stable.singular_values, rtol=3e-11)
     np.testing.assert_allclose(fast.select(lams).scores, stable.select(lams).scores, rtol=3e-11)
@@ -134,3 +134,43 @@ def test_extreme_penalties_on_dependent_columns_raise_no_warning(lam, assert_clo
     assert whole.df(lam) == pytest.approx(1 if lam else 5)
     assert whole.condition_number(lam) == (1 if lam else np.inf)
     assert_close(whole.loo_residuals(lam), pyverify.decompose(X, Y).loo_residuals(lam))
+
+
+def one_hot(n):
+    rng = np.random.default_rng(0)
+    levels = [np.eye(count)[rng.integers(count, size=n)] for count in (5, 7, 9)]
+    return np.hstack([rng.integers(-99, 100, (n, 1)) / 16, *levels]), rng.normal(size=n)
+
+
+@pytest.mark.parametrize("model", [{}, {"intercept": False}, {"standardize": True}])
+@pytest.mark.parametrize("weighted", [False, True])
+def test_one_hot_columns_need_no_orthogonal_factors(model, weighted, monkeypatch, assert_close):
+    X, y = one_hot(300)
+    model = model | {"weights": np.arange(300) % 3 if weighted else None}
+    monkeypatch.setattr(problem, "_SMALL_VALUES", 0)
+    monkeypatch.setattr(factorisation, "from_qr_factor", None)
+    whole, right = pyverify.decompose(X, y, **model), exact.Ridge(X, y, **model)
+    assert_close(whole.path([0, 1]).coefs, [right.fit(lam).coef for lam in (0, 1)], 1e-12)
+    assert_close(whole.loo_residuals(1), exact.rounded(right.loo_residuals(1)), 1e-12)
+
+
+@pytest.mark.parametrize("difference", [2.0**-15, 2.0**-38])
+def test_nearly_dependent_columns_are_not_taken_for_dependent(difference, monkeypatch):
+    X, y = one_hot(300)
+    rank = pyverify.decompose(X, y).rank
+    X[0, 1] += difference
+    monkeypatch.setattr(problem, "_SMALL_VALUES", 0)
+    assert pyverify.decompose(X, y).rank == rank + 1
+
+
+@pytest.mark.parametrize(("unit", "needs_jacobi"), [(2.0**8, False), (2.0**40, True)])
+def test_jacobi_is_kept_for_a_wide_spread(unit, needs_jacobi, monkeypatch, assert_close):
+    X, y = one_hot(100)
+    X[:, 9] *= unit
+    calls, jacobi = [], linalg._graded_svd
+    monkeypatch.setattr(linalg, "_JACOBI_IS_SLOW", 0)
+    monkeypatch.setattr(linalg, "_graded_svd", lambda R: calls.append(R) or jacobi(R))
+    sizes = X.max(axis=0)
+    right = exact.ridge(X, y, 1).coef
+    assert_close(pyverify.path(X, y, [1]).coefs[0] * sizes, right * sizes, 1e-11)
+    assert bool(calls) == needs_jacobi

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 from pyverify.data import Array, Indices
 
+from ..sums import gram_matrix
+
 
 class Columns(NamedTuple):
     """Column j is the stored one, as in CSC, less shifts[j]·constant.
@@ -117,8 +119,7 @@ class SparseDesign(Design):
         return SparseDesign(self.matrix[:, chosen], self.constant)
 
     def gram(self) -> Array:
-        products = (self.transposed @ self.matrix).toarray(order="C")
-        return np.asarray(products - np.outer(self.shifts, self.shifts))
+        return np.asarray(gram_matrix(self.matrix) - np.outer(self.shifts, self.shifts))
 
     def dense(self) -> Array:
         return np.asarray(self.matrix.toarray() - np.outer(self.constant, self.shifts))

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.linalg.blas import dtrsv
 
-from pyverify.data import Array, ArrayRows, Block, dense, is_sparse
+from pyverify.data import Array, Block, dense, is_sparse
 from pyverify.data.arguments import require_some_weight
 from pyverify.data.rows import require_loadable, weighed_rows
 
@@ -19,16 +19,15 @@ from ..centring import (
     column_squares,
     squares_are_safe,
 )
+from ..factorisation import stable_spectrum
 from ..linalg import Cholesky
-from ..outliers import DWARFS, median_and_spread, outlier_error
+from ..outliers import may_have_outliers, outlier_error
 from ..problem import MAX_ORDER, RegressionProblem
 from ..refinement import TRUSTED_CONDITION
-from ..spectrum import stable_spectrum
 from .design import DenseDesign, Design, SparseDesign, TriangularDesign
 
 _WORST_GRAM_CONDITION = 1e10
 _SPARSE_PAYS = 8
-_SAMPLE_ROWS = 8
 _WORST_MAGNIFICATION = 1e9
 
 
@@ -47,7 +46,7 @@ class Reduction(NamedTuple):
 @np.errstate(all="ignore")
 def reduce(problem: RegressionProblem, tol: float) -> Reduction:
     reduction = _smallest(problem, tol)
-    if _may_have_outliers(problem, reduction.norms) and (outliers := problem.outliers):
+    if may_have_outliers(problem.rows, reduction.norms) and (outliers := problem.outliers):
         # Descent works on whole columns, so it cannot keep such rows apart as ridge does.
         spectrum = stable_spectrum(problem)
         condition = np.abs(spectrum.V * (reduction.norms / spectrum.scales)[:, None] / spectrum.d)
@@ -58,17 +57,6 @@ def reduce(problem: RegressionProblem, tol: float) -> Reduction:
         if max(condition.max(initial=0), spread.max()) > _WORST_MAGNIFICATION:
             raise outlier_error(outliers, "the lasso would lose the other rows in their rounding")
     return reduction
-
-
-def _may_have_outliers(problem: RegressionProblem, norms: Array) -> bool:
-    """A look at a few rows, which spares ordinary data in memory the search."""
-    rows = problem.rows
-    if not isinstance(rows, ArrayRows):
-        return True
-    spread = median_and_spread(dense(rows.X[:: 1 + problem.n // _SAMPLE_ROWS]).astype(float))[1]
-    if rows.weights is not None:
-        spread *= np.sqrt(rows.weights[rows.weights > 0].min())
-    return bool((norms > DWARFS * spread).any())
 
 
 def _smallest(problem: RegressionProblem, tol: float) -> Reduction:

@@ -1,0 +1,142 @@
+"""Wide data that are nearly of low rank, such as spectra, at about the cost of one Gram matrix.
+
+ZZᵀ errs by ε·d₁², which swamps the small singular values. A few reflections first gather the
+dominant directions into the top rows, and leave the other rows small. Each entry of the Gram
+matrix then errs in proportion to its own two rows, so only its condition number with a unit
+diagonal counts. The directions come from a random sketch, but nothing rests on their being right:
+any reflections are as stable as QR, and that condition number is tested afterwards.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from pyverify.data import Array
+
+from .centring import EPS, column_norms, column_squares
+from .design import Design
+from .linalg import BALANCED, Cholesky, Reflections, dependence_noise
+from .outliers import may_have_outliers
+from .problem import RegressionProblem
+
+_FEWEST_ROWS = 16
+_SKETCH_COLUMNS = 128
+_ABOVE_NOISE = 8
+"""Noise alone spreads the singular values of a sketch with twice as many rows as columns by 6."""
+_HARMLESS_SPREAD = 1e5
+"""Up to this ‖Z‖/d, rounding errors of size ε‖Z‖ are no worse than a trusted Gram matrix's."""
+_CLEARLY_ABOVE_ROUNDING = 4
+
+
+class Deflated(NamedTuple):
+    """The design's Z and t, reflected. Rows of Z that hold only rounding error are left out."""
+
+    Z: Array
+    t: Array
+    reflections: Reflections
+    gram: Array
+    factor: Cholesky
+
+    def times(self, gamma: Array) -> Array:
+        return self.Z @ gamma
+
+    def transposed(self, alpha: Array) -> Array:
+        return (alpha.T @ self.Z).T
+
+
+def looks_ill_conditioned(problem: RegressionProblem, design: Design) -> bool:
+    """A guess, from a few evenly spaced columns, at whether ZZᵀ is past the trusted condition."""
+    if not _applies(problem, design):
+        return False
+    step = problem.p // min(len(design.t) // 2, _SKETCH_COLUMNS // 2 + len(design.t) // 16)
+    sample = design.from_rows(design.matrix[:, step // 2 :: step])
+    gram = sample.T @ sample
+    if not np.isfinite(gram).all():
+        return False
+    values = np.linalg.eigvalsh(gram)
+    # Few columns of noise have larger singular values, for their number, than all have.
+    return bool(values[-1] * len(sample) > problem.gram_limit * values[0] * len(gram))
+
+
+def deflate(problem: RegressionProblem, design: Design) -> Deflated | None:
+    """None unless the result is as accurate as orthogonal factors or a trusted Gram matrix."""
+    if not _applies(problem, design):
+        return None
+    noise = dependence_noise(problem.n, problem.p)
+    sketch = design.from_rows(_sketch(design))
+    if not 1e-60 < np.abs(sketch).max() < 1e60:  # NaN fails too
+        return None
+    U, d, _ = np.linalg.svd(sketch, full_matrices=False)
+    rank = np.count_nonzero(d > max(_ABOVE_NOISE * d[-1], noise * d[0]))
+    if not rank:
+        return None
+    reflections = Reflections(design.to_rows(U[:, :rank]), design.constant)
+    Z = reflections.remove(design.matrix)
+    if d[rank] <= noise * d[0] and _is_rounding_error(Z[rank:], Z[:rank], noise):
+        Z = Z[:rank]
+    gram = Z @ Z.T
+    factor = Cholesky.of(gram.copy(), problem.gram_limit)
+    if factor is None:
+        return None
+    found = Deflated(Z, reflections.remove(design.to_rows(design.t)), reflections, gram, factor)
+    probe = np.random.default_rng(0).standard_normal((len(Z), 1))
+    if gram.trace() <= _HARMLESS_SPREAD**2 * column_squares(_weakest(found, factor, probe))[0]:
+        return found
+    return found if is_inherently_sensitive(problem, design, found, factor, probe) else None
+
+
+def _applies(problem: RegressionProblem, design: Design) -> bool:
+    in_memory = isinstance(design.matrix, np.ndarray)
+    return in_memory and not problem.small and len(design.t) >= _FEWEST_ROWS
+
+
+def _sketch(design: Design) -> Array:
+    """Random sums of columns, in two passes: of neighbours, and of columns far apart."""
+    Z, m = design.matrix, len(design.t)
+    (n, p), count = Z.shape, min(m // 2, max(_SKETCH_COLUMNS, m // 4)) // 2
+    size, rng = p // count, np.random.default_rng(0)
+    grouped, rest = Z[:, : count * size], Z[:, count * size :]
+    near, far = rng.standard_normal((count, size)), rng.standard_normal((size, count))
+    sums = np.hstack(
+        [
+            np.einsum("ijk,jk->ij", grouped.reshape(n, count, size), near),
+            np.einsum("ikj,kj->ij", grouped.reshape(n, size, count), far),
+        ]
+    )
+    return sums + rest @ rng.standard_normal((rest.shape[1], 2 * count)) / np.sqrt(count)  # type: ignore[no-any-return]
+
+
+def _is_rounding_error(rest: Array, top: Array, noise: float) -> bool:
+    """Whether it is in every column, for that column's own size."""
+    sizes = column_squares(top)
+    measurable = (sizes > 1e-200) | ~rest.any(axis=0) if sizes.min() <= 1e-200 else True
+    return bool(np.all(measurable & (column_squares(rest) <= noise**2 * sizes)))
+
+
+def _weakest(Z: Design | Deflated, factor: Cholesky, left: Array) -> Array:
+    """Zᵀu, for unit vectors u that inverse iteration turns from `left` to the weak directions."""
+    for _ in range(2):
+        left = factor.solve(left / column_norms(left))
+    return Z.transposed(left / column_norms(left))
+
+
+def is_inherently_sensitive(
+    problem: RegressionProblem, design: Design, Z: Design | Deflated, factor: Cholesky, left: Array
+) -> bool:
+    """Whether orthogonal factors too would err by ε‖Z‖ in the weak directions of `left`.
+
+    They would not if Z has only rounding error there, which they treat as 0; nor if those
+    directions belong to small columns or small rows, which pivoting preserves.
+    """
+    if not _applies(problem, design):
+        return False
+    right, squares = _weakest(Z, factor, left), column_squares(design.matrix)
+    least = column_norms(right)
+    # The errors of a Gram matrix make a null vector look like a direction of strength ε√κ·‖Z‖.
+    noise = max(dependence_noise(problem.n, problem.p), EPS * np.sqrt(factor.condition))
+    if not (least > _CLEARLY_ABOVE_ROUNDING * noise * np.sqrt(squares.sum())).all():
+        return False
+    if (BALANCED**2 * (squares @ (right / least) ** 2) < squares.mean()).any():
+        return False
+    norms = np.sqrt(squares) * design.scales
+    return not (may_have_outliers(problem.rows, norms) and problem.outliers)
