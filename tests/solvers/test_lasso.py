@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 
@@ -8,7 +9,7 @@ import scipy.sparse
 
 import pyverify
 from pyverify import InputError, exact
-from pyverify.solvers.lasso import descent, fits, loops
+from pyverify.solvers.lasso import compilation, descent, fits, loops
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -218,8 +219,32 @@ def test_path_needs_one_lam2_or_one_each():
 def test_loops_compile_when_no_cache_can_be_written(monkeypatch):
     monkeypatch.setattr("numba.core.caching.CacheImpl._locator_classes", [])
     R = np.array([[1.0, 3.0], [0.0, 4.0]])
-    loops._compiled(loops.drop_variable.py_func)(R, 0)
+    compilation._compiled.__wrapped__(loops.drop_variable)(R, 0)
     np.testing.assert_allclose(R, [[1, 0], [0, 5]])
+
+
+@pytest.mark.parametrize("form", [np.asarray, scipy.sparse.csr_array])
+@pytest.mark.parametrize("shape", [(30, 6), (20, 70)])
+def test_the_loops_give_the_same_fits_as_plain_python(form, shape, monkeypatch):
+    X, y = noisy(*shape)
+    X = X.cumsum(axis=1) * (np.random.default_rng(0).random(shape) < 0.1 + (form is np.asarray))
+    paths = []
+    for compiled in True, False:
+        monkeypatch.setattr(compilation, "is_worth_compiling", lambda _, answer=compiled: answer)
+        paths.append(pyverify.lasso_path(form(X), y, [100, 30, 10, 1], lam2=0.1).coefs)
+    np.testing.assert_allclose(*paths, atol=1e-11)
+
+
+def test_a_small_first_fit_compiles_nothing(tmp_path):
+    code = (
+        "import pyverify; from pyverify.solvers.lasso import compilation as c\n"
+        "assert pyverify.fit_lasso([[1], [2], [3]], [1, 2, 3], 2).coef.round(9) == 0.5\n"
+        "assert not c.is_worth_compiling(10) and c.is_worth_compiling(10**6)\n"
+        "c._seconds_interpreted += 5; assert c.is_worth_compiling(10)"
+    )
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    subprocess.run([sys.executable, "-c", code], env=environment, check=True)
+    assert not list(tmp_path.rglob("*.nbi"))
 
 
 def test_numba_waits_for_the_first_fit():

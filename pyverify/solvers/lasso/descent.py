@@ -5,7 +5,8 @@ import numpy as np
 from pyverify.data import Array, Indices
 
 from . import loops
-from .design import Design
+from .columns import Columns
+from .compilation import is_worth_compiling, run
 from .face import minimise_on_face
 
 _MAX_FACE = 5_000
@@ -17,7 +18,7 @@ _UNINTERRUPTED_VALUES = 2**24
 
 
 def descend(
-    design: Design,
+    design: Columns,
     target: Array,
     unreachable: float,
     rates: Array,
@@ -40,11 +41,14 @@ def descend(
     coefs, gaps = np.empty((count, p)), np.empty(count)
     newton_steps = np.zeros(count, int)
     # Compiled code does not notice Ctrl-C, so it is given little at a time.
-    at_once = 1 + _UNINTERRUPTED_VALUES // (len(X.values) + p)
+    size = len(X.values) + p
+    at_once = 1 + _UNINTERRUPTED_VALUES // size
     stop, patience = 0, 1.0
     while stop < count:
-        last = min(stop + at_once, count)
-        stop = loops.follow(X, state, stops, stop, last, _MAX_ROUNDS, patience, coefs, gaps)
+        last = min(stop + (at_once if is_worth_compiling(size) else 1), count)
+        stop = run(
+            loops.follow, size, X, state, stops, stop, last, _MAX_ROUNDS, patience, coefs, gaps
+        )
         if stop == last:
             continue
         newton_steps[stop] += 1
@@ -81,12 +85,16 @@ def _with_waypoints(stops: loops.Stops, top: float) -> tuple[loops.Stops, Indice
 
 
 def _newton_step(
-    design: Design, state: loops.State, stops: loops.Stops, stop: int, stable: bool
+    design: Columns, state: loops.State, stops: loops.Stops, stop: int, stable: bool
 ) -> None:
     l1, l2 = np.empty((2, len(state.coef)))
-    loops.penalties(stops, stop, l1, l2)
+    run(loops.penalties, len(l1), stops, stop, l1, l2)
     used = np.flatnonzero(state.coef)
-    coef, residual, noise = state.coef[used], state.residual, loops.sizes(state)[1]
+    coef, residual, noise = (
+        state.coef[used],
+        state.residual,
+        run(loops.sizes, len(state.residual), state)[1],
+    )
     stable = stable and len(used) * len(residual) <= _MAX_DENSE_FACE
     minimise_on_face(design.columns(used), l1[used], l2[used], coef, residual, noise, stable=stable)
     state.coef[used] = coef

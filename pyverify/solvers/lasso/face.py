@@ -13,12 +13,13 @@ from pyverify.data import Array
 
 from ..centring import EPS
 from . import loops
-from .design import Design
+from .columns import Columns
+from .compilation import run
 
 _REFINEMENTS = 3
 
 
-def _factor(face: Design, l2: Array, stable: bool) -> Array:
+def _factor(face: Columns, l2: Array, stable: bool) -> Array:
     """An upper triangular R with RᵀR = XᵀX + diag(l2), plus a damping term as big as rounding.
 
     The damping makes the step along dependent columns long instead of undefined, so that it
@@ -34,7 +35,7 @@ def _factor(face: Design, l2: Array, stable: bool) -> Array:
 
 
 def minimise_on_face(
-    face: Design,
+    face: Columns,
     l1: Array,
     l2: Array,
     coef: Array,
@@ -62,7 +63,7 @@ def minimise_on_face(
             first = crossing[lengths.argmin()]
             step *= lengths.min()
             step[first], signs[first] = -coef[first], 0.0
-            loops.drop_variable(R, first)
+            run(loops.drop_variable, R.size, R, first)
         else:
             full_steps += 1
         coef += step

@@ -1,23 +1,19 @@
-"""The compiled inner loops. Importing this module imports numba, so it waits for the first fit.
+"""The inner loops, in the part of Python that numba compiles. `compilation` decides whether to.
 
 They minimise ½‖r‖² + Σ l1ⱼ|βⱼ| + ½ Σ l2ⱼβⱼ², where r = y − Xβ and X has columns of norm 1 or 0.
 They share one file because numba's cache does not notice a change in a function of another.
 """
 
 import math
-from collections.abc import Callable
-from typing import NamedTuple, TypeVar, cast
+from typing import NamedTuple
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
 from pyverify.data import Array, Indices
 
 from ..centring import EPS
-from .design import Columns
-
-Loop = TypeVar("Loop", bound=Callable[..., object])
+from .columns import Storage
 
 ALL_COLUMNS = 48
 """Up to this many columns, the working set is all of them."""
@@ -53,21 +49,6 @@ class State(NamedTuple):
     """The part of ‖y‖² that was projected out of the residual."""
 
 
-def _compiled(loop: Loop, *, allocates: bool = False) -> Loop:
-    # Reordering sums lets the dot products use vector instructions. Counting references to arrays,
-    # which only a loop that allocates needs, costs more than a short column's arithmetic.
-    options = {"fastmath": {"reassoc", "contract"}, "error_model": "numpy", "_nrt": allocates}
-    try:
-        return cast(Loop, numba.njit(cache=True, nogil=True, **options)(loop))
-    except RuntimeError:  # Neither the package nor the user's cache folder can be written.
-        return cast(Loop, numba.njit(nogil=True, **options)(loop))
-
-
-def _allocating(loop: Loop) -> Loop:
-    return _compiled(loop, allocates=True)
-
-
-@_compiled
 def _dot(a: Array, b: Array) -> float:
     total = 0.0
     for i in range(len(a)):
@@ -75,41 +56,39 @@ def _dot(a: Array, b: Array) -> float:
     return total
 
 
-@_compiled
 def _add(step: float, source: Array, target: Array) -> None:
     for i in range(len(source)):
         target[i] += step * source[i]
 
 
-@_compiled
-def _column_dot(X: Columns, j: int, vector: Array) -> float:
+def _column_dot(X: Storage, j: int, vector: Array) -> float:
     start, stop = X.starts[j], X.starts[j + 1]
-    if len(X.rows) == 0:
-        return _dot(X.values[start:stop], vector)
-    total = 0.0
-    for i in range(start, stop):
-        total += X.values[i] * vector[X.rows[i]]
+    values, rows, total = X.values, X.rows, 0.0
+    if len(rows) == 0:  # no slice is taken, since counting its references would outweigh the sum
+        for i in range(stop - start):
+            total += values[start + i] * vector[i]
+    else:
+        for i in range(start, stop):
+            total += values[i] * vector[rows[i]]
     return total
 
 
-@_compiled
-def _add_column(X: Columns, j: int, step: float, vector: Array) -> None:
+def _add_column(X: Storage, j: int, step: float, vector: Array) -> None:
     start, stop = X.starts[j], X.starts[j + 1]
     if len(X.rows) == 0:
-        _add(step, X.values[start:stop], vector)
+        for i in range(stop - start):
+            vector[i] += step * X.values[start + i]
     else:
         for i in range(start, stop):
             vector[X.rows[i]] += step * X.values[i]
 
 
-@_compiled
 def sizes(state: State) -> tuple[float, float]:
     """The residual sum of squares, and how well a correlation with the residual is known."""
     rss = state.unreachable + _dot(state.residual, state.residual)
     return rss, 16 * EPS * max(math.sqrt(rss), _SMALLEST_RESIDUAL)
 
 
-@_compiled
 def _judge(state: State, columns: Indices, l1: Array, l2: Array) -> tuple[float, float]:
     """The duality gap, doubled, and the worst breach of the optimality conditions over rounding.
 
@@ -140,7 +119,6 @@ def _judge(state: State, columns: Indices, l1: Array, l2: Array) -> tuple[float,
     return max(min(direct, scaled), 0.0), breach
 
 
-@_compiled
 def penalties(stops: Stops, stop: int, l1: Array, l2: Array) -> None:
     for j in range(len(l1)):
         rate = min(stops.rates[j], _LARGEST_PENALTY)
@@ -148,8 +126,7 @@ def penalties(stops: Stops, stop: int, l1: Array, l2: Array) -> None:
         l2[j] = min(stops.lam2s[stop] * rate * rate, _LARGEST_PENALTY)
 
 
-@_compiled
-def _sweep(X: Columns, state: State, working: Indices, l1: Array, l2: Array, noise: float) -> None:
+def _sweep(X: Storage, state: State, working: Indices, l1: Array, l2: Array, noise: float) -> None:
     """Minimises over each of the working coefficients in turn."""
     coef, residual = state.coef, state.residual
     pending = 0.0  # The multiple of `constant` still to be added to the residual.
@@ -170,9 +147,8 @@ def _sweep(X: Columns, state: State, working: Indices, l1: Array, l2: Array, noi
     _add(pending, X.constant, residual)
 
 
-@_allocating
 def _leap(
-    X: Columns, state: State, working: Indices, steps: Array, l1: Array, l2: Array, noise: float
+    X: Storage, state: State, working: Indices, steps: Array, l1: Array, l2: Array, noise: float
 ) -> None:
     """Takes `steps`, each stopping at zero, if that lowers the objective by more than rounding."""
     coef, change = state.coef, np.zeros(len(state.residual))
@@ -193,7 +169,6 @@ def _leap(
             coef[j] += steps[k]
 
 
-@_allocating
 def _extrapolate(moves: Array) -> Array:
     """The step to where the sweeps that made `moves` are heading (Anderson). It overwrites them.
 
@@ -216,9 +191,8 @@ def _extrapolate(moves: Array) -> Array:
     return steps
 
 
-@_allocating
 def _descend(
-    X: Columns, state: State, working: Indices, l1: Array, l2: Array, tol: float, sweeps: int
+    X: Storage, state: State, working: Indices, l1: Array, l2: Array, tol: float, sweeps: int
 ) -> bool:
     """Accelerated coordinate descent on the working columns; says whether it converged on them."""
     moves = np.empty((_REMEMBERED_SWEEPS, len(working)))
@@ -241,7 +215,6 @@ def _descend(
     return False
 
 
-@_allocating
 def _working_set(state: State, l1: Array) -> Indices:
     """The columns in use, and about as many again of those nearest to entering."""
     coef, correlations, p = state.coef, state.correlations, len(l1)
@@ -270,8 +243,7 @@ def _working_set(state: State, l1: Array) -> Indices:
     return chosen[:count]
 
 
-@_compiled
-def _sweep_budget(X: Columns, state: State, working: int, patience: float) -> int:
+def _sweep_budget(X: Storage, state: State, working: int, patience: float) -> int:
     """As many sweeps as cost `patience` Newton steps."""
     used = 0
     for value in state.coef:
@@ -281,9 +253,8 @@ def _sweep_budget(X: Columns, state: State, working: int, patience: float) -> in
     return int(min(1 + _REMEMBERED_SWEEPS + sweeps, _MAX_SWEEPS))
 
 
-@_allocating
 def follow(
-    X: Columns,
+    X: Storage,
     state: State,
     stops: Stops,
     first: int,
@@ -331,7 +302,6 @@ def follow(
     return last
 
 
-@_compiled
 def drop_variable(R: Array, j: int) -> None:
     """Makes row and column j of RᵀR those of the identity, by rotations that keep R triangular."""
     for i in range(j + 1, len(R)):

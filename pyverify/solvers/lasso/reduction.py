@@ -24,7 +24,7 @@ from ..linalg import Cholesky
 from ..outliers import may_have_outliers, outlier_error
 from ..problem import MAX_ORDER, RegressionProblem
 from ..refinement import TRUSTED_CONDITION
-from .design import DenseDesign, Design, SparseDesign, TriangularDesign
+from .columns import Columns, DenseColumns, SparseColumns, TriangularColumns
 
 _WORST_GRAM_CONDITION = 1e10
 _SPARSE_PAYS = 8
@@ -34,7 +34,7 @@ _WORST_MAGNIFICATION = 1e9
 class Reduction(NamedTuple):
     """Σ wᵢ(yᵢ − b − xᵢβ)² at the best b is ‖targets − design·(norms·β)‖² + unreachable."""
 
-    design: Design
+    design: Columns
     norms: Array
     targets: Array
     unreachable: Array
@@ -95,7 +95,7 @@ def _from_gram(problem: RegressionProblem, tol: float) -> Reduction | None:
     unreachable = np.maximum(total - column_squares(targets), 0)
     scales = np.sqrt(moments.variances()) if problem.standardize else np.ones(problem.p)
     return Reduction(
-        TriangularDesign(factor.R), factor.S[:, 0], targets, unreachable, origin, scales
+        TriangularColumns(factor.R), factor.S[:, 0], targets, unreachable, origin, scales
     )
 
 
@@ -110,7 +110,7 @@ def _from_qr(problem: RegressionProblem) -> Reduction:
     norms = _divisors(column_norms(Z))
     lost = np.where(np.isfinite(lost), lost, 0)
     scales = deviations if problem.standardize else np.ones(problem.p)
-    return Reduction(DenseDesign(Z / norms), norms, targets, lost, problem.origin(centre), scales)
+    return Reduction(DenseColumns(Z / norms), norms, targets, lost, problem.origin(centre), scales)
 
 
 def _from_rows(problem: RegressionProblem, X: Any, y: Array, weights: RowWeights) -> Reduction:
@@ -118,15 +118,15 @@ def _from_rows(problem: RegressionProblem, X: Any, y: Array, weights: RowWeights
     origin = problem.origin(weights.centre(x, t))
     offset = origin.offset[: problem.p]
     norms = _divisors(_norms_about(x.values, offset, weights))
-    design: Design
+    design: Columns
     if is_sparse(X):
         constant = weights.roots / np.sqrt(weights.total) * problem.intercept
-        design = SparseDesign((x.values * (1 / norms)).tocsc(), constant)
+        design = SparseColumns((x.values * (1 / norms)).tocsc(), constant)
     else:
         columns = np.outer(-offset, weights.roots).T
         columns += x.values
         columns /= norms
-        design = DenseDesign(columns)
+        design = DenseColumns(columns)
     scales = np.ones(problem.p)
     if problem.standardize:
         Z, _, offset = x if problem.intercept else weights.shift(X, centred=True)

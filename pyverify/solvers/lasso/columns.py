@@ -12,7 +12,7 @@ from pyverify.data import Array, Indices
 from ..sums import gram_matrix
 
 
-class Columns(NamedTuple):
+class Storage(NamedTuple):
     """Column j is the stored one, as in CSC, less shifts[j]·constant.
 
     With no rows given, each column's values fill it from the top. Unsigned positions spare the
@@ -28,19 +28,19 @@ class Columns(NamedTuple):
     """What a dot product with one column costs, counted in dense entries."""
 
     @staticmethod
-    def dense(values: Array, lengths: Indices) -> "Columns":
+    def dense(values: Array, lengths: Indices) -> "Storage":
         starts, p = np.append(0, lengths).cumsum(dtype=np.uint64), len(lengths)
-        return Columns(
+        return Storage(
             values, np.empty(0, np.uint32), starts, np.zeros(p), np.empty(0), len(values) / p
         )
 
 
-class Design(ABC):
+class Columns(ABC):
     """A matrix whose columns are centred, weighted and of norm 1 or 0."""
 
     @property
     @abstractmethod
-    def storage(self) -> Columns: ...
+    def storage(self) -> Storage: ...
 
     @abstractmethod
     def correlate(self, residual: Array) -> Array:
@@ -51,7 +51,7 @@ class Design(ABC):
         """Xβ."""
 
     @abstractmethod
-    def columns(self, chosen: Indices) -> "Design": ...
+    def columns(self, chosen: Indices) -> "Columns": ...
 
     @abstractmethod
     def gram(self) -> Array: ...
@@ -60,14 +60,14 @@ class Design(ABC):
     def dense(self) -> Array: ...
 
 
-class DenseDesign(Design):
+class DenseColumns(Columns):
     def __init__(self, matrix: Array) -> None:
         self.matrix = np.asfortranarray(matrix)
 
     @cached_property
-    def storage(self) -> Columns:
+    def storage(self) -> Storage:
         n, p = self.matrix.shape
-        return Columns.dense(self.matrix.ravel("F"), np.full(p, n))
+        return Storage.dense(self.matrix.ravel("F"), np.full(p, n))
 
     def correlate(self, residual: Array) -> Array:
         return residual @ self.matrix
@@ -75,8 +75,8 @@ class DenseDesign(Design):
     def combine(self, coef: Array) -> Array:
         return self.matrix @ coef
 
-    def columns(self, chosen: Indices) -> Design:
-        return DenseDesign(self.matrix.T[chosen].T)
+    def columns(self, chosen: Indices) -> Columns:
+        return DenseColumns(self.matrix.T[chosen].T)
 
     def gram(self) -> Array:
         return self.matrix.T @ self.matrix
@@ -85,16 +85,16 @@ class DenseDesign(Design):
         return self.matrix
 
 
-class TriangularDesign(DenseDesign):
+class TriangularColumns(DenseColumns):
     """An upper triangular matrix, whose sweeps skip the zeros."""
 
     @cached_property
-    def storage(self) -> Columns:
+    def storage(self) -> Storage:
         p = len(self.matrix)
-        return Columns.dense(self.matrix.T[np.tri(p, dtype=bool)], np.arange(1, p + 1))
+        return Storage.dense(self.matrix.T[np.tri(p, dtype=bool)], np.arange(1, p + 1))
 
 
-class SparseDesign(Design):
+class SparseColumns(Columns):
     """A CSC matrix less its projection on the unit vector `constant`, which is never formed."""
 
     def __init__(self, matrix: Any, constant: Array) -> None:
@@ -104,10 +104,10 @@ class SparseDesign(Design):
         self.shifts = self.transposed @ constant
 
     @cached_property
-    def storage(self) -> Columns:
+    def storage(self) -> Storage:
         X = self.matrix
         rows, starts = X.indices.astype(np.uint32), X.indptr.astype(np.uint64)
-        return Columns(X.data, rows, starts, self.shifts, self.constant, 4 * X.nnz / X.shape[1])
+        return Storage(X.data, rows, starts, self.shifts, self.constant, 4 * X.nnz / X.shape[1])
 
     def correlate(self, residual: Array) -> Array:
         return np.asarray(self.transposed @ residual - self.shifts * (self.constant @ residual))
@@ -115,8 +115,8 @@ class SparseDesign(Design):
     def combine(self, coef: Array) -> Array:
         return np.asarray(self.matrix @ coef - self.constant * (self.shifts @ coef))
 
-    def columns(self, chosen: Indices) -> Design:
-        return SparseDesign(self.matrix[:, chosen], self.constant)
+    def columns(self, chosen: Indices) -> Columns:
+        return SparseColumns(self.matrix[:, chosen], self.constant)
 
     def gram(self) -> Array:
         return np.asarray(gram_matrix(self.matrix) - np.outer(self.shifts, self.shifts))
