@@ -5,6 +5,8 @@ positive terms. Where even that is too small for the basis's own rounding, the r
 the others are fitted again. Results are √w times the residuals, by target, row and λ.
 """
 
+from functools import partial
+from operator import add
 from typing import NamedTuple
 
 import numpy as np
@@ -63,6 +65,15 @@ def subset_errors(
 
     Beside a factor of the other rows, they make a problem small enough for a complete basis.
     """
+    d, limit = spectrum.d, problem.gram_limit
+    well_conditioned = spectrum.gram_condition and d[0] <= np.sqrt(limit) * d[-1]
+    if (
+        well_conditioned
+        and problem.tall
+        and not problem.small
+        and _each_has_a_column(problem, rows.rows)
+    ):
+        return _interpolated_errors(spectrum, rows.rows, lams)
     asked, outliers = rows.positions, problem.outliers
     if outliers and (further := outliers.where(~among(rows, outliers.positions))):
         rows = rows.join(further)
@@ -84,6 +95,28 @@ def subset_errors(
     inaccurate[len(asked) :] = False
     _refit(problem, spectrum, rows, others, inaccurate, lams, errors)
     return errors[:, : len(asked)]
+
+
+def _each_has_a_column(problem: RegressionProblem, rows: Block) -> bool:
+    """Whether each row is the only one that is not 0 in some column, as with a rare category."""
+    filled = rows.X != 0
+    columns = np.flatnonzero(filled.sum(axis=0) == 1)
+    if not filled[:, columns].any(axis=1).all():
+        return False
+    counts: Indices = problem.sum(partial(_count_filled, columns), add, "Counting", finite=False)
+    return bool(filled[:, columns[counts == 1]].any(axis=1).all())
+
+
+def _count_filled(columns: Indices, block: Block) -> Indices:
+    return np.count_nonzero(block.X[:, columns], axis=0)  # type: ignore[no-any-return]
+
+
+def _interpolated_errors(spectrum: Spectrum, rows: Block, lams: Array) -> Array:
+    """For rows known to have leverage 1 under least squares, which need no complete basis."""
+    X = spectrum.origin.subtract(rows.X, slice(len(spectrum.scales))) / spectrum.scales
+    U = spectrum.project(X.T).T / spectrum.d * root_weights(rows)[:, None]
+    relative = spectrum.relative_removed(lams)
+    return np.array([(U * c) @ relative for c in spectrum.c.T]) / ((U * U) @ relative)  # type: ignore[no-any-return]
 
 
 def _from_basis(

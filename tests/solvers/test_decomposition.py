@@ -174,3 +174,16 @@ def test_jacobi_is_kept_for_a_wide_spread(unit, needs_jacobi, monkeypatch, asser
     right = exact.ridge(X, y, 1).coef
     assert_close(pyverify.path(X, y, [1]).coefs[0] * sizes, right * sizes, 1e-11)
     assert bool(calls) == needs_jacobi
+
+
+@pytest.mark.parametrize("model", [{}, {"intercept": False, "weights": np.arange(300) % 3 + 1}])
+@pytest.mark.parametrize("rest", [0, 1e-3])
+def test_a_row_with_a_column_of_its_own_needs_no_refit(model, rest, monkeypatch, assert_close):
+    X, y = one_hot(300)
+    X = np.c_[X, np.eye(300)[:, :2]]
+    X[9, -1] = rest
+    monkeypatch.setattr(problem, "_SMALL_VALUES", 0)
+    if not rest:
+        monkeypatch.setattr(factorisation, "from_qr_factor", None)
+    right = exact.rounded(exact.Ridge(X, y, **model).loo_residuals(1e-9))
+    assert_close(pyverify.decompose(X, y, **model).loo_residuals(1e-9), right, 1e-11)
