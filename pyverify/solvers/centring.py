@@ -95,7 +95,9 @@ class RowWeights:
 
 
 def near_means(A: Array, weights: Array | None) -> Array:
-    if weights is None:
+    if A.dtype != np.float64 and weights is None:  # a product would first convert all of A
+        mean, row = A.mean(axis=0, dtype=np.float64), A[0].astype(np.float64)
+    elif weights is None:
         mean, row = np.ones(len(A)) @ A / len(A), A[0]
     else:
         mean, row = weights @ A / weights.sum(), A[weights.argmax()]
@@ -110,7 +112,8 @@ def layout(A: Array) -> Any:
 
 def column_squares(A: Any) -> Array:
     if is_sparse(A):
-        return np.bincount(A.indices, A.data * A.data, A.shape[1]).astype(np.float64, copy=False)
+        squares = type(A)((A.data * A.data, A.indices, A.indptr), A.shape)
+        return np.ones(A.shape[0]) @ squares  # type: ignore[no-any-return]
     return np.einsum("ij,ij->j", A, A)  # type: ignore[no-any-return]
 
 

@@ -130,7 +130,7 @@ def is_inherently_sensitive(
     """
     if not _applies(problem, design):
         return False
-    right, squares = _weakest(Z, factor, left), column_squares(design.matrix)
+    right, squares = _weakest(Z, factor, left), design.squares
     least = column_norms(right)
     # The errors of a Gram matrix make a null vector look like a direction of strength ε√κ·‖Z‖.
     noise = max(dependence_noise(problem.n, problem.p), EPS * np.sqrt(factor.condition))

@@ -1,6 +1,7 @@
 """The centred, weighted and scaled X as an operator, for data too wide or sparse to summarise."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -67,6 +68,11 @@ class Design:
             return None
         return self._reflection.remove_both(products) if self._reflection else products.copy()
 
+    @cached_property
+    def squares(self) -> Array:
+        """The sum of squares of each column of `matrix`."""
+        return column_squares(self.matrix)
+
     def _panels(self) -> Iterator[slice]:
         n, p = self._X.shape
         width = max(n, _PANEL_VALUES // n)
@@ -127,7 +133,7 @@ class Design:
         probes = basis @ np.random.default_rng(0).standard_normal((basis.shape[1], 2))
         if self.matrix is not None:
             Z = self.matrix
-            norms = np.sqrt(column_squares(Z)) if is_sparse(Z) else column_norms(Z)
+            norms = np.sqrt(self.squares) if is_sparse(Z) else column_norms(Z)
         else:
             roots = self._weights.roots[:, None]
             norms = np.concatenate([column_norms(roots * X) for _, X in self._shifted_panels()])

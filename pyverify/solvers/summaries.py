@@ -18,9 +18,8 @@ from .centring import (
     squares_are_safe,
 )
 from .linalg import Reflection, householder
-from .sums import MANY_COLUMNS, gram_matrix, shifted_sums
+from .sums import DENSE_IS_FASTER, MANY_COLUMNS, gram_matrix, shifted_sums
 
-_DENSE_IS_FASTER = 0.04
 _SAMPLE_ROWS = 256
 
 
@@ -42,7 +41,7 @@ class Moments(NamedTuple):
             check_weightless(block)
             return None
         if is_sparse(X):
-            if X.nnz <= _DENSE_IS_FASTER * X.shape[0] * X.shape[1]:
+            if X.nnz <= DENSE_IS_FASTER * X.shape[0] * X.shape[1]:
                 return _sparse_moments(weighed_rows(block), centred)
             block = block._replace(X=X.toarray())
         if not centred:
