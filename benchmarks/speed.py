@@ -111,6 +111,8 @@ def lasso_fit():
     problems = (
         ("sparse", *sparse(20_000, 500, 0.02, 50)),
         ("sparse", *sparse(2_000, 20_000, 0.005, 50)),
+        ("sparse by column", *with_response(sparse(20_000, 500, 0.02)[0].tocsc())),
+        ("dense, all columns matter", *harness.synthetic(300, 3_000)),
         ("dense", *with_response(harness.synthetic(200, 5_000)[0], 20)),
         ("common factor", *with_response(common_factor(300, 3_000)[0], 20)),
     )

@@ -102,8 +102,8 @@ class ElasticNet(_Linear):
             raise InputError(f"l1_ratio must be from 0 to 1, not {ratio:g}")
         weights = as_weights(rows.weights, rows.n_rows)
         total = rows.n_rows if weights is None else weights.sum()
-        lam1, lam2 = 2 * total * alpha * ratio, total * alpha * (1 - ratio)
-        fit = pyverify.fit_lasso(rows, None, lam1, lam2=lam2, tol=self.tol, **self._model())
+        lam, lam2 = 2 * total * alpha * ratio, total * alpha * (1 - ratio)
+        fit = pyverify.fit_lasso(rows, None, lam, lam2=lam2, tol=self.tol, **self._model())
         self._keep(fit)
         self.dual_gap_ = fit.gap / (2 * total)
 

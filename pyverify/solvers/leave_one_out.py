@@ -105,6 +105,8 @@ class Smoother(NamedTuple):
     def mean_squares(self, errors: Iterator[Array], block: Block) -> Array:
         """The block's part of the weighted mean square at each λ, averaged over targets."""
         shares = self.shares(block)
+        if block.weights is None:
+            return sum(np.vecdot(e, e) for e in errors) * (shares[0] / len(self.c))  # type: ignore[no-any-return]
         return sum(np.square(e, out=e) @ shares for e in errors) / len(self.c)  # type: ignore[return-value]
 
 

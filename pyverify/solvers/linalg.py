@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 import scipy.linalg
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 
 from pyverify.data import Array, Indices
 from pyverify.errors import PyverifyError
@@ -54,10 +54,11 @@ class Cholesky(NamedTuple):
     def solve(self, rhs: Array) -> Array:
         # Several columns at once wake SciPy's BLAS threads, which then compete with NumPy's.
         p, k = rhs.shape
-        width = 1 if k * (p * p + _CALL_COST) < _WORTH_THREADS else k
         scaled = rhs / self.S
-        for j in range(0, k, width):
-            scaled[:, j : j + width] = lapack.dpotrs(self.R, scaled[:, j : j + width])[0]
+        if k > 1 and k * (p * p + _CALL_COST) >= _WORTH_THREADS:
+            return lapack.dpotrs(self.R, scaled)[0] / self.S  # type: ignore[no-any-return]
+        for j in range(k):
+            scaled[:, j] = blas.dtrsv(self.R, blas.dtrsv(self.R, scaled[:, j], trans=True))
         return scaled / self.S
 
 

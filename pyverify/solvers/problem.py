@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from functools import cached_property, partial
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
 from pyverify.data import Array, ArrayRows, Block, Rows, absent, as_flag, as_rows, is_sparse
+from pyverify.data.numbers import to_float64
 from pyverify.data.rows import (
     BLOCK_VALUES,
     merge_present,
@@ -93,6 +94,16 @@ class RegressionProblem:
     def moments(self) -> Moments:
         self.require_direct()
         summarise, how = self.moment_pass()
+        rows = self.rows
+        if (
+            isinstance(rows, ArrayRows)
+            and rows.X.dtype == np.float32
+            and rows.weights is None
+            and not (self.sparse or rows.mapped)
+        ):
+            # The sums convert as they shift, which spares a copy of each block and the merges.
+            y = to_float64(rows.y, "y").reshape(self.n, -1)
+            return cast(Moments, summarise(Block(rows.X, y, None, 0)))
         return sum_present(self.rows, summarise, Moments.merge, task="Summing", **how)
 
     @cached_property

@@ -7,7 +7,7 @@ import scipy.sparse
 
 import pyverify
 from pyverify import InputError, exact
-from pyverify.solvers import problem, routes
+from pyverify.solvers import design, iterative, problem, routes
 
 X = np.array([[1, 4], [3, -2], [-2, 1], [5, 3], [0, -3]])
 Y = np.array([3, -1, 4, 9, -6])
@@ -226,3 +226,29 @@ def test_arguments_are_never_written_to(case):
 def test_errors_name_the_argument(change, message):
     with pytest.raises(InputError, match=message):
         pyverify.fit(**{"X": X, "y": Y, "lam": 1} | change)
+
+
+@pytest.mark.parametrize("order", "CF")
+@pytest.mark.parametrize("p", [3, 40])
+@pytest.mark.parametrize("misleading", [0, 1e4])
+def test_float32_is_solved_in_float64(order, p, misleading, assert_close):
+    X, y = noisy(256 * 100, p)
+    X[::100, 0] += misleading
+    X = np.asarray(X + 1000 * (p == 3), np.float32, order=order)
+    right = pyverify.fit(X.astype(float), y, 1, weights=np.ones(len(y)))
+    assert_close(pyverify.fit(X, y, 1).coef, right.coef, 1e-12)
+    X[7, 1] = np.nan
+    with pytest.raises(InputError, match=r"X\[7, 1\] is NaN"):
+        pyverify.fit(X, y, 1)
+
+
+@pytest.mark.parametrize("intercept", [True, False])
+def test_common_columns_do_not_slow_sparse_iteration(intercept, monkeypatch, assert_close):
+    rng = np.random.default_rng(0)
+    places = rng.integers(400, size=12_000), (3000 ** rng.random(12_000)).astype(int)
+    X, y = scipy.sparse.csr_array((rng.random(12_000), places), (400, 3000)), rng.normal(size=400)
+    Z = design.Design(problem.RegressionProblem.of(X, y, None, intercept, False), np.ones(1))
+    right = pyverify.fit(X.toarray(), y, 1, intercept=intercept).coef
+    assert_close(iterative.solve_sparse(Z, Z.t, 1.0, 1e-10, 45)[:, 0], right, 1e-9)
+    monkeypatch.setattr(iterative, "_MOST_HEAVY_COLUMNS", 0)
+    assert iterative.solve_sparse(Z, Z.t, 1.0, 1e-10, 45) is None

@@ -28,6 +28,7 @@ from .columns import Columns, DenseColumns, SparseColumns, TriangularColumns
 
 _WORST_GRAM_CONDITION = 1e10
 _SPARSE_PAYS = 8
+_PANEL_COLUMNS = 128
 _WORST_MAGNIFICATION = 1e9
 
 
@@ -123,9 +124,10 @@ def _from_rows(problem: RegressionProblem, X: Any, y: Array, weights: RowWeights
         constant = weights.roots / np.sqrt(weights.total) * problem.intercept
         design = SparseColumns((x.values * (1 / norms)).tocsc(), constant)
     else:
-        columns = np.outer(-offset, weights.roots).T
-        columns += x.values
-        columns /= norms
+        columns = np.empty(X.shape, order="F")
+        for start in range(0, problem.p, _PANEL_COLUMNS):  # a transposition that stays in cache
+            j = slice(start, start + _PANEL_COLUMNS)
+            columns[:, j] = (x.values[:, j] - np.outer(weights.roots, offset[j])) / norms[j]
         design = DenseColumns(columns)
     scales = np.ones(problem.p)
     if problem.standardize:
