@@ -1,12 +1,20 @@
+from . import exact as exact
 from . import figures as figures
+from .auditor.result import Audit as Audit
+from .auditor.result import Audits as Audits
 from .auditor.run import audit as audit
 from .certificates.certificate import Certificate as Certificate
 from .certificates.certificate import certify as certify
+from .certificates.fitting import CertifiedFit as CertifiedFit
 from .certificates.fitting import certified_fit as certified_fit
+from .certificates.lasso import GapCertificate as GapCertificate
 from .certificates.lasso import certify_lasso as certify_lasso
+from .certificates.verdict import Verdict as Verdict
 from .certificates.verdict import recheck as recheck
+from .checker.results import Result as Result
 from .checker.run import check as check
 from .derivations import derive as derive
+from .derivations.steps import Derivation as Derivation
 from .errors import AccuracyWarning as AccuracyWarning
 from .errors import InputError as InputError
 from .errors import PyverifyError as PyverifyError
@@ -31,4 +39,5 @@ from .solvers.results import Path as Path
 from .solvers.results import Risk as Risk
 from .solvers.ridge import fit as fit
 from .solvers.selection import Selection as Selection
+from .statements.decision import Decision as Decision
 from .statements.decision import decide as decide
