@@ -103,7 +103,7 @@ class Design:
         # The spread of a few rows is a lower bound on that of all.
         sample = X[:: 1 + len(X) // _SAMPLE_ROWS]
         few = sample[:, :_SAMPLE_ROWS]
-        if not (np.abs(few.mean(axis=0)) < 2 * few.std(axis=0)).all():
+        if not (np.abs(few.mean(axis=0)) < few.std(axis=0)).all():
             return False
         means = self._weights.roots @ X / len(X)
         return bool((len(X) * means * means < 4 * column_squares(sample - means)).all())

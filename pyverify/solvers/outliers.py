@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pyverify.data import Array, ArrayRows, Block, Indices, Rows, dense
+from pyverify.data import Array, ArrayRows, Block, Indices, Rows, is_sparse
 from pyverify.data.rows import merge_present, sum_present, summarise_weighed, take
 from pyverify.errors import InputError
 
@@ -89,7 +89,11 @@ def may_have_outliers(rows: Rows, norms: Array) -> bool:
     """A look at a few rows, which spares ordinary data in memory the search."""
     if not isinstance(rows, ArrayRows):
         return True
-    spread = median_and_spread(dense(rows.X[:: 1 + rows.n_rows // _FEW_ROWS]).astype(float))[1]
+    sample = rows.X[:: 1 + rows.n_rows // _FEW_ROWS]
+    if is_sparse(sample):  # a column that is empty in these rows has no spread to compare with
+        filled = np.unique(sample.tocoo().col)
+        sample, norms = sample.tocsr()[:, filled].toarray(), norms[filled]
+    spread = median_and_spread(sample.astype(float))[1]
     if rows.weights is not None:
         spread *= np.sqrt(rows.weights[rows.weights > 0].min())
     return bool((norms > DWARFS * spread).any())

@@ -80,7 +80,7 @@ class RegressionProblem:
 
     def moment_pass(self) -> tuple[Callable[[Block], Moments | None], dict[str, Any]]:
         """How to summarise a block by its moments, and how to read the blocks for that."""
-        step = self.block_rows()
+        step = max(self.block_rows(), 2 * self.p)  # each step also costs a few passes over p²
         if self.sparse:
             rows = _SPARSE_BLOCK_VALUES // self.p
         elif isinstance(self.rows, ArrayRows) and self.rows.X.dtype == np.float64:

@@ -101,7 +101,7 @@ def test_screening_keeps_few_columns_and_names_a_bad_value_in_the_others(monkeyp
     X, y = noisy(600, 250)
     widths, reduce = [], fits.reduce
     monkeypatch.setattr(
-        fits, "reduce", lambda part, tol: widths.append(part.p) or reduce(part, tol)
+        fits, "reduce", lambda part, *rest: widths.append(part.p) or reduce(part, *rest)
     )
     assert np.count_nonzero(pyverify.fit_lasso(X, y, 8000).coef) == 3
     assert max(widths) < 10
@@ -110,7 +110,7 @@ def test_screening_keeps_few_columns_and_names_a_bad_value_in_the_others(monkeyp
         pyverify.fit_lasso(X, y, 8000)
 
 
-@pytest.mark.parametrize("shape", [(60, 200), (300, 150), (900, 20)])
+@pytest.mark.parametrize("shape", [(60, 200), (300, 150), (900, 20), (2000, 250)])
 @pytest.mark.parametrize("intercept", [True, False])
 @pytest.mark.parametrize("standardize", [True, False])
 def test_sparse_input_gives_the_dense_fit(shape, intercept, standardize):

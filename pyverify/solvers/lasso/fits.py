@@ -100,7 +100,7 @@ def lasso_path(
 def _follow(problem: RegressionProblem, lams: Array | None, lam2s: Array, tol: float) -> LassoPath:
     reduction = None
     if lams is None:
-        reduction = reduce(problem, tol)
+        reduction = reduce(problem, tol, _GRID_SIZE)
         lams = _default_grid(reduction)
     solve = partial(_solve, lams=lams, lam2s=lam2s, tol=tol)
     solution = screened(problem, lams[0], solve) if len(lams) == 1 and lams[0] else None
@@ -128,7 +128,7 @@ def _solve(
     intercepts, gaps = np.zeros((2, len(lams), problem.k))
     worst = 0.0
     if lams.any():
-        reduction = reduction or reduce(problem, tol)
+        reduction = reduction or reduce(problem, tol, len(lams) * problem.k)
         for target in range(problem.k):
             outputs = coefs[:, :, target], gaps[:, target]
             worst = max(worst, _follow_target(reduction, target, lams, lam2s, tol, *outputs))

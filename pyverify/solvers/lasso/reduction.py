@@ -24,10 +24,12 @@ from ..linalg import Cholesky
 from ..outliers import may_have_outliers, outlier_error
 from ..problem import MAX_ORDER, RegressionProblem
 from ..refinement import TRUSTED_CONDITION
+from ..sums import DENSE_IS_FASTER
 from .columns import Columns, DenseColumns, SparseColumns, TriangularColumns
 
 _WORST_GRAM_CONDITION = 1e10
 _SPARSE_PAYS = 8
+_FULL_ROW = 6
 _PANEL_COLUMNS = 128
 _WORST_MAGNIFICATION = 1e9
 
@@ -45,8 +47,8 @@ class Reduction(NamedTuple):
 
 
 @np.errstate(all="ignore")
-def reduce(problem: RegressionProblem, tol: float) -> Reduction:
-    reduction = _smallest(problem, tol)
+def reduce(problem: RegressionProblem, tol: float, n_fits: int) -> Reduction:
+    reduction = _smallest(problem, tol, n_fits)
     if may_have_outliers(problem.rows, reduction.norms) and (outliers := problem.outliers):
         # Descent works on whole columns, so it cannot keep such rows apart as ridge does.
         spectrum = stable_spectrum(problem)
@@ -60,11 +62,13 @@ def reduce(problem: RegressionProblem, tol: float) -> Reduction:
     return reduction
 
 
-def _smallest(problem: RegressionProblem, tol: float) -> Reduction:
+def _smallest(problem: RegressionProblem, tol: float, n_fits: int) -> Reduction:
     """Tall data shrink to a square matrix, unless they are sparse and smaller as they are."""
     n, p = problem.n, problem.p
     stored = _SPARSE_PAYS * problem.rows.X.nnz if problem.sparse else n * p  # type: ignore[attr-defined]
-    if problem.tall and p <= MAX_ORDER and p * p <= stored:
+    # One fit takes a few dozen sweeps, and a sparse Gram matrix several for each value in a row.
+    sweeps_win = n_fits == 1 and _FULL_ROW * n < stored / _SPARSE_PAYS < DENSE_IS_FASTER * n * p
+    if problem.tall and p <= MAX_ORDER and p * p <= stored and not sweeps_win:
         return _from_gram(problem, tol) or _from_qr(problem)
     X, y, w, _ = weighed_rows(problem.rows.load(sparse=True))
     require_some_weight(len(y))
@@ -122,7 +126,9 @@ def _from_rows(problem: RegressionProblem, X: Any, y: Array, weights: RowWeights
     design: Columns
     if is_sparse(X):
         constant = weights.roots / np.sqrt(weights.total) * problem.intercept
-        design = SparseColumns((x.values * (1 / norms)).tocsc(), constant)
+        matrix = x.values.tocsc(copy=True)
+        matrix.data *= np.repeat(1 / norms, np.diff(matrix.indptr))
+        design = SparseColumns(matrix, constant)
     else:
         columns = np.empty(X.shape, order="F")
         for start in range(0, problem.p, _PANEL_COLUMNS):  # a transposition that stays in cache
