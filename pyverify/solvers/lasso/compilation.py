@@ -32,7 +32,7 @@ for _, _function in inspect.getmembers(loops, inspect.isfunction):
 def is_worth_compiling(n_values: int) -> bool:
     if n_values > _SMALL_VALUES or _seconds_interpreted > _PATIENCE_SECONDS:
         return True
-    return bool(getattr(_compiled(loops.follow), "signatures", ())) or _is_on_disk()
+    return _is_on_disk() or bool(getattr(_compiled(loops.follow), "overloads", ()))
 
 
 def run(loop: Callable[..., Any], n_values: int, *arguments: Any) -> Any:

@@ -15,6 +15,8 @@ _FAST_FACTORISATIONS = 6
 _MAX_ROUNDS = 200
 _STRIDE, _MAX_STRIDES, _STRIDE_TOL = 4.0, 12, 1e-5
 _UNINTERRUPTED_VALUES = 2**24
+_SPARSE_PATIENCE = 3.0
+"""A Newton step on sparse columns costs about this many times its arithmetic."""
 
 
 def descend(
@@ -43,7 +45,7 @@ def descend(
     # Compiled code does not notice Ctrl-C, so it is given little at a time.
     size = len(X.values) + p
     at_once = 1 + _UNINTERRUPTED_VALUES // size
-    stop, patience = 0, 1.0
+    stop, patience = 0, _SPARSE_PATIENCE if len(X.rows) else 1.0
     while stop < count:
         last = min(stop + (at_once if is_worth_compiling(size) else 1), count)
         stop = run(
