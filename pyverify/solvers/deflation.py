@@ -37,6 +37,9 @@ class Deflated(NamedTuple):
     gram: Array
     factor: Cholesky
 
+    def to_rows(self, A: Array) -> Array:
+        return self.reflections.restore(np.pad(A, [(0, len(self.t) - len(A)), (0, 0)]))
+
     def times(self, gamma: Array) -> Array:
         return self.Z @ gamma
 
@@ -73,6 +76,8 @@ def deflate(problem: RegressionProblem, design: Design) -> Deflated | None:
     reflections = Reflections(design.to_rows(U[:, :rank]), design.constant)
     Z = reflections.remove(design.matrix)
     if d[rank] <= noise * d[0] and _is_rounding_error(Z[rank:], Z[:rank], noise):
+        if _has_outliers(problem, design):  # beside which real rows look like rounding error
+            return None
         Z = Z[:rank]
     gram = Z @ Z.T
     factor = Cholesky.of(gram.copy(), problem.gram_limit)
@@ -80,7 +85,7 @@ def deflate(problem: RegressionProblem, design: Design) -> Deflated | None:
         return None
     found = Deflated(Z, reflections.remove(design.to_rows(design.t)), reflections, gram, factor)
     probe = np.random.default_rng(0).standard_normal((len(Z), 1))
-    if gram.trace() <= _HARMLESS_SPREAD**2 * column_squares(_weakest(found, factor, probe))[0]:
+    if gram.trace() <= _HARMLESS_SPREAD**2 * column_squares(_weakest(found, factor, probe)[1])[0]:
         return found
     return found if is_inherently_sensitive(problem, design, found, factor, probe) else None
 
@@ -113,11 +118,12 @@ def _is_rounding_error(rest: Array, top: Array, noise: float) -> bool:
     return bool(np.all(measurable & (column_squares(rest) <= noise**2 * sizes)))
 
 
-def _weakest(Z: Design | Deflated, factor: Cholesky, left: Array) -> Array:
-    """Zᵀu, for unit vectors u that inverse iteration turns from `left` to the weak directions."""
+def _weakest(Z: Design | Deflated, factor: Cholesky, left: Array) -> tuple[Array, Array]:
+    """Unit vectors u that inverse iteration turns from `left` to the weak directions, and Zᵀu."""
     for _ in range(2):
         left = factor.solve(left / column_norms(left))
-    return Z.transposed(left / column_norms(left))
+    left /= column_norms(left)
+    return left, Z.transposed(left)
 
 
 def is_inherently_sensitive(
@@ -130,13 +136,27 @@ def is_inherently_sensitive(
     """
     if not _applies(problem, design):
         return False
-    right, squares = _weakest(Z, factor, left), design.squares
+    (left, right), squares = _weakest(Z, factor, left), design.squares
     least = column_norms(right)
     # The errors of a Gram matrix make a null vector look like a direction of strength ε√κ·‖Z‖.
     noise = max(dependence_noise(problem.n, problem.p), EPS * np.sqrt(factor.condition))
     if not (least > _CLEARLY_ABOVE_ROUNDING * noise * np.sqrt(squares.sum())).all():
         return False
-    if (BALANCED**2 * (squares @ (right / least) ** 2) < squares.mean()).any():
+    if not _involves_large(right / least, squares):
         return False
-    norms = np.sqrt(squares) * design.scales
-    return not (may_have_outliers(problem.rows, norms) and problem.outliers)
+    # Without weights, centring mixes the rows' sizes for every method.
+    if design.constant is None or np.ptp(design.constant):
+        row_squares = column_squares(design.matrix.T)
+        if not _involves_large(Z.to_rows(left), row_squares):
+            return False
+    return not _has_outliers(problem, design)
+
+
+def _involves_large(vectors: Array, squares: Array) -> bool:
+    """Whether unit vectors have weight on rows or columns of about the average sum of `squares`."""
+    return bool((BALANCED**2 * (squares @ vectors**2) >= squares.mean()).all())
+
+
+def _has_outliers(problem: RegressionProblem, design: Design) -> bool:
+    norms = np.sqrt(design.squares) * design.scales
+    return may_have_outliers(problem.rows, norms) and problem.outliers is not None

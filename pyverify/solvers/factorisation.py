@@ -42,6 +42,8 @@ def _may_hide_outliers(problem: RegressionProblem, spectrum: Spectrum) -> bool:
         return bool(len(spectrum.d) < spectrum.left.shape[1])
     coef = spectrum.rotate(spectrum.c / spectrum.d[:, None]) / spectrum.scales[:, None]
     norms = np.sqrt(problem.moments.xx.diagonal())
+    if len(spectrum.d) < np.count_nonzero(norms):  # huge rows make columns look dependent
+        return True
     return may_hide_outliers((norms[:, None] * coef)[norms > 0], spectrum.origin, coef)
 
 

@@ -187,3 +187,11 @@ def test_a_row_with_a_column_of_its_own_needs_no_refit(model, rest, monkeypatch,
         monkeypatch.setattr(factorisation, "from_qr_factor", None)
     right = exact.rounded(exact.Ridge(X, y, **model).loo_residuals(1e-9))
     assert_close(pyverify.decompose(X, y, **model).loo_residuals(1e-9), right, 1e-11)
+
+
+def test_columns_that_share_a_huge_row_are_not_taken_for_dependent(monkeypatch, assert_close):
+    X, y = one_hot(300)
+    X = X[:, :3]
+    X[5], X[6, 0] = 1e20, 1e20
+    monkeypatch.setattr(problem, "_SMALL_VALUES", 0)
+    assert_close(pyverify.path(X, y, [1]).coefs[0], exact.ridge(X, y, 1).coef)

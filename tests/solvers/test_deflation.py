@@ -61,6 +61,7 @@ HARD = {
     "huge dependent columns": np.c_[LOW_RANK[:, :60] * 2.0**10, NOISE[:, 60:]],
     "tiny columns": np.c_[LOW_RANK[:, :60], NOISE[:, 60:] * 2.0**-50],
     "huge rows": NOISE * 2.0 ** np.repeat([30, 0], [2, N - 2])[:, None],
+    "rows past rounding": NOISE * 2.0 ** np.repeat([70, 0], [2, N - 2])[:, None],
     "a repeated row": np.r_[(LOW_RANK + NOISE)[1:], (LOW_RANK + NOISE)[1:2]],
 }
 
@@ -70,6 +71,14 @@ def test_data_that_deflation_would_spoil_are_passed_on(name, assert_close):
     data = problem.RegressionProblem.of(HARD[name], Y, None, True, False)
     assert deflation.deflate(data, design.Design(data, spectrum.UNIFORM)) is None
     assert_close(pyverify.fit(HARD[name], Y, 0).coef, exact.ridge(HARD[name], Y, 0).coef, 1e-10)
+
+
+def test_light_rows_are_not_mixed_with_heavy_ones(assert_close):
+    weights = np.repeat([2.0**-36, 1], [N - 4, 4])
+    data = problem.RegressionProblem.of(NOISE, Y, weights, True, False)
+    assert deflation.deflate(data, design.Design(data, spectrum.UNIFORM)) is None
+    right = exact.ridge(NOISE, Y, 0, weights=weights).coef
+    assert_close(pyverify.fit(NOISE, Y, 0, weights=weights).coef, right, 1e-12)
 
 
 def test_cancellation_is_accepted_only_where_no_method_avoids_it(monkeypatch):
