@@ -83,7 +83,7 @@ def _iterate(system: _System, x: Array, residual: Array, tolerance: float, max_s
             if size <= goal:
                 return True
         preconditioned = system.precondition(residual)
-        product = residual @ preconditioned
+        product = float(residual @ preconditioned)
         direction *= product / previous
         direction += preconditioned
         image = system.apply(direction)

@@ -110,13 +110,13 @@ class Reflections:
     def remove(self, A: Array) -> Array:
         kept = A[self._skipped :]
         along = np.matmul(self._V[self._skipped :], self._VT.T @ A, out=np.empty_like(kept))
-        return np.subtract(kept, along, out=along)  # type: ignore[no-any-return]
+        return np.subtract(kept, along, out=along)
 
     def restore(self, A: Array) -> Array:
         """The transpose of `remove`."""
         restored = -self._VT @ (self._V[self._skipped :].T @ A)
         restored[self._skipped :] += A
-        return restored
+        return restored  # type: ignore[no-any-return]
 
 
 class Directions(NamedTuple):
