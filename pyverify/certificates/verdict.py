@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from pyverify.data import Array, as_flag, as_rows, by_column, is_absent
+from pyverify.data import Array, as_flag, as_penalty, as_rows, by_column, is_absent
 from pyverify.errors import InputError
 
 from . import files, lean
@@ -132,11 +132,11 @@ def confirm_exact(
 
     rows = as_rows(X, y, weights)
     n, p = rows.n_rows, rows.n_columns
-    coef, lam = by_column(coef, rows.names, "coef"), by_column(lam, rows.names, "lam")
     files.refuse_unsavable(n, p)
-    unknowns, penalties = rational(coef, "coef").ravel(), rational(lam, "lam").ravel()
-    if rows.n_targets not in (None, 1) or len(unknowns) != p or len(penalties) not in (1, p):
-        raise InputError(f"one target, {p} coefficients and 1 or {p} values of lam are needed")
+    unknowns = rational(by_column(coef, rows.names, "coef"), "coef").ravel()
+    if rows.n_targets not in (None, 1) or len(unknowns) != p:
+        raise InputError(f"one target and {p} coefficients are needed")
+    penalties = as_penalty(lam, p, None, rows.names, convert=rational)[:, 0]
     if not is_absent(intercept):
         unknowns = np.append(unknowns, rational(intercept, "intercept").item())
     numerators, denominator = _over_one_denominator(unknowns)

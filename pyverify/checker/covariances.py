@@ -62,9 +62,7 @@ class Covariance:
             nu = float(numbers.get("nu", math.inf))
             return exact.matern_kernel(A, B, length_scale=numbers["length_scale"], nu=nu)
         if self.name == "dot-product":
-            return balls(
-                exact.polynomial_kernel(A, B, coef0=exact.rational(numbers["sigma_0"]) ** 2)
-            )
+            return balls(exact.linear_kernel(A, B) + exact.rational(numbers["sigma_0"]) ** 2)
         white = np.eye(len(A), len(B)) * (A is B)
         return balls(numbers["value"] * (white if self.name == "white" else np.ones_like(white)))
 

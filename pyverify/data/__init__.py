@@ -7,7 +7,6 @@ from .arguments import (
     as_grid,
     as_matrix,
     as_number,
-    as_penalty,
     as_targets,
     as_weights,
     new_rows,
@@ -16,6 +15,7 @@ from .containers import Names, column_names, is_sparse
 from .intercepts import absent, is_absent
 from .labels import by_column, by_row, column_order, row_labels
 from .numbers import Array, dense, numeric, to_float64, unrounded
+from .penalties import as_penalty
 from .rows import Block, Chunk, Rows
 from .sources import ArrayRows, as_arrays, as_rows, design_rows, in_memory
 

@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from pyverify.errors import InputError
 
-from .containers import Names, column_names, is_pandas
+from .containers import Names, column_names
 from .containers import is_sparse as is_sparse
-from .labels import axis_labels, by_column, by_row, column_order
+from .labels import by_row, column_order
 from .numbers import Array, dense, numeric, to_float64
 
 Indices = NDArray[np.intp]
@@ -31,7 +31,7 @@ def require_finite(array: Any, name: str, first_row: int = 0) -> None:
 
 def require_non_negative(array: Array, name: str) -> None:
     if array.size and array.min() < 0:
-        raise InputError(f"{name} must not be negative, but has the value {array.min():g}")
+        raise InputError(f"{name} must not be negative, but has the value {float(array.min()):g}")
 
 
 def require_matrix(shape: tuple[int, ...], name: str) -> None:
@@ -129,50 +129,3 @@ def as_grid(lams: Any, name: str = "lams") -> Array:
         raise InputError(f"{name} must be a non-empty list of numbers, not of shape {array.shape}")
     require_non_negative(array, name)
     return array
-
-
-def as_penalty(
-    lam: Any,
-    n_columns: int,
-    n_targets: int | None,
-    names: Names | None = None,
-    target_names: Names | None = None,
-) -> Array:
-    """λ with shape (1, 1), or (p, 1) for one per column, or (1, k) for one per target."""
-    if is_pandas(lam):
-        lam = _penalty_by_label(lam, n_columns, names, target_names)
-    array = as_floats(lam, "lam", rounding=True)
-    require_non_negative(array, "lam")
-    p, k = n_columns, n_targets or 1
-    if array.shape in ((), (1,), (1, 1)):
-        return array.reshape(1, 1)
-    if array.shape == (p,) == (k,):
-        raise InputError(
-            f"lam is ambiguous with {p} columns and {k} targets: give it the shape "
-            f"({p}, 1) for one per column or (1, {k}) for one per target"
-        )
-    if array.shape in ((p,), (p, 1)):
-        return array.reshape(p, 1)
-    if array.shape in ((k,), (1, k)):
-        return array.reshape(1, k)
-    raise InputError(
-        f"lam must be one number, one per column ({p}) or one per target ({k}), "
-        f"but its shape is {array.shape}"
-    )
-
-
-def _penalty_by_label(lam: Any, n_columns: int, names: Names | None, targets: Names | None) -> Any:
-    """A labelled λ in the data's order, and as a column or a row if its labels say which."""
-    if lam.ndim == 2:
-        in_a_row = len(lam) == 1 < lam.shape[1]
-        return by_column(lam, targets, "lam", 1) if in_a_row else by_column(lam, names, "lam")
-    # Numbers that pandas may have given by default say nothing of what they are for.
-    labels = set(axis_labels(lam) or ()) - set(map(str, range(len(lam))))
-    of_columns, of_targets = (not labels.isdisjoint(known or ()) for known in (names, targets))
-    if of_targets and not of_columns:
-        return by_column(lam, targets, "lam").to_frame().T
-    if of_columns and not of_targets:
-        return by_column(lam, names, "lam").to_frame()
-    if len(lam) == 1:
-        return lam
-    return by_column(lam, names if len(lam) == n_columns else targets, "lam")

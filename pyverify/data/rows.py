@@ -11,7 +11,6 @@ import numpy as np
 from pyverify.errors import InputError
 
 from .arguments import (
-    as_penalty,
     require_finite,
     require_matrix,
     require_non_negative,
@@ -22,6 +21,7 @@ from .arguments import (
 from .containers import Names
 from .labels import by_row, row_labels
 from .numbers import Array, dense, numeric, to_float64
+from .penalties import as_penalty
 
 T = TypeVar("T")
 
@@ -114,6 +114,12 @@ class Rows(ABC):
     def penalty(self, lam: Any) -> Array:
         """λ for these columns and targets, as `as_penalty` gives it."""
         return as_penalty(lam, self.n_columns, self.n_targets, self.names, self.target_names)
+
+    def target_penalties(self, lam: Any, name: str = "lam") -> Array:
+        """One λ, or one for each target, as a vector."""
+        return np.array(
+            as_penalty(lam, None, self.n_targets, None, self.target_names, name=name)[0]
+        )
 
     def reduce(
         self,

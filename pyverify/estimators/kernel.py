@@ -4,7 +4,6 @@ from typing import Any
 
 import pyverify
 from pyverify.data import Array, ArrayRows, as_flag
-from pyverify.solvers.kernel.sample import as_target_penalties
 
 from .base import Regressor, validation
 
@@ -60,7 +59,7 @@ class KernelRidge(_Kernel):
         self.fit_intercept = fit_intercept
 
     def _fit(self, rows: ArrayRows) -> None:
-        alpha = as_target_penalties(self.alpha, "alpha", rows)
+        alpha = rows.target_penalties(self.alpha, "alpha")
         self.model_ = pyverify.fit_kernel(rows, None, alpha, **self._model())
 
 

@@ -7,7 +7,6 @@ import numpy as np
 import pyverify
 from pyverify.data import Array, ArrayRows, as_flag, as_number, as_weights
 from pyverify.errors import InputError
-from pyverify.solvers.kernel.sample import as_target_penalties
 
 from .base import Regressor, validation
 
@@ -38,7 +37,7 @@ class Ridge(_Linear):
         self.standardize = standardize
 
     def _fit(self, rows: ArrayRows) -> None:
-        alpha = as_target_penalties(self.alpha, "alpha", rows)
+        alpha = rows.target_penalties(self.alpha, "alpha")
         self._keep(pyverify.fit(rows, None, alpha[None], **self._model()))
 
 

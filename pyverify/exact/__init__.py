@@ -5,7 +5,7 @@ Results are NumPy object arrays of `flint.fmpq`; `rounded` turns them into the n
 
 from .gaussian_process import Posterior, gaussian_process, matern_kernel
 from .glm import GlmFit, logistic, multinomial, poisson
-from .kernel import kernel_ridge, polynomial_kernel
+from .kernel import kernel_ridge, linear_kernel, polynomial_kernel
 from .lasso import duality_gap, elastic_net, elastic_net_objective, kkt_violation
 from .nonnegative import nonnegative
 from .rational import MAX_ENTRIES, MAX_ORDER, fraction, matmul, rational, rounded, solve
@@ -25,6 +25,7 @@ __all__ = [
     "gaussian_process",
     "kernel_ridge",
     "kkt_violation",
+    "linear_kernel",
     "logistic",
     "matern_kernel",
     "matmul",

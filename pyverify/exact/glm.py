@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pyverify.data import by_column, by_row, column_names, row_labels
+from pyverify.data import as_penalty, by_row, column_names, row_labels
 from pyverify.errors import InputError
 
 from .balls import balls, centres, product, upper_bounds, with_enough_bits
@@ -94,9 +94,7 @@ class _Data:
     def fit(self, likelihood: Likelihood, y: Rationals, lam: Any, intercept: bool) -> GlmFit:
         p, kept, Y = self.X.shape[1], self.kept, y.reshape(len(y), -1)
         check_order((p + intercept) * len(likelihood.contrasts))
-        penalty = rational(by_column(lam, self.names, "lam"), "lam")
-        if penalty.shape not in ((), (p,)) or (penalty < 0).any():
-            raise InputError(f"lam must be one number or one for each of the {p} columns, all ≥ 0")
+        penalty = as_penalty(lam, p, None, self.names, convert=rational)[:, 0]
         design, penalty = self.X[kept], np.broadcast_to(penalty, p)
         # Measuring the columns from a row of the data keeps the start in floats accurate.
         origin = design[0] * int(intercept)

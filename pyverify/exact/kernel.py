@@ -4,39 +4,51 @@ from typing import Any
 
 import numpy as np
 
-from pyverify.data import by_row, row_labels
+from pyverify.data import as_penalty, by_row, column_names, row_labels
 from pyverify.errors import InputError
 
 from .rational import Rationals, matmul, rational, solve
 from .regression import Fit, responses, row_weights
 
 
+def linear_kernel(A: Any, B: Any) -> Rationals:
+    """aᵀb for each row a of A and b of B."""
+    return matmul(rational(A, "A"), rational(B, "B").T)
+
+
 def polynomial_kernel(
-    A: Any, B: Any, *, degree: int = 1, gamma: Any = 1, coef0: Any = 0
+    A: Any, B: Any, *, degree: int = 3, gamma: Any = None, coef0: Any = 1
 ) -> Rationals:
-    """(γ·aᵀb + coef0)^degree for each row a of A and b of B; by default the linear kernel."""
-    products = matmul(rational(A, "A"), rational(B, "B").T)
-    return np.asarray((rational(gamma, "gamma") * products + rational(coef0, "coef0")) ** degree)
+    """(γ·aᵀb + coef0)^degree. As in `fit_kernel`, γ is by default the float nearest to 1/p."""
+    A = rational(A, "A")
+    gamma = rational(1 / A.shape[-1] if gamma is None else gamma, "gamma")
+    return np.asarray((gamma * linear_kernel(A, B) + rational(coef0, "coef0")) ** degree)
 
 
-def kernel_ridge(K: Any, y: Any, lam: Any, *, intercept: bool = False, weights: Any = None) -> Fit:
+def kernel_ridge(K: Any, y: Any, lam: Any, *, intercept: bool = True, weights: Any = None) -> Fit:
     """The dual coefficients a of (K + λW⁻¹)a + b = y, where Σa = 0 if b is fitted.
 
-    The fit's `predict` takes the kernel between new rows and the training rows.
+    `lam` is one positive number, or one for each target. The fit's `predict` takes the kernel
+    between new rows and the training rows.
     """
-    kernel, penalty = rational(K, "K"), rational(lam, "lam")
+    kernel, index = rational(K, "K"), row_labels(K, y)
     if kernel.ndim != 2 or kernel.shape[0] != kernel.shape[1]:
         raise InputError(f"K must be a square matrix, not {kernel.shape}")
-    if penalty.ndim or not penalty > 0:
-        raise InputError("lam must be one positive number")
-    index = row_labels(K, y)
-    y, weights = by_row(y, index, "y"), by_row(weights, index, "weights")
-    values, w = responses(y, len(kernel)), row_weights(weights, len(kernel))
-    kept = w > 0
-    system = kernel[np.ix_(kept, kept)] + np.diag(penalty / w[kept])
-    solved = solve(system, np.column_stack([values[kept], np.ones(len(system), dtype=object)]))
-    of_y, of_ones = solved[:, :-1], solved[:, -1:]
-    offset = of_y.sum(axis=0) / of_ones.sum() * int(intercept)
-    dual = rational(np.zeros((len(kernel), len(offset)), int))
-    dual[kept] = of_y - of_ones * offset
-    return Fit(dual.reshape(values.shape), offset.reshape(values.shape[1:]))
+    values = responses(by_row(y, index, "y"), len(kernel))
+    w, Y = (
+        row_weights(by_row(weights, index, "weights"), len(kernel)),
+        values.reshape(len(kernel), -1),
+    )
+    penalties = as_penalty(lam, None, Y.shape[1], None, column_names(y), convert=rational)[0]
+    if not (penalties > 0).all():
+        raise InputError("lam must be positive")
+    kept, duals, offsets = w > 0, [], []
+    for penalty, targets in zip(penalties, np.hsplit(Y[kept], len(penalties)), strict=True):
+        system = kernel[np.ix_(kept, kept)] + np.diag(penalty / w[kept])
+        solved = solve(system, np.column_stack([targets, np.ones(len(system), dtype=object)]))
+        of_y, of_ones = solved[:, :-1], solved[:, -1:]
+        offsets.append(of_y.sum(axis=0) / of_ones.sum() * int(intercept))
+        duals.append(of_y - of_ones * offsets[-1])
+    dual = Y * 0
+    dual[kept] = np.hstack(duals)
+    return Fit(dual.reshape(values.shape), np.hstack(offsets).reshape(values.shape[1:]))

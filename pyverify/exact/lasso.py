@@ -1,6 +1,7 @@
 """The exact elastic net of one target: Σ wᵢ(yᵢ − b − xᵢβ)² + λ₁‖β‖₁ + λ₂‖β‖².
 
-Each function takes the data as a `Ridge`, and sets b to its best value for β.
+Each function takes the data as a `Ridge`, and sets b to its best value for β. As in
+`pyverify.fit_lasso`, `lam` is λ₁ and `lam2` is λ₂.
 """
 
 from typing import Any
@@ -13,8 +14,8 @@ from .rational import Rationals, matmul, rational, solve
 from .regression import Fit, Ridge
 
 
-def _penalties(data: Ridge, l1: Any, l2: Any) -> tuple[Any, Any]:
-    values = rational([l1, l2], "l1 and l2")
+def _penalties(data: Ridge, lam: Any, lam2: Any) -> tuple[Any, Any]:
+    values = rational([lam, lam2], "lam and lam2")
     if values.shape != (2,) or (values < 0).any() or data.y.ndim != 1:
         raise InputError("the elastic net takes one target, and two penalties that are at least 0")
     return values[0], values[1]
@@ -28,51 +29,51 @@ def _correlations(data: Ridge, residuals: Rationals) -> Rationals:
     return np.asarray(2 * matmul(data.centred.T, data.weights * residuals))
 
 
-def elastic_net_objective(data: Ridge, l1: Any, l2: Any, coef: Any) -> Any:
-    l1, l2 = _penalties(data, l1, l2)
+def elastic_net_objective(data: Ridge, lam: Any, coef: Any, *, lam2: Any = 0) -> Any:
+    lam, lam2 = _penalties(data, lam, lam2)
     slopes = rational(coef, "coef")
     loss = (data.weights * _residuals(data, slopes) ** 2).sum()
-    return loss + l1 * np.abs(slopes).sum() + l2 * (slopes**2).sum()
+    return loss + lam * np.abs(slopes).sum() + lam2 * (slopes**2).sum()
 
 
-def kkt_violation(data: Ridge, l1: Any, l2: Any, coef: Any) -> Rationals:
+def kkt_violation(data: Ridge, lam: Any, coef: Any, *, lam2: Any = 0) -> Rationals:
     """How far each column's gradient is from the optimality condition; all 0 at a minimiser."""
-    l1, l2 = _penalties(data, l1, l2)
+    lam, lam2 = _penalties(data, lam, lam2)
     slopes = rational(coef, "coef")
-    gradient = _correlations(data, _residuals(data, slopes)) - 2 * l2 * slopes
-    at_zero = np.maximum(np.abs(gradient) - l1, 0)
-    elsewhere = np.abs(gradient - l1 * np.sign(slopes))
+    gradient = _correlations(data, _residuals(data, slopes)) - 2 * lam2 * slopes
+    at_zero = np.maximum(np.abs(gradient) - lam, 0)
+    elsewhere = np.abs(gradient - lam * np.sign(slopes))
     return np.asarray(np.where(slopes == 0, at_zero, elsewhere))
 
 
-def duality_gap(data: Ridge, l1: Any, l2: Any, coef: Any) -> Any:
+def duality_gap(data: Ridge, lam: Any, coef: Any, *, lam2: Any = 0) -> Any:
     """An upper bound on how far the objective at `coef` is above its least value."""
-    l1, l2 = _penalties(data, l1, l2)
+    lam, lam2 = _penalties(data, lam, lam2)
     theta = _residuals(data, rational(coef, "coef"))
     correlations = np.abs(_correlations(data, theta))
-    conjugate = (np.maximum(correlations - l1, 0) ** 2).sum() / (4 * l2) if l2 else 0
-    if not l2 and correlations.max() > l1:
-        theta = theta * (l1 / correlations.max())
+    conjugate = (np.maximum(correlations - lam, 0) ** 2).sum() / (4 * lam2) if lam2 else 0
+    if not lam2 and correlations.max() > lam:
+        theta = theta * (lam / correlations.max())
     dual = (data.weights * theta * (2 * (data.y - data.y_mean) - theta)).sum() - conjugate
-    return elastic_net_objective(data, l1, l2, coef) - dual
+    return elastic_net_objective(data, lam, coef, lam2=lam2) - dual
 
 
-def elastic_net(data: Ridge, l1: Any, l2: Any, *, start: Any = None) -> Fit:
+def elastic_net(data: Ridge, lam: Any, *, lam2: Any = 0, start: Any = None) -> Fit:
     """A minimiser, by an active-set method: each round lowers the objective, so it ends.
 
     A `start` near the answer saves rounds.
     """
-    l1, l2 = _penalties(data, l1, l2)
-    gram = data.gram(l2)
+    lam, lam2 = _penalties(data, lam, lam2)
+    gram = data.gram(lam2)
     moments = _correlations(data, data.y - data.y_mean) / 2
     coef = moments * 0 if start is None else rational(start, "start")
     signs = np.sign(coef)
     while True:
-        while not _descend(gram, moments - l1 * signs / 2, signs, coef):
+        while not _descend(gram, moments - lam * signs / 2, signs, coef):
             signs = np.sign(coef)
         gradient = moments - matmul(gram, coef)
         entering = np.argmax(np.abs(gradient))
-        if 2 * abs(gradient[entering]) <= l1:
+        if 2 * abs(gradient[entering]) <= lam:
             return data.with_intercept(coef)
         signs = np.sign(coef)
         signs[entering] = np.sign(gradient[entering])

@@ -9,14 +9,14 @@ from .rational import matmul, rational
 from .regression import Fit, Ridge
 
 
-def nonnegative(data: Ridge, l2: Any = 0, *, l1: Any = 0, start: Any = None) -> Fit:
+def nonnegative(data: Ridge, lam: Any = 0, *, lam2: Any = 0, start: Any = None) -> Fit:
     """A minimiser, by an active-set method. A `start` near the answer saves rounds.
 
     It ends where the gradient is 0 at each positive coefficient and at least 0 at the others.
     """
-    l1, l2 = _penalties(data, l1, l2)
-    gram = data.gram(l2)
-    moments = matmul(data.centred.T, data.weights * (data.y - data.y_mean)) - l1 / 2
+    lam, lam2 = _penalties(data, lam, lam2)
+    gram = data.gram(lam2)
+    moments = matmul(data.centred.T, data.weights * (data.y - data.y_mean)) - lam / 2
     coef = moments * 0 if start is None else rational(start, "start")
     coef[coef < 0] *= 0
     signs = np.sign(coef)

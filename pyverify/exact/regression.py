@@ -7,7 +7,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pyverify.data import Names, by_column, by_row, column_names, column_order, row_labels
+from pyverify.data import (
+    Names,
+    as_penalty,
+    by_column,
+    by_row,
+    column_names,
+    column_order,
+    row_labels,
+)
 from pyverify.errors import InputError
 
 from .rational import Rationals, check_order, matmul, matrix_rank, rational, rounded, solve
@@ -57,9 +65,9 @@ def responses(y: Any, rows: int) -> Rationals:
 class Ridge:
     """One data set, from which fits at any λ follow.
 
-    `lam` is a number, one per column with shape (p,), or, in `fit` and `objective`, one per
-    target with shape (1, k) or (p, k). With `standardize` it is multiplied by each column's
-    weighted variance. Where the minimiser is not unique, the answer is the one of least norm.
+    `lam` has the shapes that `pyverify.fit` takes; only `fit` and `objective` take one per target.
+    With `standardize` it is multiplied by each column's weighted variance. Where the minimiser is
+    not unique, the answer is the one of least norm.
     """
 
     def __init__(
@@ -72,6 +80,7 @@ class Ridge:
         standardize: bool = False,
     ) -> None:
         self.X, self.names, index = rational(X, "X"), column_names(X), row_labels(X, y)
+        self._target_names = column_names(y)
         y, weights = by_row(y, index, "y"), by_row(weights, index, "weights")
         if self.X.ndim != 2 or not self.X.size:
             raise InputError(f"X must be a matrix with rows and columns, not {self.X.shape}")
@@ -104,10 +113,10 @@ class Ridge:
 
     def _penalties(self, lam: Any, targets: int) -> Rationals:
         """A row for each column of X; one column, or one for each target."""
-        values, p = rational(by_column(lam, self.names, "lam"), "lam"), len(self._metric)
-        if values.shape not in ((), (p,), (1, targets), (p, targets)) or (values < 0).any():
-            raise InputError(f"lam must be one number or one for each of the {p} columns, all ≥ 0")
-        return np.asarray(self._metric[:, None] * (values[:, None] if values.ndim == 1 else values))
+        p, labels = len(self._metric), (self.names, self._target_names)
+        return np.asarray(
+            self._metric[:, None] * as_penalty(lam, p, targets, *labels, convert=rational)
+        )
 
     def gram(self, lam: Any = 0) -> Rationals:
         """A = X̃ᵀWX̃ + λI."""

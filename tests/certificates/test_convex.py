@@ -118,7 +118,7 @@ def test_intervals_hold_the_exact_lasso(kind):
         options = {"intercept": seed % 4 != 0, "weights": weights}
         data = exact.Ridge(X, y, **options)
         positive = kind == "positive"
-        answer = exact.nonnegative(data, l1=l1) if positive else exact.elastic_net(data, l1, lam)
+        answer = exact.nonnegative(data, l1) if positive else exact.elastic_net(data, l1, lam2=lam)
         fit = spoiled(rng, answer)
         found = certified(X, y, fit, lam=lam, l1=l1, positive=positive, **options)
         if found.unique:
@@ -149,7 +149,7 @@ def test_with_many_minimisers_the_objective_is_bounded(l1):
         X = np.column_stack([X, X[:, 0], np.eye(3)[np.arange(20) % 3]])
         y = 3 * X[:, 0] + X[:, 3] + rng.standard_normal(20)
         data = exact.Ridge(X, y)
-        answer = exact.elastic_net(data, l1, 0) if l1 else data.fit(0)
+        answer = exact.elastic_net(data, l1) if l1 else data.fit(0)
         fit = spoiled(rng, answer)
         found = certified(X, y, fit, l1=l1)
         true = excess(X, y, None, fit, answer, l1)

@@ -16,7 +16,7 @@ def test_the_gap_is_at_least_the_exact_excess(data, lam, lam2, intercept, error,
     X, y = data
     weights = np.arange(30) % 4 / 2
     model = exact.Ridge(X, y, intercept=intercept, weights=weights)
-    best = exact.elastic_net(model, lam, lam2)
+    best = exact.elastic_net(model, lam, lam2=lam2)
 
     def objective(coef, b):
         penalty = exact.rational(lam) * abs(exact.rational(coef)).sum()
@@ -37,7 +37,7 @@ def test_the_gap_is_at_least_the_exact_excess(data, lam, lam2, intercept, error,
 def test_standardising_is_the_same_as_scaling_the_columns(data, lam, lam2, error):
     X, y = data[0] * [1, 100, 0.01], data[1]
     scales = X.std(axis=0)
-    fit = exact.elastic_net(exact.Ridge(X / scales, y), lam, lam2)
+    fit = exact.elastic_net(exact.Ridge(X / scales, y), lam, lam2=lam2)
     coef, options = fit.coef + error, {"intercept": fit.intercept, "lam2": lam2}
     scaled = certify_lasso(X / scales, y, lam, coef, **options)
     found = certify_lasso(X, y, lam, coef / scales, standardize=True, **options)

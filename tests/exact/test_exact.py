@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
+import pyverify
 from pyverify import InputError, exact
 
 
@@ -61,6 +62,24 @@ def test_each_target_has_its_own_penalty():
         assert both.intercept[target] == alone.intercept
 
 
+@pytest.mark.parametrize("lam", [2, [2], [1, 7], [[1, 7]], [1, 0, 3], [[1], [0], [3]]])
+def test_the_solvers_read_lam_and_the_defaults_alike(lam):
+    X, Y = np.hsplit(np.random.default_rng(0).normal(size=(6, 5)), [3])
+    assert exact.ridge(X, Y, lam).coef == pytest.approx(pyverify.fit(X, Y, lam).coef)
+    if np.size(lam) != 3:
+        right = exact.kernel_ridge(K := exact.polynomial_kernel(X, X), Y, lam).predict(K)
+        assert pyverify.fit_kernel(X, Y, lam, kernel="polynomial").predict(X) == pytest.approx(
+            right
+        )
+
+
+@pytest.mark.parametrize("solver", [exact.ridge, pyverify.fit])
+@pytest.mark.parametrize("lam", [[1, 2], np.ones((2, 2)), [1, 2, 3]])
+def test_the_solvers_refuse_the_same_shapes_of_lam(solver, lam):
+    with pytest.raises(InputError, match=r"lam (is ambiguous|must be one number)"):
+        solver(np.eye(2), np.eye(2), lam)
+
+
 @given(data_sets())
 def test_leave_one_out_equals_refitting(data):
     X, y, options = data
@@ -74,7 +93,7 @@ def test_leave_one_out_equals_refitting(data):
 @given(data_sets())
 def test_covariance_and_linear_kernel(data):
     X, y, options = data
-    model, kernel = exact.Ridge(X, y, **options), exact.polynomial_kernel(X, X)
+    model, kernel = exact.Ridge(X, y, **options), exact.linear_kernel(X, X)
     assert (model.gram(2) @ model.covariance(2, 3) == 3 * np.eye(X.shape[1], dtype=object)).all()
     dual = exact.kernel_ridge(kernel, y, 2, **options)
     assert (dual.rational_predict(kernel) == model.fit(2).rational_predict(X)).all()
@@ -84,12 +103,12 @@ def test_covariance_and_linear_kernel(data):
 def test_elastic_net_is_optimal_and_the_gap_bounds_any_other_point(data, l1, l2):
     X, y, options = data
     model = exact.Ridge(X, y, **options)
-    best = exact.elastic_net(model, l1, l2).rational_coef
-    assert (exact.kkt_violation(model, l1, l2, best) == 0).all()
-    assert exact.duality_gap(model, l1, l2, best) == 0
-    least, other = (exact.elastic_net_objective(model, l1, l2, b) for b in (best, best + 1))
-    assert least <= other <= least + exact.duality_gap(model, l1, l2, best + 1)
-    assert (other == least) == (exact.kkt_violation(model, l1, l2, best + 1) == 0).all()
+    best = exact.elastic_net(model, l1, lam2=l2).rational_coef
+    assert (exact.kkt_violation(model, l1, best, lam2=l2) == 0).all()
+    assert exact.duality_gap(model, l1, best, lam2=l2) == 0
+    least, other = (exact.elastic_net_objective(model, l1, b, lam2=l2) for b in (best, best + 1))
+    assert least <= other <= least + exact.duality_gap(model, l1, best + 1, lam2=l2)
+    assert (other == least) == (exact.kkt_violation(model, l1, best + 1, lam2=l2) == 0).all()
 
 
 @pytest.mark.parametrize(
@@ -107,7 +126,7 @@ def test_elastic_net_is_optimal_and_the_gap_bounds_any_other_point(data, l1, l2)
         (lambda: exact.Ridge([[1]], [1]).loo_residuals(1), "leverage 1"),
         (lambda: exact.Ridge([[1, 1]], [1]).covariance(0), "no posterior"),
         (lambda: exact.kernel_ridge([[1]], [1], 0), "positive"),
-        (lambda: exact.elastic_net(exact.Ridge([[1]], [1]), -1, 0), "at least 0"),
+        (lambda: exact.elastic_net(exact.Ridge([[1]], [1]), -1), "at least 0"),
     ],
 )
 def test_bad_input_is_refused(call, message):

@@ -26,7 +26,7 @@ def test_scikit_learn_agrees(nu):
 
 @pytest.mark.parametrize("lam", [1, 1e-90])
 def test_a_linear_kernel_gives_ridge_to_the_last_bit(lam):
-    posterior = exact.gaussian_process(exact.polynomial_kernel, X, Y[:, 0], lam, NEW)
+    posterior = exact.gaussian_process(exact.linear_kernel, X, Y[:, 0], lam, NEW)
     data, new = exact.Ridge(X, Y[:, 0], intercept=False), exact.rational(NEW)
     assert posterior.mean.tolist() == data.fit(lam).predict(NEW).tolist()
     variances = exact.rounded((new @ data.covariance(lam, lam) * new).sum(axis=1))
@@ -39,4 +39,4 @@ def test_bad_input_is_refused():
     with pytest.raises(InputError, match="one width"):
         exact.gaussian_process(exact.matern_kernel, X, Y, 1, NEW[:, :1])
     with pytest.raises(InputError, match="positive definite"):
-        exact.gaussian_process(lambda A, B: -exact.polynomial_kernel(A, B), X, Y, 1, NEW)
+        exact.gaussian_process(lambda A, B: -exact.linear_kernel(A, B), X, Y, 1, NEW)

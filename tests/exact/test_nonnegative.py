@@ -17,7 +17,7 @@ def test_the_optimality_conditions_hold_exactly(data, l1, l2, intercept):
     )
     w = np.arange(1, n + 1)
     problem = exact.Ridge(X, y, weights=w, intercept=intercept)
-    fit = exact.nonnegative(problem, l2, l1=l1, start=start)
+    fit = exact.nonnegative(problem, l1, lam2=l2, start=start)
     coef, residuals = fit.rational_coef, y - fit.rational_predict(X)
     gradient = l1 + int(2 * l2) * coef - 2 * X.T @ (w * residuals)
     assert (coef >= 0).all()

@@ -28,7 +28,7 @@ def rbf(A, B):
 
 
 KERNELS = {
-    "linear": exact.polynomial_kernel,
+    "linear": exact.linear_kernel,
     "polynomial": lambda A, B: exact.polynomial_kernel(A, B, degree=3, gamma=1 / 3, coef0=1),
     "rbf": rbf,
     laplacian: laplacian,

@@ -34,9 +34,9 @@ def test_objective_is_least_on_hard_problems(case, size, share, ridge_share):
     model = {key: value for key, value in model.items() if key != "standardize"}
     l1, l2 = share * pyverify.lasso_path(X, y, tol=1, **model).lams[0], ridge_share * lam
     fit, data = pyverify.fit_lasso(X, y, l1, lam2=l2, **model), exact.Ridge(X, y, **model)
-    best = exact.elastic_net(data, l1, l2, start=fit.coef)
+    best = exact.elastic_net(data, l1, lam2=l2, start=fit.coef)
     ours, least, zero = (
-        exact.elastic_net_objective(data, l1, l2, coef)
+        exact.elastic_net_objective(data, l1, coef, lam2=l2)
         for coef in (fit.coef, best.rational_coef, 0 * fit.coef)
     )
     assert float((ours - least) / zero) < 1e-20
@@ -49,7 +49,7 @@ def test_coefficients_keep_their_digits_on_nearly_equal_columns(closeness):
     X[:, 1] = X[:, 0] + closeness * X[:, 1]
     y = X @ [1, -2, 3, 0]
     fit = pyverify.fit_lasso(X, y, 1e-14)
-    right = exact.elastic_net(exact.Ridge(X, y), 1e-14, 0)
+    right = exact.elastic_net(exact.Ridge(X, y), 1e-14)
     np.testing.assert_allclose(fit.coef, right.coef, atol=1e-13 / closeness)
 
 
@@ -158,7 +158,7 @@ def test_reported_gap_is_the_exact_one_and_within_tol(shape):
     X, y = noisy(*shape)
     X = X.cumsum(axis=1)
     fit = pyverify.fit_lasso(X, y, 200, tol=0.05)
-    right = float(exact.duality_gap(exact.Ridge(X, y), 200, 0, fit.coef))
+    right = float(exact.duality_gap(exact.Ridge(X, y), 200, fit.coef))
     assert fit.gap == pytest.approx(right, abs=1e-8)
     assert fit.gap < 0.05 * len(y) * y.var()
 
@@ -175,7 +175,7 @@ def test_stopping_short_is_an_error(shape, lam, monkeypatch):
 def test_a_row_that_would_swamp_the_others_is_refused():
     X, y = noisy(20, 5)
     X[3] *= 1e7
-    right = exact.elastic_net(exact.Ridge(X, y), 1, 0).coef
+    right = exact.elastic_net(exact.Ridge(X, y), 1).coef
     np.testing.assert_allclose(pyverify.fit_lasso(X, y, 1).coef, right, atol=1e-6)
     X[3] *= 1e8
     with pytest.raises(InputError, match="such as row 3"):

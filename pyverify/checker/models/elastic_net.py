@@ -145,17 +145,17 @@ class ElasticNetReference(Reference):
         return float(primal - dual + self.gamma * (primal + conjugate))
 
     def _objective(self, slopes: Floats) -> fmpq:
-        return exact.elastic_net_objective(self.data, self.l1, self.l2, slopes)
+        return exact.elastic_net_objective(self.data, self.l1, slopes, lam2=self.l2)
 
     def minimiser(self) -> exact.Fit:
-        return exact.elastic_net(self.data, self.l1, self.l2, start=self.slopes)
+        return exact.elastic_net(self.data, self.l1, lam2=self.l2, start=self.slopes)
 
     def optimality(self, answer: Answer) -> Comparison | None:
         # A small duality gap settles it, and costs far less than the minimiser.
         if self.finite:
             gap = self._gap_in_floats()
             if not gap <= self.allowed:
-                precise = exact.duality_gap(self.data, self.l1, self.l2, self.slopes)
+                precise = exact.duality_gap(self.data, self.l1, self.slopes, lam2=self.l2)
                 gap = float(exact.rounded(precise))
             if gap <= self.allowed:
                 return self._compared(self.got, gap, self.allowed)
@@ -166,7 +166,9 @@ class ElasticNetReference(Reference):
         """Whether the least subgradient of half the objective is within a stated tolerance."""
         if not (self.finite and GRADIENT_TOLERANCE.name in answer):
             return False
-        violation = exact.rounded(exact.kkt_violation(self.data, self.l1, self.l2, self.slopes))
+        violation = exact.rounded(
+            exact.kkt_violation(self.data, self.l1, self.slopes, lam2=self.l2)
+        )
         return bool((violation / 2 < self.tolerance).all())
 
     def against(self, best: exact.Fit, further_allowed: float = 0.0) -> Comparison:

@@ -52,7 +52,7 @@ class Kernel(NamedTuple):
         gamma = 1 / A.shape[1] if self.gamma is None else self.gamma
         lengths_a, lengths_b = norms(A, 1)[:, None], norms(B, 1)
         if self.name == "linear":
-            return exact.polynomial_kernel(A, B), lengths_a * lengths_b
+            return exact.linear_kernel(A, B), lengths_a * lengths_b
         if self.name.startswith("poly"):
             degree, coef0 = int(self.degree), self.coef0
             values = exact.polynomial_kernel(A, B, degree=degree, gamma=gamma, coef0=coef0)
@@ -156,7 +156,9 @@ class KernelReference(Reference):
         problem, lam = self.problem, self.lam
         if problem.intercept or not problem.small:
             return None
-        solved = exact.kernel_ridge(self._K, self._K_new.T, lam, weights=problem.weights)
+        solved = exact.kernel_ridge(
+            self._K, self._K_new.T, lam, intercept=False, weights=problem.weights
+        )
         own, own_sizes = map(np.diag, self.kernel.between(problem.X_new, problem.X_new))
         explained = (exact.rational(self._K_new).T * solved.rational_coef).sum(axis=0)
         values = 1 + exact.rounded(exact.rational(own) - explained) / lam

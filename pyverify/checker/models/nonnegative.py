@@ -27,7 +27,7 @@ STATEMENTS = {
 
 class NonnegativeReference(ElasticNetReference):
     def minimiser(self) -> exact.Fit:
-        return exact.nonnegative(self.data, self.l2, l1=self.l1, start=self.slopes)
+        return exact.nonnegative(self.data, self.l1, lam2=self.l2, start=self.slopes)
 
     def coef(self, answer: Answer) -> Expected:
         """Only their signs: each is compared with the nearest number that is at least 0."""

@@ -97,7 +97,7 @@ class RidgeReference(Reference):
         model = self.data = exact_data(problem)
         self.X = problem.X.astype(float)
         self.rank = model.rank(penalty)
-        self.fit = model.fit(penalty)
+        self.fit = model.fit(penalty[:, None])
         self.root_w = np.sqrt(problem.w)[:, None]
         self.x_mean = exact.rounded(model.x_mean)
         self.budget = Budget(

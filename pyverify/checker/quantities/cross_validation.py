@@ -237,9 +237,7 @@ class _GridTop(Quantity):
     ) -> Comparison | None:
         X, y = problem.X.astype(float), problem.Y[:, 0]
         data = exact.Ridge(X, y, intercept=problem.intercept, weights=problem.w)
-        top = exact.rounded(exact.kkt_violation(data, 0, 0, np.zeros(X.shape[1]))).max(
-            keepdims=True
-        )
+        top = exact.rounded(exact.kkt_violation(data, 0, np.zeros(X.shape[1]))).max(keepdims=True)
         root_w, gamma = np.sqrt(problem.w), rounding_units(problem.eps, *X.shape)[0]
         allowed = 4 * gamma * norms(root_w[:, None] * X).max() * norms(root_w * y)
         # Where every coefficient is 0 with no penalty at all, any grid will do.

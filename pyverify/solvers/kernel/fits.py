@@ -21,7 +21,7 @@ from .precision import (
     features_for_matrix,
     target_scales,
 )
-from .sample import Sample, as_target_penalties
+from .sample import Sample
 from .systems import DualSystem
 
 METHODS = ("loo", "kfold")
@@ -64,7 +64,7 @@ def fit_kernel(
         weights: n weights, none negative.
     """
     sample = Sample(X, y, weights, intercept, kernel, gamma=gamma, degree=degree, coef0=coef0)
-    lam = as_target_penalties(lam, "lam", sample.rows)
+    lam = sample.rows.target_penalties(lam)
     if sample.has_few_features:
         return explicit_features(sample, lam.min()).fit(sample, lam)
     return _fit_matrix(sample, lam, DualSystem(sample.kernel_matrix(), sample.weights, intercept))

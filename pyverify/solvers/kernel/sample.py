@@ -6,14 +6,11 @@ import numpy as np
 
 from pyverify.data import (
     Array,
-    Rows,
     as_flag,
-    as_grid,
     as_matrix,
     as_rows,
     as_targets,
     as_weights,
-    by_column,
     in_memory,
 )
 from pyverify.errors import InputError
@@ -21,19 +18,6 @@ from pyverify.errors import InputError
 from .kernels import as_kernel
 
 MAX_ROWS = 10_000
-
-
-def as_target_penalties(value: Any, name: str, rows: Rows) -> Array:
-    """One λ, or one for each target, as a vector."""
-    n_targets = rows.n_targets or 1
-    in_a_row = getattr(value, "shape", ()) == (1, n_targets)
-    value = by_column(value, rows.target_names, name, axis=int(in_a_row))
-    lams = as_grid(np.ravel(value) if in_a_row else value, name)
-    if len(lams) not in (1, n_targets):
-        raise InputError(
-            f"{name} must be one number or one per target ({n_targets}), not {len(lams)}"
-        )
-    return lams
 
 
 class Sample:
