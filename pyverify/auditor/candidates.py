@@ -72,7 +72,7 @@ def _of_shape(
     kinds = [_RIDGE, _LASSO, _BOTH]
     if 0 < ratio < 1 and not base.positive:
         with suppress(InputError):
-            unit = replace(claimed, lam=1.0).objective(reading.design)
+            unit = replace(claimed, lam=1.0).objective(reading.observations)
             kinds.insert(0, np.array([[unit.lam, unit.l1]]))
     own_columns = [t for t in claimed.convention if conventions.TERMS[t].group == "columns"]
     columns = own_columns or ["sample-standardized" if "n − 1" in str(reading.remarks) else ""]
@@ -120,7 +120,7 @@ class _Search:
     def __init__(
         self, reading: Reading, local: Local, claim: Claim, total: float, best: float
     ) -> None:
-        self._design, self._local, self._claim = reading.design, local, claim
+        self._observations, self._local, self._claim = reading.observations, local, claim
         self._total, self._best = total, best
 
     def _with(self, terms: Convention, lam: float) -> Claim:
@@ -129,13 +129,13 @@ class _Search:
 
     def _total_of(self, claim: Claim) -> float:
         try:
-            objective = claim.objective(self._design)
+            objective = claim.objective(self._observations)
         except InputError:
             return math.nan
         return float(objective.lam + objective.l1)
 
     def _miss(self, claim: Claim) -> float:
-        o = claim.objective(self._design)
+        o = claim.objective(self._observations)
         return self._local.miss(Shape.of(o), float(o.lam), float(o.l1), positive=o.positive)
 
     def _shortest(self, terms: Convention) -> tuple[int, Claim, float] | None:
@@ -163,7 +163,7 @@ class _Search:
 
     def keeping_mixed(self, lam: float, l1: float) -> Iterator[tuple[Claim, float]]:
         """A library's elastic net at this λ, with the shortest `l1_ratio` that fits."""
-        ratio = l1 / (2 * lam * self._design.weight)
+        ratio = l1 / (2 * lam * self._observations.weight)
         for terms in (("total-weight",), ("total-weight", "y-deviation")):
             for digits in range(1, 4):
                 claim = replace(self._with(terms, lam), l1_ratio=round(ratio, digits), l1_factor=2)

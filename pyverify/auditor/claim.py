@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pyverify.certificates.design import Design
 from pyverify.certificates.objective import Objective
+from pyverify.certificates.observations import Observations
 from pyverify.errors import InputError
 from pyverify.models import conventions
 from pyverify.models.conventions import Convention
@@ -95,7 +95,7 @@ class Claim:
             names[names.index("total-weight")] = "scikit-learn"
         return names
 
-    def objective(self, design: Design) -> Objective:
+    def objective(self, observations: Observations) -> Objective:
         """The plain objective that the claim stands for, with its penalties rounded to floats."""
         assert self.lam is not None
         terms, standardize = self.convention, scales_columns(self.convention)
@@ -105,18 +105,18 @@ class Claim:
                 "--convention: this scaling of the columns needs a model with an unpenalised "
                 "intercept"
             )
-        mean, deviation = design.spread.mean[-1], design.spread.deviation[-1]
+        mean, deviation = observations.spread.mean[-1], observations.spread.deviation[-1]
         deviation = float(deviation) if self.intercept else math.hypot(mean, deviation)
         if "y-deviation" in terms and deviation == 0:
             raise InputError("--convention: λ cannot be divided by sd(y), which is 0")
         if "reciprocal" in terms and self.lam == 0:
             raise InputError("--convention: C is 1/λ, so it cannot be 0")
-        facts = conventions.Facts(self.lam, design.n, design.weight, deviation)
+        facts = conventions.Facts(self.lam, observations.n, observations.weight, deviation)
         l2 = float(conventions.plain_penalty(terms, facts))
         # The absolute penalty needs no sd(y) to have the units of y, and scales with sⱼ, not sⱼ².
         l1 = float(conventions.plain_penalty(without(terms, "y", "columns"), facts))
         if "sample-standardized" in terms:
-            l1 *= math.sqrt(design.n / max(design.n - 1, 1))
+            l1 *= math.sqrt(observations.n / max(observations.n - 1, 1))
         if not (math.isfinite(l1) and math.isfinite(l2)):
             raise InputError("--convention: the penalty is too large for float64")
         return Objective(

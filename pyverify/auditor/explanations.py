@@ -8,9 +8,9 @@ import numpy as np
 from pyverify.certificates.accuracy import DEFAULT_DIGITS, count_digits
 from pyverify.certificates.assessment import Assessment, assess
 from pyverify.certificates.assumptions import UnsoundArithmetic
-from pyverify.certificates.design import Design
-from pyverify.certificates.expansion import Convex
+from pyverify.certificates.expansion import ConvexProblem
 from pyverify.certificates.objective import Objective
+from pyverify.certificates.observations import Observations
 from pyverify.data import Array
 from pyverify.models import conventions
 
@@ -65,7 +65,7 @@ class Explanation:
 class Case(NamedTuple):
     """A fit, and all that is known about it."""
 
-    design: Design
+    observations: Observations
     fit: Array
     claim: Claim
     required: int = DEFAULT_DIGITS
@@ -83,7 +83,7 @@ def explain(case: Case, stated: Assessment | None) -> list[Explanation]:
 
 
 def _explain(case: Case, stated: Assessment | None) -> list[Explanation]:
-    given = Reading(case.design, case.claim.loss, case.fit, case.claim.intercept)
+    given = Reading(case.observations, case.claim.loss, case.fit, case.claim.intercept)
     if stated and (rounding := _rounding(stated)):
         text = f"They are the exact coefficients rounded to {rounding}, which is too coarse."
         return [_explanation(text, given, case.claim, stated)]
@@ -110,8 +110,8 @@ def _search(
     found: list[Candidate] = []
     stated_miss = np.inf
     for reading in readings(given, stated and stated.accuracy.minimiser):
-        design, loss, fit, intercept, *_ = reading
-        local = Local(design, loss, fit, intercept=intercept, diagonal=by_gradient)
+        observations, loss, fit, intercept, *_ = reading
+        local = Local(observations, loss, fit, intercept=intercept, diagonal=by_gradient)
         if not local.usable:
             continue
         if stated and reading is given:
@@ -167,8 +167,8 @@ def _could_be_early(explanation: Explanation, claim: Claim, stated: Assessment) 
 
 def _certified(case: Case, candidate: Candidate) -> tuple[str, Assessment]:
     reading, claim = candidate.reading, candidate.claim
-    objective = claim.objective(reading.design)
-    found = assess(reading.design, objective, reading.fit, case.required)
+    objective = claim.objective(reading.observations)
+    found = assess(reading.observations, objective, reading.fit, case.required)
     digits = count_digits(found.accuracy.digits)
     return f"They solve {_in_words(reading, claim, objective)}, to {digits}", found
 
@@ -233,11 +233,14 @@ def _early_stop(reading: Reading, found: Assessment, tolerance: float | None) ->
     minimiser, objective, fit = found.accuracy.minimiser, found.objective, reading.fit
     if minimiser is None or found.accuracy.verdict != "wrong":
         return None
-    exact, problem = minimiser.low / 2 + minimiser.high / 2, Convex(reading.design, objective)
+    exact, problem = (
+        minimiser.low / 2 + minimiser.high / 2,
+        ConvexProblem(reading.observations, objective),
+    )
     null = np.zeros_like(exact)
     null[:, -1] = problem.shift(exact)[:, -1] * objective.intercept
     here, least, start = (
-        2 * problem.value(problem.expand(problem.shift(point), np.array([reading.design.p])))
+        2 * problem.value(problem.expand(problem.shift(point), np.array([reading.observations.p])))
         + _on_intercept(objective, point)
         for point in (fit, exact, null)
     )
@@ -248,7 +251,7 @@ def _early_stop(reading: Reading, found: Assessment, tolerance: float | None) ->
     if not (tolerance == np.inf and remaining < 1):
         if not (widespread and remaining < 0.9):
             return None
-        local = Local(reading.design, reading.loss, fit, intercept=reading.intercept)
+        local = Local(reading.observations, reading.loss, fit, intercept=reading.intercept)
         l2 = 0.0 if objective.standardize else float(np.min(objective.lam))
         near = remaining <= max(_NEARLY_THERE, 100 * (tolerance or 0) ** 2)
         if not near and not local.is_flat_along(fit - exact, exact, l2):

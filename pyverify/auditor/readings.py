@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from pyverify.certificates.accuracy import Minimiser
-from pyverify.certificates.design import Changed, Design
 from pyverify.certificates.expansion import Mask
+from pyverify.certificates.observations import MappedRows, Observations
 from pyverify.data import Array, ArrayRows, Chunk
 
 _UNITS = {
@@ -26,7 +26,7 @@ _DAYS_BEFORE_1970 = {"the year 1, as by toordinal": 719_163.0, "1900, as by spre
 
 
 class Reading(NamedTuple):
-    design: Design
+    observations: Observations
     loss: str
     fit: Array
     """In the columns' own units."""
@@ -43,14 +43,14 @@ class Reading(NamedTuple):
 def readings(claimed: Reading, minimiser: Minimiser | None) -> Iterator[Reading]:
     """The claimed one first. `minimiser` is that of the claimed objective, if it is known."""
     yield from _of_coefficients(claimed)
-    if minimiser is not None and len(claimed.fit) == 1 and not claimed.design.sparse:
+    if minimiser is not None and len(claimed.fit) == 1 and not claimed.observations.sparse:
         yield from _in_other_units(claimed, (minimiser.low / 2 + minimiser.high / 2)[0])
-    if claimed.design.weighted:
-        ignored = claimed._replace(design=_unweighted(claimed.design))
+    if claimed.observations.weighted:
+        ignored = claimed._replace(observations=_unweighted(claimed.observations))
         yield from _of_coefficients(ignored.but("the weights ignored"))
     if claimed.loss == "logistic":
         yield claimed.but("the other class counted as 1", -claimed.fit)
-    low, high = claimed.design.survey.low[-1], claimed.design.survey.high[-1]
+    low, high = claimed.observations.summary.low[-1], claimed.observations.summary.high[-1]
     possible = {"squared": True, "logistic": low == 0 and high == 1, "poisson": low >= 0}
     for loss, can_be in possible.items():
         if can_be and claimed.loss not in (loss, "multinomial"):
@@ -59,8 +59,8 @@ def readings(claimed: Reading, minimiser: Minimiser | None) -> Iterator[Reading]
 
 def _of_coefficients(given: Reading) -> Iterator[Reading]:
     yield given
-    design, fit, squared = given.design, given.fit, given.loss == "squared"
-    means, deviations = design.spread.mean, design.spread.deviation
+    observations, fit, squared = given.observations, given.fit, given.loss == "squared"
+    means, deviations = observations.spread.mean, observations.spread.deviation
     # Centring y as well leaves an intercept of 0, or none.
     centred = squared and abs(fit[0, -1]) <= 1e-6 * min(deviations[-1], abs(fit).max())
 
@@ -73,8 +73,8 @@ def _of_coefficients(given: Reading) -> Iterator[Reading]:
         restored = levelled(fit[:, :-1], means[-1])
         remark = f"the intercept left out, as for centred data (it is {restored[0, -1]:.6g})"
         yield given.but(remark, restored, intercept=True)
-    for divisor, name in ((design.n, "n"), (max(design.n - 1, 1), "n − 1")):
-        scales = deviations * np.sqrt(design.n / divisor)
+    for divisor, name in ((observations.n, "n"), (max(observations.n - 1, 1), "n − 1")):
+        scales = deviations * np.sqrt(observations.n / divisor)
         slopes = fit[:, :-1] / np.where(scales[:-2] > 0, scales[:-2], 1)
         remark = f"the coefficients left in scaled units (those of standardised columns, by {name})"
         level = means[-1] if centred else fit[:, -1]
@@ -89,14 +89,16 @@ def _of_coefficients(given: Reading) -> Iterator[Reading]:
 
 def _in_other_units(claimed: Reading, exact: Array) -> Iterator[Reading]:
     """Where a coefficient is off by about a common factor, or the intercept by a common origin."""
-    design, fit = claimed.design, claimed.fit[0]
+    observations, fit = claimed.observations, claimed.fit[0]
 
     def recoded(columns: Mask, how: str, factor: float, shift: float) -> Reading:
         change = partial(_recode, np.where(columns, factor, 1), np.where(columns, shift, 0))
-        names = design.rows.names or [f"x{j}" for j in range(design.p)]
+        names = observations.rows.names or [f"x{j}" for j in range(observations.p)]
         remark = f"{', '.join(np.array(names)[columns])} {how}"
-        changed = Design(Changed(design.rows, change, design.p), design.offset)
-        return claimed._replace(design=changed).but(remark)
+        changed = Observations(
+            MappedRows(observations.rows, change, observations.p), observations.offset
+        )
+        return claimed._replace(observations=changed).but(remark)
 
     for how, factor in _UNITS.items():
         ratios = (exact / fit / factor)[:-1]
@@ -111,11 +113,11 @@ def _recode(factors: Array, shifts: Array, chunk: Chunk) -> Chunk:
     return chunk[0] * factors + shifts, chunk[1], chunk[2]
 
 
-def _unweighted(design: Design) -> Design:
-    rows = design.rows
+def _unweighted(observations: Observations) -> Observations:
+    rows = observations.rows
     if isinstance(rows, ArrayRows):
-        return Design(ArrayRows(rows.X, rows.y), design.offset)
-    return Design(Changed(rows, _drop_weights, design.p), design.offset)
+        return Observations(ArrayRows(rows.X, rows.y), observations.offset)
+    return Observations(MappedRows(rows, _drop_weights, observations.p), observations.offset)
 
 
 def _drop_weights(chunk: Chunk) -> Chunk:

@@ -41,7 +41,7 @@ class Audit:
         self.claim, self._refuted = case.claim, False
         self.assessment: Assessment | None = None
         if objective is not None:
-            self.assessment = assess(case.design, objective, case.fit, case.required)
+            self.assessment = assess(case.observations, objective, case.fit, case.required)
             return
         agreeing = (one for one in self.explanations if self._agrees(one, leeway))
         if found := next(agreeing, None):
@@ -50,7 +50,7 @@ class Audit:
             terms, claim = case.claim.convention, case.claim
             shape = Shape(scales_columns(terms), "penalized-intercept" in terms)
             with np.errstate(all="ignore"):
-                local = Local(case.design, claim.loss, case.fit, intercept=claim.intercept)
+                local = Local(case.observations, claim.loss, case.fit, intercept=claim.intercept)
                 self._refuted = local.refutes(
                     shape, lasso=claim.l1_ratio == 1, digits=case.required
                 )
@@ -103,13 +103,13 @@ class Audit:
         return self.ok
 
     def facts(self) -> dict[str, str]:
-        design = self._case.design
-        facts = {"data": f"{design.n:,} rows × {design.p:,} features"}
+        observations = self._case.observations
+        facts = {"data": f"{observations.n:,} rows × {observations.p:,} features"}
         if self.assessment is None:
             return facts
         objective, certificate, _ = self.assessment
-        formula = objective.formula(weighted=design.weighted)
-        facts["objective"] = formula + ", with an offset" * (design.offset is not None)
+        formula = objective.formula(weighted=observations.weighted)
+        facts["objective"] = formula + ", with an offset" * (observations.offset is not None)
         facts["penalty"] = objective.penalties() or "none"
         if certificate.upper < np.inf:
             lower, upper = at_least(certificate.lower, 3), at_most(certificate.upper, 3)

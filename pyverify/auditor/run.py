@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from pyverify.certificates.accuracy import DEFAULT_DIGITS, MAX_DIGITS
-from pyverify.certificates.design import Design
+from pyverify.certificates.observations import Observations
 from pyverify.data import ArrayRows, Rows, as_floats, in_memory
 from pyverify.errors import InputError
 from pyverify.solvers.results import Fit
@@ -70,10 +70,10 @@ def audit(
 
 
 def _audit(fitted: Fitted, rows: Rows, digits: int) -> Audit:
-    [objective], design = fitted.objectives, Design(rows, fitted.offset)
+    [objective], observations = fitted.objectives, Observations(rows, fitted.offset)
     known = fitted.knows_penalty
-    claim = Claim.of(objective, design.weight, fitted.scaling)
+    claim = Claim.of(objective, observations.weight, fitted.scaling)
     claim = claim if known else replace(claim, lam=None)
-    case = Case(design, fitted.coef, claim, digits, fitted.tolerance)
-    names = fitted.rows.names or [f"x{j}" for j in range(design.p)]
+    case = Case(observations, fitted.coef, claim, digits, fitted.tolerance)
+    names = fitted.rows.names or [f"x{j}" for j in range(observations.p)]
     return Audit(case, objective if known else None, names, fitted.labels, leeway="penalty")

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from pyverify.data import Array, Block
 
 from .balls import gamma
-from .design import Design
+from .observations import Observations
 from .rounding import at_least, at_most, supported
 
 DEFAULT_DIGITS = 3
@@ -136,7 +136,7 @@ class _Predictions(NamedTuple):
         )
 
 
-class Yardstick(NamedTuple):
+class Effects(NamedTuple):
     """What a unit change in each unknown of [X, 1] does to the predictions."""
 
     mean: Array
@@ -145,13 +145,13 @@ class Yardstick(NamedTuple):
     """The unknown that sets the level: the intercept, or else a constant column."""
 
     @staticmethod
-    def of(design: Design, *, intercept: bool) -> "Yardstick":
-        mean, deviation = design.spread.mean[:-1], design.spread.deviation[:-1]
+    def of(observations: Observations, *, intercept: bool) -> "Effects":
+        mean, deviation = observations.spread.mean[:-1], observations.spread.deviation[:-1]
         constants = np.flatnonzero((deviation[:-1] == 0) & (mean[:-1] != 0))
-        level = design.p if intercept else int(constants[-1]) if len(constants) else None
+        level = observations.p if intercept else int(constants[-1]) if len(constants) else None
         sizes = np.hypot(mean, deviation)
         effect = sizes if level is None else np.where(deviation > 0, deviation, sizes)
-        return Yardstick(mean, np.where(effect > 0, effect, 1), level)
+        return Effects(mean, np.where(effect > 0, effect, 1), level)
 
 
 def unjudged(fit: Array, required: int, *, refuted: bool = False) -> Accuracy:
@@ -162,7 +162,7 @@ def unjudged(fit: Array, required: int, *, refuted: bool = False) -> Accuracy:
 
 @np.errstate(all="ignore")
 def judge(
-    design: Design,
+    observations: Observations,
     fit: Array,
     minimiser: Minimiser | None,
     *,
@@ -174,55 +174,66 @@ def judge(
     if minimiser is None:
         return unjudged(fit, required)
     low, high, unique, slack = minimiser
-    mean, effect, level = Yardstick.of(design, intercept=intercept)
+    mean, effect, level = Effects.of(observations, intercept=intercept)
     exact, classes = low + (high - low) / 2, len(fit)
     error = fit - exact
-    doubt = (high - low) + gamma(fit.shape[1] + 4) * abs(error)
-    extents = design.extents(np.zeros(design.p + 1))
+    uncertainty = (high - low) + gamma(fit.shape[1] + 4) * abs(error)
+    extents = observations.extents(np.zeros(observations.p + 1))
     centred = exact - exact.mean(axis=0) * (classes > 1)
-    deviations, largest, least_weight = _predict(design, np.vstack([centred, error]), extents)
+    deviations, largest, least_weight = _predict(observations, np.vstack([centred, error]), extents)
 
-    y_mean, y_deviation = design.spread.mean[-1], design.spread.deviation[-1]
+    y_mean, y_deviation = observations.spread.mean[-1], observations.spread.deviation[-1]
     y_scale = y_deviation if in_units_of_y else 1.0
     floor = max(_FAINTEST_SIGNAL * y_scale, _NOISE_OF_MEAN * abs(y_mean) * in_units_of_y)
     signal = max(deviations[:classes].max(), floor)
     y_scale = max(y_scale, signal)
 
-    # Each thing that is judged has an error, its doubt, and an error that is worth no digit.
+    # Each thing that is judged has an error, its uncertainty, and an error that is worth no digit.
     level_error, sizes = (
         abs(error @ mean),
         np.minimum(abs(low), abs(high)) * ((low > 0) | (high < 0)),
     )
     changes = np.hypot(deviations[classes:], level_error)
     harmful = changes.max() > _HARMFUL_CHANGE * y_scale
-    excuses = sizes[..., None] * _ROUNDING_LIMITS
+    roundings = sizes[..., None] * _ROUNDING_LIMITS
     if harmful:
-        excuses = np.minimum(excuses, _last_places(fit)[..., None])
+        roundings = np.minimum(roundings, _last_places(fit)[..., None])
     units = signal / effect
     if level is not None:
         units[level] = y_scale / effect[level]
-    each = _Errors.of(abs(error), doubt, units, excuses)
-    overall = _Errors.of(level_error, doubt @ abs(mean) + slack, y_scale, _sum(excuses, abs(mean)))
-    slopes = np.arange(design.p + 1) != level
+    each = _Errors.of(abs(error), uncertainty, units, roundings)
+    overall = _Errors.of(
+        level_error, uncertainty @ abs(mean) + slack, y_scale, _sum(roundings, abs(mean))
+    )
+    slopes = np.arange(observations.p + 1) != level
     if unique:
         # An error in the intercept that only makes up for those of the slopes does not count twice.
         digits = min(each.digits[:, slopes].min(), overall.digits.min())
         possible = min(each.possible[:, slopes].min(), overall.possible.min())
     else:
-        widths = design.spread.deviation[:-1]
-        unclear = doubt @ widths + slack + gamma(design.p + 4) * (abs(error) @ extents)
-        spread = _Errors.of(deviations[classes:], unclear, signal, _sum(excuses, widths))
+        widths = observations.spread.deviation[:-1]
+        spread_uncertainty = (
+            uncertainty @ widths + slack + gamma(observations.p + 4) * (abs(error) @ extents)
+        )
+        spread = _Errors.of(
+            deviations[classes:], spread_uncertainty, signal, _sum(roundings, widths)
+        )
         digits = min(spread.digits.min(), overall.digits.min())
         possible = min(spread.possible.min(), overall.possible.min())
 
-    shares = np.where(slopes, each.shares, -1)[:, : design.p + intercept]
+    shares = np.where(slopes, each.shares, -1)[:, : observations.p + intercept]
     slopes_pass = each.digits[:, slopes].min() >= required
     if level is not None and slopes_pass and overall.shares.max() > shares.max():
         shares = abs(error * mean)
     k, j = np.unravel_index(shares.argmax(), shares.shape)
-    unsure = (doubt @ extents).max() + slack * np.sqrt(design.weight / least_weight)
+    change_uncertainty = (uncertainty @ extents).max() + slack * np.sqrt(
+        observations.weight / least_weight
+    )
     change = largest[classes:].max()
-    bounds = max((change - unsure) * (1 - _MARGIN), 0.0), (change + unsure) * (1 + _MARGIN)
+    bounds = (
+        max((change - change_uncertainty) * (1 - _MARGIN), 0.0),
+        (change + change_uncertainty) * (1 + _MARGIN),
+    )
     if not np.isfinite([signal, *effect]).all():
         return unjudged(fit, required)
     return Accuracy(
@@ -244,9 +255,9 @@ class _Errors(NamedTuple):
     """Of the error that three digits allow."""
 
     @staticmethod
-    def of(error: Array, doubt: Array, unit: float | Array, excuses: Array) -> "_Errors":
-        allowed = np.maximum(np.asarray(unit)[..., None] * DIGIT_LIMITS, excuses)
-        most, least = (error + doubt)[..., None], (error - doubt)[..., None]
+    def of(error: Array, uncertainty: Array, unit: float | Array, roundings: Array) -> "_Errors":
+        allowed = np.maximum(np.asarray(unit)[..., None] * DIGIT_LIMITS, roundings)
+        most, least = (error + uncertainty)[..., None], (error - uncertainty)[..., None]
         return _Errors(
             (most <= allowed).sum(axis=-1),
             MAX_DIGITS - (least > allowed * (1 + _MARGIN)).sum(axis=-1),
@@ -254,19 +265,21 @@ class _Errors(NamedTuple):
         )
 
 
-def _sum(excuses: Array, factors: Array) -> Array:
+def _sum(roundings: Array, factors: Array) -> Array:
     """What the roundings of all the unknowns add up to, in the class where that is most."""
-    return np.asarray((factors @ excuses).max(axis=0))
+    return np.asarray((factors @ roundings).max(axis=0))
 
 
-def _predict(design: Design, vectors: Array, extents: Array) -> tuple[Array, Array, float]:
+def _predict(
+    observations: Observations, vectors: Array, extents: Array
+) -> tuple[Array, Array, float]:
     """The deviation and the largest size of each vector's predictions, and the least weight."""
     reach = abs(vectors) @ extents
     units = np.ldexp(1.0, np.frexp(reach)[1] - 1)
     vectors = vectors / units[:, None]
-    summarise = partial(_Predictions.of, vectors, vectors @ design.spread.mean[:-1])
-    found = design.sum(summarise, _Predictions.merge, finite=False, large=True)
-    variances = found.squares / design.weight - (found.sums / design.weight) ** 2
+    summarise = partial(_Predictions.of, vectors, vectors @ observations.spread.mean[:-1])
+    found = observations.sum(summarise, _Predictions.merge, finite=False, large=True)
+    variances = found.squares / observations.weight - (found.sums / observations.weight) ** 2
     return np.sqrt(np.maximum(variances, 0)) * units, found.largest * units, found.least_weight
 
 

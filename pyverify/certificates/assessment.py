@@ -10,8 +10,8 @@ from pyverify.data import Array
 from .accuracy import DEFAULT_DIGITS, Accuracy, Minimiser, judge
 from .certificate import Certificate, certificate_of, fast_certificate
 from .convex import ConvexCertificate, certify_convex
-from .design import Design
 from .objective import Objective
+from .observations import Observations
 
 AnyCertificate = Certificate | ConvexCertificate
 
@@ -24,15 +24,15 @@ class Assessment(NamedTuple):
 
 @np.errstate(all="ignore")
 def assess(
-    design: Design, objective: Objective, fit: Array, required: int = DEFAULT_DIGITS
+    observations: Observations, objective: Objective, fit: Array, required: int = DEFAULT_DIGITS
 ) -> Assessment:
     """`fit` has a row for each linear predictor: its slopes, and then its intercept or a 0."""
     if objective.intercept_penalty:
-        return _with_penalised_intercept(design, objective, fit, required)
+        return _with_penalised_intercept(observations, objective, fit, required)
 
     def judged(certificate: AnyCertificate) -> Assessment:
         accuracy = judge(
-            design,
+            observations,
             fit,
             _minimiser(certificate),
             intercept=objective.intercept,
@@ -41,10 +41,10 @@ def assess(
         )
         return Assessment(objective, certificate, accuracy)
 
-    if not objective.is_ridge or design.offset is not None:
-        return judged(certify_convex(design, objective, fit))
+    if not objective.is_ridge or observations.offset is not None:
+        return judged(certify_convex(observations, objective, fit))
     intercept, standardize = objective.intercept, objective.standardize
-    problem = design.ridge(objective.lam, intercept=intercept, standardize=standardize)
+    problem = observations.ridge(objective.lam, intercept=intercept, standardize=standardize)
     unknowns = fit[0, : problem.size]
     if problem.lam.all():
         return judged(certificate_of(problem, unknowns))
@@ -52,7 +52,7 @@ def assess(
         return judged(quick)
 
     # Dependent columns are far cheaper to find in floating point than in exact arithmetic.
-    convex = certify_convex(design, objective, fit)
+    convex = certify_convex(observations, objective, fit)
     if convex.unique or not convex.bounded:
         return judged(certificate_of(problem, unknowns))
     held = judged(convex)
@@ -65,12 +65,14 @@ def assess(
 def accuracy_of(certificate: Certificate, coef: Array, intercept: float | None) -> Accuracy:
     """The verdict on the fit that `pyverify.certify` gave this certificate for."""
     problem = certificate._problem
-    design = Design(problem.rows, survey=problem.survey)
+    observations = Observations(problem.rows, summary=problem.summary)
     fit = np.append(coef, intercept or 0.0)[None]
     if not certificate.bounded:
         objective = Objective(lam=problem.lam, intercept=problem.intercept)
-        return assess(design, replace(objective, standardize=problem.standardize), fit).accuracy
-    return judge(design, fit, _minimiser(certificate), intercept=problem.intercept)
+        return assess(
+            observations, replace(objective, standardize=problem.standardize), fit
+        ).accuracy
+    return judge(observations, fit, _minimiser(certificate), intercept=problem.intercept)
 
 
 def _minimiser(certificate: AnyCertificate) -> Minimiser | None:
@@ -81,18 +83,18 @@ def _minimiser(certificate: AnyCertificate) -> Minimiser | None:
 
 
 def _with_penalised_intercept(
-    design: Design, objective: Objective, fit: Array, required: int
+    observations: Observations, objective: Objective, fit: Array, required: int
 ) -> Assessment:
     """The intercept is one more coefficient, so it counts in the distance as well."""
 
     def extended(penalty: float | Array, factor: float) -> Array:
-        return np.append(np.broadcast_to(penalty, design.p), np.max(penalty) * factor)
+        return np.append(np.broadcast_to(penalty, observations.p), np.max(penalty) * factor)
 
     factor = objective.intercept_penalty
     lam, l1 = extended(objective.lam, factor * factor), extended(objective.l1, factor)
     plain = replace(objective, lam=lam, l1=l1, intercept=False, intercept_penalty=0.0)
     padded = np.column_stack([fit, np.zeros(len(fit))])
-    _, whole, accuracy = assess(design.with_ones(), plain, padded, required)
+    _, whole, accuracy = assess(observations.with_ones(), plain, padded, required)
     slopes, level = whole.coef_bounds[..., :-1, :], whole.coef_bounds[..., -1, :]
     certificate: AnyCertificate
     if isinstance(whole, ConvexCertificate):

@@ -7,7 +7,7 @@ import numpy as np
 from pyverify.data import Array
 
 from .balls import TINY, down, gamma, power_of_two_above, up
-from .expansion import Convex, Expansion, Mask
+from .expansion import ConvexProblem, Expansion, Mask
 from .inverse import Inverse
 from .newton import covered, restricted
 
@@ -16,7 +16,7 @@ MAX_DRIFT = 0.125
 _WIDENINGS = 3
 
 
-class Nearness(NamedTuple):
+class ErrorBound(NamedTuple):
     """What is proved of one point."""
 
     radius: Array | None
@@ -27,15 +27,15 @@ class Nearness(NamedTuple):
     """With no radius: how far the predictions are from a minimiser's, in root mean square."""
 
 
-def by_curvature(problem: Convex, at: Expansion, free: Mask) -> Nearness | None:
+def by_curvature(problem: ConvexProblem, at: Expansion, free: Mask) -> ErrorBound | None:
     """Proves that there is one minimiser over the `free` unknowns, and says where."""
     if not _is_current(problem, at):
         return None
     low, high = problem.kink(at.point)
-    room = down(np.minimum(high + at.gradient, -at.gradient - low))
-    moving = free & ~(room > at.error)
-    # The curvature of a column is at most its weighted norm, or its extent times the mass.
-    columns = problem.norms if problem.loss.growth == 0 else up(2 * problem.extents * at.mass)
+    margin = down(np.minimum(high + at.gradient, -at.gradient - low))
+    moving = free & ~(margin > at.error)
+    # The curvature of a column is at most its weighted norm, or its extent times `root_trace`.
+    columns = problem.norms if problem.loss.growth == 0 else up(2 * problem.extents * at.root_trace)
     for _ in range(_WIDENINGS):
         if (covered(at.hessian, moving) != moving).any():
             return None
@@ -44,8 +44,8 @@ def by_curvature(problem: Convex, at: Expansion, free: Mask) -> Nearness | None:
             return None
         # The other unknowns are zero, and stay so if their gradient cannot leave the kink.
         change = up(at.error + columns * up(2 * distance + at.noise))
-        if not (unsure := free & ~moving & ~(room > change)).any():
-            return _nearness(curvature, distance)
+        if not (unsure := free & ~moving & ~(margin > change)).any():
+            return _error_bound(curvature, distance)
         moving |= unsure
     return None
 
@@ -59,23 +59,23 @@ class _Curvature(NamedTuple):
     """Bounds the subgradient in the norm of that inverse."""
 
 
-def _curvature(problem: Convex, at: Expansion, moving: Mask) -> _Curvature | None:
+def _curvature(problem: ConvexProblem, at: Expansion, moving: Mask) -> _Curvature | None:
     reach, size = np.zeros(moving.shape), int(moving.sum())
     if size == 0:
         return _Curvature(reach, 0.0)
     extents, l2_error = (
         np.broadcast_to(values, moving.shape)[moving]
-        for values in (problem.extents, up(problem.l2 * problem.doubt))
+        for values in (problem.extents, up(problem.l2 * problem.penalty_error))
     )
     M = restricted(problem, at.hessian, moving)
     scales = 1 / power_of_two_above(np.sqrt(up(M.diagonal() + l2_error)))
     M *= scales
     M *= scales[:, None]
     extents = up(extents * scales)
-    underflow = up(TINY * (1 + problem.design.weight) * extents.sum()) * extents
+    underflow = up(TINY * (1 + problem.observations.weight) * extents.sum()) * extents
     roundings = at.hessian.depth + size + 4 * len(moving) + 20
-    doubt = up(gamma(roundings) * size + up(l2_error * scales) * scales + underflow)
-    inverse = Inverse.of(M, doubt)
+    row_errors = up(gamma(roundings) * size + up(l2_error * scales) * scales + underflow)
+    inverse = Inverse.of(M, row_errors)
     if inverse is None or not inverse.proved:
         return None
 
@@ -91,26 +91,26 @@ def _curvature(problem: Convex, at: Expansion, moving: Mask) -> _Curvature | Non
     return _Curvature(reach, float(up(known + at.error[moving] @ reach[moving] + at.noise)))
 
 
-def _distance(problem: Convex, curvature: _Curvature) -> float | None:
+def _distance(problem: ConvexProblem, curvature: _Curvature) -> float | None:
     """δ/(1 − κδ), which bounds the distance to the minimiser in the Hessian's norm."""
     drift = up(problem.drift(curvature.reach) * curvature.decrement)
     return float(up(curvature.decrement / (1 - drift))) if drift <= MAX_DRIFT else None
 
 
-def _nearness(curvature: _Curvature, distance: float) -> Nearness:
+def _error_bound(curvature: _Curvature, distance: float) -> ErrorBound:
     radius = np.where(curvature.reach == 0, 0, up(distance * curvature.reach))
-    return Nearness(radius, float(up(curvature.decrement * distance)))
+    return ErrorBound(radius, float(up(curvature.decrement * distance)))
 
 
-def _is_current(problem: Convex, at: Expansion) -> bool:
+def _is_current(problem: ConvexProblem, at: Expansion) -> bool:
     """Whether the Hessian that was summed is within a factor of 2 of the true one."""
-    blur = problem.loss.growth * (at.blur + at.hessian.blur)
-    return bool(up(problem.drift(at.point - at.hessian.point) + blur) <= MAX_DRIFT)
+    eta_error = problem.loss.growth * (at.eta_error + at.hessian.eta_error)
+    return bool(up(problem.drift(at.point - at.hessian.point) + eta_error) <= MAX_DRIFT)
 
 
-def by_ridge_penalty(problem: Convex, at: Expansion, free: Mask) -> Nearness | None:
+def by_ridge_penalty(problem: ConvexProblem, at: Expansion, free: Mask) -> ErrorBound | None:
     """As `by_curvature`, with only the intercepts' Hessian: the penalty holds the slopes."""
-    floor = down(problem.l2 * (1 - problem.doubt))[:-1]
+    floor = down(problem.l2 * (1 - problem.penalty_error))[:-1]
     levels = (
         _curvature(problem, at, covered(at.hessian, free)) if _is_current(problem, at) else None
     )
@@ -121,32 +121,38 @@ def by_ridge_penalty(problem: Convex, at: Expansion, free: Mask) -> Nearness | N
         return float(up(np.sqrt(up((sizes * sizes).sum()))))
 
     slopes = up(1 / np.sqrt(floor))
-    reach = up(levels.reach * up(1 + up(2 * at.mass * norm(up(problem.extents[:-1] * slopes)))))
+    reach = up(
+        levels.reach * up(1 + up(2 * at.root_trace * norm(up(problem.extents[:-1] * slopes))))
+    )
     reach[:, :-1], reach[~free] = slopes, 0
-    pulls = up(up(abs(at.gradient) + at.error) * reach)
-    curvature = _Curvature(reach, float(up(norm(pulls[:, :-1]) + pulls[:, -1].sum() + at.noise)))
+    scaled_gradient = up(up(abs(at.gradient) + at.error) * reach)
+    curvature = _Curvature(
+        reach, float(up(norm(scaled_gradient[:, :-1]) + scaled_gradient[:, -1].sum() + at.noise))
+    )
     distance = _distance(problem, curvature)
-    return None if distance is None else _nearness(curvature, distance)
+    return None if distance is None else _error_bound(curvature, distance)
 
 
-def by_lasso_penalty(problem: Convex, at: Expansion, free: Mask) -> Nearness | None:
+def by_lasso_penalty(problem: ConvexProblem, at: Expansion, free: Mask) -> ErrorBound | None:
     """For the squared loss. No minimiser has a lasso penalty above this point's objective."""
-    l1 = down(problem.l1 * (1 - problem.doubt))[:-1]
+    l1 = down(problem.l1 * (1 - problem.penalty_error))[:-1]
     if problem.loss.growth or not (l1 > 0).all():
         return None
-    weight = problem.design.weight
+    weight = problem.observations.weight
     g = np.where(free, up(abs(problem.subgradient(at.point, at.gradient)) + at.error), 0)[0]
     residuals = up(np.sqrt(up(2 * at.loss + TINY * weight)) + at.noise)
     sizes = abs(at.point[0])
-    penalty = up(up(up(problem.l2 * sizes) + problem.l1) * (1 + problem.doubt)) @ sizes
+    penalty = up(up(up(problem.l2 * sizes) + problem.l1) * (1 + problem.penalty_error)) @ sizes
     worst = up((up(g[:-1] + g[-1] * problem.extents[:-1]) / l1).max())
     linear = up(worst * up(residuals * residuals + 2 * penalty))
     level = up(at.noise + g[-1] / np.sqrt(weight))
     predictions = float(up(up(2 * level + np.sqrt(2 * linear)) / np.sqrt(weight)))
-    return Nearness(None, float(up(linear + level * level)), predictions)
+    return ErrorBound(None, float(up(linear + level * level)), predictions)
 
 
-def excess(problem: Convex, fit: Array, at_fit: Expansion, point: Array, near: Nearness) -> float:
+def excess(
+    problem: ConvexProblem, fit: Array, at_fit: Expansion, point: Array, near: ErrorBound
+) -> float:
     """Bounds how far the whole objective at `fit` is above its least value.
 
     By convexity, f(fit) − f(point) is at most any subgradient at `fit` times fit − point.
@@ -154,13 +160,16 @@ def excess(problem: Convex, fit: Array, at_fit: Expansion, point: Array, near: N
     shifting = np.zeros_like(fit)
     shifting[:, -1] = up(gamma(fit.shape[1] + 1) * up(abs(fit) @ abs(problem.centre)))
     shifting[:, -1] += gamma(1) * abs(at_fit.point[:, -1])
-    blur = up(at_fit.blur + shifting.max())
-    if (fit[:, problem.signed] < 0).any() or problem.loss.growth * blur > MAX_DRIFT:
+    eta_error = up(at_fit.eta_error + shifting.max())
+    if (fit[:, problem.signed] < 0).any() or problem.loss.growth * eta_error > MAX_DRIFT:
         return np.inf
     step, g = at_fit.point - point, problem.subgradient(at_fit.point, at_fit.gradient)
     sizes = up(abs(step) + shifting)
     rounding = up(at_fit.error + gamma(step.size + 2) * abs(g))
-    blurred = up(up(8 * blur * at_fit.mass) * at_fit.mass) * up(sizes @ problem.extents).max()
-    rest = up((rounding * sizes + abs(g) * shifting).sum() + blurred + near.gap)
+    from_eta = (
+        up(up(8 * eta_error * at_fit.root_trace) * at_fit.root_trace)
+        * up(sizes @ problem.extents).max()
+    )
+    rest = up((rounding * sizes + abs(g) * shifting).sum() + from_eta + near.gap)
     total = float(up(2 * (max((g * step).sum(), 0) + rest)))
     return total if total < np.inf else np.inf

@@ -12,13 +12,13 @@ from pyverify.errors import InputError
 from .accuracy import Minimiser
 from .assumptions import UnsoundArithmetic, require_ieee_arithmetic
 from .balls import gamma, two_sum, up
-from .concordance import Nearness, by_curvature, by_lasso_penalty, by_ridge_penalty, excess
+from .concordance import ErrorBound, by_curvature, by_lasso_penalty, by_ridge_penalty, excess
 from .dependence import Dependence, dependence
-from .design import Design
 from .enclosure import Enclosure
-from .expansion import Convex, Expansion, Mask
+from .expansion import ConvexProblem, Expansion, Mask
 from .newton import MAX_UNKNOWNS, descend, first_columns, is_large, newton_step
 from .objective import Objective
+from .observations import Observations
 
 _TIGHT = 2.0**-27
 _FAR = 30.0
@@ -59,16 +59,18 @@ class ConvexCertificate:
 
 # Overflow is caught in the results, and underflow is bounded.
 @np.errstate(all="ignore")
-def certify_convex(design: Design, objective: Objective, fit: Array) -> ConvexCertificate:
+def certify_convex(
+    observations: Observations, objective: Objective, fit: Array
+) -> ConvexCertificate:
     """`fit` has a row for each linear predictor: its slopes, and then its intercept or a 0."""
     try:
         require_ieee_arithmetic()
-        return _certify(Convex(design, objective), fit)
+        return _certify(ConvexProblem(observations, objective), fit)
     except UnsoundArithmetic as error:
         return _unbounded(objective, fit, str(error))
 
 
-def free_unknowns(problem: Convex, shape: tuple[int, ...]) -> Mask:
+def free_unknowns(problem: ConvexProblem, shape: tuple[int, ...]) -> Mask:
     """All but a missing intercept, and the last class's share of what all classes can shift."""
     free = np.ones(shape, bool)
     free[:, -1] = problem.objective.intercept
@@ -77,7 +79,7 @@ def free_unknowns(problem: Convex, shape: tuple[int, ...]) -> Mask:
     return free
 
 
-def _certify(problem: Convex, fit: Array) -> ConvexCertificate:
+def _certify(problem: ConvexProblem, fit: Array) -> ConvexCertificate:
     objective, free = problem.objective, free_unknowns(problem, fit.shape)
     start = problem.shift(np.where(problem.signed, np.maximum(fit, 0), fit))
     columns = first_columns(problem, start)
@@ -111,7 +113,7 @@ def _certify(problem: Convex, fit: Array) -> ConvexCertificate:
     return _certificate(problem, fit, here.point, near, gap, held)
 
 
-def _better_start(problem: Convex, at_fit: Expansion, free: Mask) -> Expansion:
+def _better_start(problem: ConvexProblem, at_fit: Expansion, free: Mask) -> Expansion:
     """The fit, or the model with no slopes if the fit is far worse than that."""
     finite = np.isfinite(at_fit.hessian.matrix).all() and np.isfinite(problem.value(at_fit))
     if finite and problem.loss.growth == 0:
@@ -119,14 +121,14 @@ def _better_start(problem: Convex, at_fit: Expansion, free: Mask) -> Expansion:
     if finite and problem.drift(newton_step(problem, at_fit, free)[0] - at_fit.point) < _FAR:
         return at_fit
     point = np.where(free[-1], 0, at_fit.point[-1]) + np.zeros(free.shape)
-    level = problem.loss.link(problem.design.spread.mean[-1])
+    level = problem.loss.link(problem.observations.spread.mean[-1])
     if problem.objective.intercept and np.isfinite(level):
         point[:, -1] += level
     null = problem.expand(point, at_fit.hessian.columns)
     return at_fit if finite and problem.value(at_fit) < problem.value(null) else null
 
 
-def _is_tight(problem: Convex, at: Expansion, near: Nearness) -> bool:
+def _is_tight(problem: ConvexProblem, at: Expansion, near: ErrorBound) -> bool:
     effects = abs(at.point) * problem.norms
     return near.radius is not None and bool(
         (near.radius * problem.norms).max() <= _TIGHT * (effects[:, :-1].max() or np.inf)
@@ -134,14 +136,19 @@ def _is_tight(problem: Convex, at: Expansion, near: Nearness) -> bool:
 
 
 def _certificate(
-    problem: Convex, fit: Array, point: Array, near: Nearness, gap: float, held: Dependence | None
+    problem: ConvexProblem,
+    fit: Array,
+    point: Array,
+    near: ErrorBound,
+    gap: float,
+    held: Dependence | None,
 ) -> ConvexCertificate:
     middle, centre = point.copy(), problem.centre
     radius = np.zeros_like(point) if near.radius is None else near.radius.copy()
     if centre.any():
         middle[:, -1] -= point @ centre
-        doubt = up(radius + gamma(point.shape[1] + 1) * abs(point))
-        radius[:, -1] = up(doubt[:, -1] + doubt @ abs(centre))
+        widened = up(radius + gamma(point.shape[1] + 1) * abs(point))
+        radius[:, -1] = up(widened[:, -1] + widened @ abs(centre))
     step, lost = two_sum(middle, -fit)
     radius = np.where(lost == 0, radius, up(radius + abs(lost)))
 

@@ -9,9 +9,9 @@ import numpy as np
 from pyverify.data import Array, Block, Indices, dense
 
 from .balls import U, two_product, two_sum
-from .design import shifted
-from .expansion import Convex, Hessian, Mask
+from .expansion import ConvexProblem, Hessian, Mask
 from .objective import Objective
+from .observations import shifted
 
 _SMALL_PIVOT = 2.0**-40
 _ROUNDING = 32 * U
@@ -24,9 +24,9 @@ class Dependence(NamedTuple):
     """If not, they are only known to be within rounding error of such combinations."""
 
 
-def dependence(problem: Convex, hessian: Hessian, candidates: Indices) -> Dependence | None:
+def dependence(problem: ConvexProblem, hessian: Hessian, candidates: Indices) -> Dependence | None:
     """Which of the `candidates` are combinations of the others, and can be held fixed."""
-    design, ones = problem.design, problem.design.p
+    observations, ones = problem.observations, problem.observations.p
     if (candidates == ones).all():
         return None
     places = np.searchsorted(hessian.columns, candidates)
@@ -34,32 +34,36 @@ def dependence(problem: Convex, hessian: Hessian, candidates: Indices) -> Depend
     if _basis(gram, candidates == ones).all():
         return None
     if problem.loss.growth:  # the curvature can be tiny where the columns are not
-        squared = Convex(design, Objective(intercept=problem.objective.intercept))
+        squared = ConvexProblem(observations, Objective(intercept=problem.objective.intercept))
         gram = squared.expand(np.zeros((1, ones + 1)), candidates).hessian.matrix
     kept = _basis(gram, candidates == ones)
     basis, rest = candidates[kept], candidates[~kept]
-    if len(rest) == 0 or len(basis) > design.survey.n_rows:
+    if len(rest) == 0 or len(basis) > observations.summary.n_rows:
         return None
-    if len(basis) == design.survey.n_rows:
+    if len(basis) == observations.summary.n_rows:
         return Dependence(rest, exact=True)
 
-    # Each column of `recipes` combines the shifted columns into nearly nothing.
-    recipes, among = np.zeros((ones + 1, len(rest))), gram[np.ix_(kept, kept)]
-    recipes[rest, np.arange(len(rest))] = 1
+    # Each column of `null_vectors` combines the shifted columns into nearly nothing.
+    null_vectors, among = np.zeros((ones + 1, len(rest))), gram[np.ix_(kept, kept)]
+    null_vectors[rest, np.arange(len(rest))] = 1
     products = gram[np.ix_(kept, ~kept)]
     for _ in range(2):
-        recipes[basis] -= np.linalg.solve(among, products)
-        sums = design.sum(partial(_leftovers, problem.centre, recipes), operator.add, finite=False)
+        null_vectors[basis] -= np.linalg.solve(among, products)
+        sums = observations.sum(
+            partial(_residual_products, problem.centre, null_vectors), operator.add, finite=False
+        )
         products = sums[basis]
-    sizes = np.hypot(design.spread.mean, design.spread.deviation)[:-1] * np.sqrt(design.weight)
-    found = np.sqrt(sums[-1]) <= _ROUNDING * (sizes @ abs(recipes))
+    sizes = np.hypot(observations.spread.mean, observations.spread.deviation)[:-1] * np.sqrt(
+        observations.weight
+    )
+    found = np.sqrt(sums[-1]) <= _ROUNDING * (sizes @ abs(null_vectors))
     if not found.any():
         return None
-    recipes[ones] -= problem.centre @ recipes
-    short = np.round(recipes[:, found] * _SHORT_FRACTION) / _SHORT_FRACTION
-    constant = design.idle[rest[found]] & (ones in basis)
+    null_vectors[ones] -= problem.centre @ null_vectors
+    short = np.round(null_vectors[:, found] * _SHORT_FRACTION) / _SHORT_FRACTION
+    constant = observations.degenerate[rest[found]] & (ones in basis)
     vanish = partial(_vanish_exactly, short[:, ~constant])
-    return Dependence(rest[found], design.sum(vanish, bool.__and__, finite=False))
+    return Dependence(rest[found], observations.sum(vanish, bool.__and__, finite=False))
 
 
 def _basis(gram: Array, first: Mask) -> Mask:
@@ -74,20 +78,20 @@ def _basis(gram: Array, first: Mask) -> Mask:
     return kept
 
 
-def _leftovers(centre: Array, recipes: Array, block: Block) -> Array:
-    """The weighted products of what each recipe leaves with each column, and then with itself."""
+def _residual_products(centre: Array, null_vectors: Array, block: Block) -> Array:
+    """The weighted products of Z·null_vectors with each column of Z, and then with itself."""
     Z = shifted(block.X, centre)
-    left = Z @ recipes
+    left = Z @ null_vectors
     weighted = left if block.weights is None else left * block.weights[:, None]
     return np.vstack([Z.T @ weighted, (left * weighted).sum(axis=0)])
 
 
-def _vanish_exactly(recipes: Array, block: Block) -> bool:
+def _vanish_exactly(null_vectors: Array, block: Block) -> bool:
     """Whether each combination of [X, 1] is zero, with nothing lost to rounding on the way."""
-    for recipe in recipes.T:
-        used = np.flatnonzero(recipe[:-1])
-        total = np.full(len(block.y), recipe[-1])
-        for column, factor in zip(dense(block.X[:, used]).T, recipe[used], strict=True):
+    for null_vector in null_vectors.T:
+        used = np.flatnonzero(null_vector[:-1])
+        total = np.full(len(block.y), null_vector[-1])
+        for column, factor in zip(dense(block.X[:, used]).T, null_vector[used], strict=True):
             term, lost_in_product = two_product(column, factor)
             total, lost_in_sum = two_sum(total, term)
             underflowed = (column != 0) & (abs(term) < 2.0**-900)

@@ -56,7 +56,7 @@ class Enclosure:
         norm_radius: float = np.inf,
     ) -> "Enclosure | None":
         """Add what is known exactly, now that the minimiser is unique. None after an overflow."""
-        known, values = problem.pinned()
+        known, values = problem.known_exactly()
         steps, lost = two_sum(values, -fit)
         enclosure = Enclosure(
             problem.p,

@@ -14,9 +14,9 @@ from pyverify.data import Array, Block, Indices, dense
 from pyverify.errors import InputError
 
 from .balls import TINY, Ball, gamma, power_of_two_above, up
-from .design import Design, shifted
 from .losses import EXP_ERROR, LOSSES, Loss, Terms
 from .objective import Objective
+from .observations import Observations, shifted
 from .slices import Sliced
 
 Mask = NDArray[np.bool_]
@@ -28,29 +28,29 @@ class Hessian(NamedTuple):
     matrix: Array
     columns: Indices
     point: Array
-    blur: float
+    eta_error: float
     depth: int
     """The most additions that lie between an entry and one of its terms."""
 
 
 class Expansion(NamedTuple):
-    """The exact expansion, but for `error`, of the loss with each η changed by at most `blur`."""
+    """The exact expansion, but for `error`, of the loss with each η off by at most `eta_error`."""
 
     point: Array
-    blur: float
+    eta_error: float
     loss: float
     gradient: Array
     """Of the loss and the ridge penalty."""
     error: Array
-    mass: float
+    root_trace: float
     """Bounds the root of Σ wᵢ·trace(ℓᵢ″)."""
     hessian: Hessian
     """Perhaps taken at an earlier point."""
 
     @property
     def noise(self) -> float:
-        """What the blur can add to the gradient, in the norm of the Hessian's inverse."""
-        return float(up(2 * self.blur * self.mass))
+        """What the error in η can add to the gradient, in the norm of the Hessian's inverse."""
+        return float(up(2 * self.eta_error * self.root_trace))
 
 
 class _Sums(NamedTuple):
@@ -69,34 +69,40 @@ class _Sums(NamedTuple):
         )
 
 
-class Convex:
+class ConvexProblem:
     """An objective on some data, in the shifted unknowns."""
 
-    def __init__(self, design: Design, objective: Objective) -> None:
-        self.design, self.objective, self.loss = design, objective, LOSSES[objective.loss]
-        _require_response(design, objective.loss)
-        p, spread = design.p, design.spread
-        self.centre = design.centre[:-1] * objective.intercept
-        self.extents = up(design.extents(self.centre))
-        sizes = spread.about_centre[:-1] + abs(design.centre[:-1] - self.centre)
-        self.norms = up(up(sizes) * np.sqrt(up(design.weight)) + np.sqrt(TINY) * self.extents)
+    def __init__(self, observations: Observations, objective: Objective) -> None:
+        self.observations, self.objective, self.loss = (
+            observations,
+            objective,
+            LOSSES[objective.loss],
+        )
+        _require_response(observations, objective.loss)
+        p, spread = observations.p, observations.spread
+        self.centre = observations.centre[:-1] * objective.intercept
+        self.extents = up(observations.extents(self.centre))
+        sizes = spread.about_centre[:-1] + abs(observations.centre[:-1] - self.centre)
+        self.norms = up(up(sizes) * np.sqrt(up(observations.weight)) + np.sqrt(TINY) * self.extents)
         """Bounds the weighted norm of each shifted column."""
-        scales, self.doubt = np.ones(p), np.full(p + 1, gamma(8))
-        """`doubt` bounds the relative error of each column's penalties."""
+        scales, self.penalty_error = np.ones(p), np.full(p + 1, gamma(8))
+        """`penalty_error` bounds the relative error of each column's penalties."""
         if objective.standardize:
-            varies = ~design.idle[:p]
-            absorbed = objective.intercept | (design.survey.low[:p] == 0)
+            varies = ~observations.degenerate[:p]
+            absorbed = objective.intercept | (observations.summary.low[:p] == 0)
             scales = np.where(varies, spread.deviation[:p], absorbed)
             cancelled = np.where(varies, spread.about_centre[:p] / scales, 0)
-            self.doubt[:p] += 8 * spread.rounding * cancelled**2
+            self.penalty_error[:p] += 8 * spread.rounding * cancelled**2
             exposed = np.where(varies, np.maximum(self.extents[:p], 1) / scales, 0)
-            self.doubt[:p] += (TINY * exposed) ** 2 / design.weight  # for underflow in a variance
+            self.penalty_error[:p] += (
+                TINY * exposed
+            ) ** 2 / observations.weight  # for underflow in a variance
         self.l2 = np.append(objective.lam * scales * scales, 0)
         self.l1 = np.append(objective.l1 * scales / 2, 0)
         self.signed = np.append(np.full(p, objective.positive), False)
         """Which unknowns may not be negative."""
         self.kinked = (self.l1 > 0) | self.signed
-        self.reach = 0.0 if design.offset is None else float(abs(design.offset).max())
+        self.reach = 0.0 if observations.offset is None else float(abs(observations.offset).max())
 
     def shift(self, fit: Array) -> Array:
         point = fit.copy()
@@ -127,29 +133,29 @@ class Convex:
         columns = None if isinstance(hessian, Hessian) else hessian
         scales = power_of_two_above(self.extents) if accurate else None
         summarise = partial(_sums, self.loss, self.centre, point, columns, scales)
-        sums = self.design.sum_with_offset(summarise, _Sums.merge)
-        loss, mass, size = sums.totals
+        sums = self.observations.sum_with_offset(summarise, _Sums.merge)
+        loss, root_trace, size = sums.totals
 
         largest = up((abs(point) @ self.extents).max() + self.reach)
         terms = int(np.count_nonzero(point, axis=1).max())
-        blur = float(up(gamma(terms + 20) * largest + self.loss.growth * EXP_ERROR))
-        underflow = up(TINY * (1 + self.design.weight))
+        eta_error = float(up(gamma(terms + 20) * largest + self.loss.growth * EXP_ERROR))
+        underflow = up(TINY * (1 + self.observations.weight))
         roundings = 2 * len(point) + 12 + (0 if accurate else sums.depth)
         error = up(up(gamma(roundings) * np.sqrt(up(size + underflow))) * self.norms)
         gradient = sums.gradient
         if accurate:
             gradient, error = gradient.hi, error + gradient.error()
         ridge = self.l2 * point
-        penalties = self.doubt * up(abs(ridge) + self.l1)
+        penalties = self.penalty_error * up(abs(ridge) + self.l1)
         error = up(error + underflow * self.extents + penalties + gamma(3) * abs(gradient))
         if not isinstance(hessian, Hessian):
-            hessian = Hessian(sums.hessian, hessian, point, blur, sums.depth)
-        root = float(up(np.sqrt(up(mass + underflow))))
-        return Expansion(point, blur, loss, gradient + ridge, error, root, hessian)
+            hessian = Hessian(sums.hessian, hessian, point, eta_error, sums.depth)
+        root = float(up(np.sqrt(up(root_trace + underflow))))
+        return Expansion(point, eta_error, loss, gradient + ridge, error, root, hessian)
 
 
-def _require_response(design: Design, loss: str) -> None:
-    low, high = design.survey.low[-1], design.survey.high[-1]
+def _require_response(observations: Observations, loss: str) -> None:
+    low, high = observations.summary.low[-1], observations.summary.high[-1]
     if loss == "logistic" and not 0 <= low <= high <= 1:
         raise InputError(f"a logistic model needs y from 0 to 1, not from {low:g} to {high:g}")
     if loss == "poisson" and low < 0:

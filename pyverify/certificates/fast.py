@@ -62,7 +62,7 @@ class FastBound:
 
     def __init__(self, problem: CertifiedProblem) -> None:
         self.problem = problem
-        low, high, sums, _ = problem.survey
+        low, high, sums, _ = problem.summary
         p = problem.p
         self.scales = power_of_two_above(np.maximum(high, -low))
         self.weight = sums[p]
@@ -106,7 +106,7 @@ class FastBound:
         mean = first * share
         variance = second * share - mean * mean
         parts = [variance.hi, variance.lo, variance.radius]
-        return lam * Ball(*np.where(problem.idle, [[1], [0], [0]], parts))
+        return lam * Ball(*np.where(problem.degenerate, [[1], [0], [0]], parts))
 
     def _pass(
         self, point: Ball, *, gram: bool = False, coarse: bool = False
@@ -139,8 +139,10 @@ class FastBound:
         scales = 1 / power_of_two_above(np.sqrt(up(M[diagonal] + penalty.error())))
         M *= scales
         M *= scales[:, None]
-        doubt = gamma(gram.depth + size + 10) * size + up(up(penalty.error() * scales) * scales)
-        if (inverse := Inverse.of(M, doubt)) is None:
+        row_errors = gamma(gram.depth + size + 10) * size + up(
+            up(penalty.error() * scales) * scales
+        )
+        if (inverse := Inverse.of(M, row_errors)) is None:
             return
         R, sizes, contraction = inverse
         self.solve = lambda g: scales * (R @ (scales * g))
@@ -161,8 +163,8 @@ class FastBound:
     def _unshifted(self, fit: Array, step: Array, radius: Array) -> Enclosure | None:
         if self.problem.intercept:
             centre = self.centre[: self.problem.p]
-            doubt = up(radius + gamma(len(step)) * abs(step))
-            radius[-1] = up(doubt[-1] + abs(centre) @ doubt[:-1])
+            widened = up(radius + gamma(len(step)) * abs(step))
+            radius[-1] = up(widened[-1] + abs(centre) @ widened[:-1])
             step[-1] -= centre @ step[:-1]
         return Enclosure.around(self.problem, fit, step, radius)
 

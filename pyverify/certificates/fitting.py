@@ -53,11 +53,11 @@ def certified_fit(
 def _moments(fast: FastBound) -> Moments:
     """The certificate's sums, as the solver takes them."""
     problem, sums = fast.problem, fast.gram().matrix
-    p, varies = problem.p, ~problem.idle
+    p, varies = problem.p, ~problem.degenerate
     xx, xy, offset = sums[1:, 1:-1], sums[1:, -1:], sums[0, 1:] / fast.weight
     # Under very uneven weights, a mean's rounding error can outweigh its column's spread.
     near = not problem.intercept or bool((2 * fast.weight * offset[:p] ** 2 <= xx.diagonal()).all())
     sizes = np.append(xx.diagonal(), abs(xy).max())
-    safe = near and products_are_safe(sizes, lambda faint: np.delete(varies, p)[faint].any())
-    centre = Centre(problem.survey.n_rows, float(fast.weight), np.delete(fast.centre, p), offset)
+    safe = near and products_are_safe(sizes, lambda tiny: np.delete(varies, p)[tiny].any())
+    centre = Centre(problem.summary.n_rows, float(fast.weight), np.delete(fast.centre, p), offset)
     return Moments(centre, xx, xy, safe)

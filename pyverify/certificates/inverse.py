@@ -19,15 +19,15 @@ class Inverse(NamedTuple):
     """Bounds the absolute row sums of I − RM*."""
 
     @staticmethod
-    def of(M: Array, doubt: Array) -> "Inverse | None":
-        """`doubt` bounds the row sums of |M − M*|, plus the rounding of a product with M."""
+    def of(M: Array, row_errors: Array) -> "Inverse | None":
+        """`row_errors` bounds the row sums of |M − M*|, plus the rounding of a product with M."""
         try:
             R = np.asarray(np.linalg.inv(M), np.float64)
         except np.linalg.LinAlgError:
             return None
         sizes, defect = abs(R), R @ M
         defect[np.diag_indices(len(M))] -= 1
-        return Inverse(R, sizes, up(abs(defect).sum(axis=1) + sizes @ doubt))
+        return Inverse(R, sizes, up(abs(defect).sum(axis=1) + sizes @ row_errors))
 
     @property
     def proved(self) -> bool:

@@ -80,13 +80,16 @@ def _duality_gap(
         total = sums[p].fractions()
         squares -= products[p].fractions() ** 2 / total
         products = products * sums[p] - sums * products[p]
-    pulls, along_y = 2 * abs(products[:p]).fractions() / total, products[-1].fractions() / total
+    correlations, along_y = (
+        2 * abs(products[:p]).fractions() / total,
+        products[-1].fractions() / total,
+    )
 
-    over = pulls > l1 * below
-    shrink = min(l1 * below[over] / pulls[over], default=1)
+    over = correlations > l1 * below
+    shrink = min(l1 * below[over] / correlations[over], default=1)
     duals = [Fraction(0), 2 * shrink * along_y - shrink**2 * squares]
     if l2 and variances[over].all():
-        excess = (pulls - l1 * below)[over] ** 2 / (4 * l2 * variances[over])
+        excess = (correlations - l1 * below)[over] ** 2 / (4 * l2 * variances[over])
         duals.append(2 * along_y - squares - sum(map(_shortened, excess)))
     return _gap_certificate(objective, max(duals))
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from pyverify.data import Array, Indices
 
-from .expansion import Convex, Expansion, Hessian, Mask
+from .expansion import ConvexProblem, Expansion, Hessian, Mask
 
 MAX_UNKNOWNS = 5_000
 _HESSIAN_PAYS = 2_500
@@ -12,27 +12,29 @@ _CONJUGATE_STEPS = 500
 _ALL_COLUMNS = 256
 _MAX_STEPS = 80
 _MAX_HALVINGS = 30
-_STALE = 0.02
-_SURELY_DOWNHILL = 0.5
+_FRESH_HESSIAN_DRIFT = 0.02
+_SAFE_DRIFT = 0.5
 _FIRST_REACH = 30.0
 _DAMPING = 2.0**-46
 
 
-def is_large(problem: Convex, point: Array) -> bool:
+def is_large(problem: ConvexProblem, point: Array) -> bool:
     """Whether to do without the slopes' Hessian, and let the ridge penalty hold them."""
     ridge = bool(problem.l2[:-1].all()) and not problem.kinked.any()
     return ridge and point.size > _HESSIAN_PAYS
 
 
-def first_columns(problem: Convex, point: Array) -> Indices:
+def first_columns(problem: ConvexProblem, point: Array) -> Indices:
     """The columns worth a Hessian, before any gradient is known."""
     if is_large(problem, point):
-        return np.array([problem.design.p])
+        return np.array([problem.observations.p])
     few = len(problem.l1) <= _ALL_COLUMNS
     return np.flatnonzero(few | ~problem.kinked | point.any(axis=0))
 
 
-def descend(problem: Convex, here: Expansion, free: Mask, *, accurate: bool = False) -> Expansion:
+def descend(
+    problem: ConvexProblem, here: Expansion, free: Mask, *, accurate: bool = False
+) -> Expansion:
     """Newton's method in the `free` unknowns, until rounding error is all that is left."""
     reach, previous = _FIRST_REACH, np.inf
     for _ in range(_MAX_STEPS):
@@ -40,15 +42,17 @@ def descend(problem: Convex, here: Expansion, free: Mask, *, accurate: bool = Fa
             here, previous = problem.expand(here.point, columns, accurate=accurate), np.inf
         target, decrement, floor = newton_step(problem, here, free)
         drift = problem.drift(target - here.point)
-        if not floor < decrement < np.inf or (drift < _STALE and decrement > previous / 2):
+        if not floor < decrement < np.inf or (
+            drift < _FRESH_HESSIAN_DRIFT and decrement > previous / 2
+        ):
             break
         share, previous = min(1.0, reach / drift) if drift else 1.0, decrement
         for _ in range(_MAX_HALVINGS):
             point = target if share == 1 else here.point + share * (target - here.point)
             kept = here.hessian
-            fresh = problem.drift(point - kept.point) <= _STALE
+            fresh = problem.drift(point - kept.point) <= _FRESH_HESSIAN_DRIFT
             there = problem.expand(point, kept if fresh else kept.columns, accurate=accurate)
-            if share * drift <= _SURELY_DOWNHILL or problem.value(there) <= problem.value(here):
+            if share * drift <= _SAFE_DRIFT or problem.value(there) <= problem.value(here):
                 break
             share /= 4
         else:
@@ -57,22 +61,22 @@ def descend(problem: Convex, here: Expansion, free: Mask, *, accurate: bool = Fa
     return here
 
 
-def _more_columns(problem: Convex, here: Expansion, free: Mask) -> Indices | None:
+def _more_columns(problem: ConvexProblem, here: Expansion, free: Mask) -> Indices | None:
     """A larger set of columns, if some that the Hessian lacks are at their kink or past it."""
     columns = here.hessian.columns
     if len(columns) == len(problem.l1) or is_large(problem, here.point):
         return None
     low, high = problem.kink(here.point)
-    room = np.minimum(high + here.gradient, -here.gradient - low) - 1e-3 * problem.l1
-    room = np.where(free, room / problem.norms, np.inf).min(axis=0)
-    room[columns] = np.inf
-    count = min(int((room <= 0).sum()), max(len(columns), 32))
+    margin = np.minimum(high + here.gradient, -here.gradient - low) - 1e-3 * problem.l1
+    margin = np.where(free, margin / problem.norms, np.inf).min(axis=0)
+    margin[columns] = np.inf
+    count = min(int((margin <= 0).sum()), max(len(columns), 32))
     if count == 0 or (len(columns) + count) * len(free) > MAX_UNKNOWNS:
         return None
-    return np.union1d(columns, np.argsort(room)[:count])
+    return np.union1d(columns, np.argsort(margin)[:count])
 
 
-def restricted(problem: Convex, hessian: Hessian, unknowns: Mask) -> Array:
+def restricted(problem: ConvexProblem, hessian: Hessian, unknowns: Mask) -> Array:
     """A new matrix: the Hessian of the loss and the ridge penalty, in these unknowns."""
     chosen = np.flatnonzero(unknowns[:, hessian.columns])
     matrix = hessian.matrix[chosen[:, None], chosen]
@@ -87,7 +91,7 @@ def covered(hessian: Hessian, unknowns: Mask) -> Mask:
     return inside
 
 
-def newton_step(problem: Convex, here: Expansion, free: Mask) -> tuple[Array, float, float]:
+def newton_step(problem: ConvexProblem, here: Expansion, free: Mask) -> tuple[Array, float, float]:
     """The minimiser of the quadratic model, how far off it is, and how far rounding can put it.
 
     Both distances are in the Hessian's norm.
@@ -113,10 +117,10 @@ def newton_step(problem: Convex, here: Expansion, free: Mask) -> tuple[Array, fl
 
 
 def _conjugate_gradients(
-    problem: Convex, here: Expansion, free: Mask
+    problem: ConvexProblem, here: Expansion, free: Mask
 ) -> tuple[Array, float, float]:
     """`newton_step`, with differences of gradients for products with the Hessian."""
-    share = here.mass**2 / problem.design.weight / len(free)
+    share = here.root_trace**2 / problem.observations.weight / len(free)
     inverse = free / (share * problem.norms**2 + problem.l2)
     step, residual = np.zeros(free.shape), -here.gradient
     direction = inverse * residual
@@ -125,9 +129,9 @@ def _conjugate_gradients(
     for _ in range(_CONJUGATE_STEPS):
         if not size > max(1e-6 * first, floor**2 / 4):
             break
-        nudge = 1e-5 / (abs(direction) @ problem.extents).max()
-        there = problem.expand(here.point + nudge * direction, here.hessian)
-        product = (there.gradient - here.gradient) / nudge
+        spacing = 1e-5 / (abs(direction) @ problem.extents).max()
+        there = problem.expand(here.point + spacing * direction, here.hessian)
+        product = (there.gradient - here.gradient) / spacing
         length = size / (direction * product).sum()
         step, residual = step + length * direction, residual - length * product
         size, previous = float((inverse * residual**2).sum()), size
@@ -150,8 +154,8 @@ def _minimise(matrix: Array, gradient: Array, start: Array, l1: Array, signed: M
             signs[entering] = -np.sign(slope[entering])
         while True:
             active, step = np.flatnonzero((signs != 0) | ~kinked), np.zeros_like(point)
-            pull = (slope + l1 * signs)[active]
-            step[active] = -np.linalg.solve(matrix[active[:, None], active], pull)
+            subgradient = (slope + l1 * signs)[active]
+            step[active] = -np.linalg.solve(matrix[active[:, None], active], subgradient)
             if not (backward := (point == 0) & (step * signs < 0)).any():
                 break
             signs[backward] = 0

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 from flint import arb_mat, ctx, fmpz_mat
 
-from pyverify.data.rows import weighed_rows
+from pyverify.data.rows import drop_zero_weights
 
 from .dyadic import DigitMatrix, Dyadic, gram
 from .problem import joined
@@ -61,7 +61,7 @@ def _dual_step(system: System, gradient: Dyadic, bits: int) -> Dyadic:
     With d = top/penalty and F the free columns, ZdZᵀα + top·W⁻¹α − F·top·δ_F = Zdg and Fᵀα = g_F.
     """
     size, free, penalty = system.problem.size, system.free, system.penalty
-    block = weighed_rows(system.problem.rows.load(sparse=True))
+    block = drop_zero_weights(system.problem.rows.load(sparse=True))
     Z, w = joined(block), block.weights
     Z, n = Z[:, :size], Z.shape[0]
     digits, total = DigitMatrix.of(Z), n + len(free)

@@ -19,7 +19,7 @@ from pyverify.data import (
     is_absent,
     is_sparse,
 )
-from pyverify.data.rows import sum_present, summarise_weighed
+from pyverify.data.rows import sum_present, summarise_positive
 from pyverify.errors import InputError
 
 from .assumptions import probed
@@ -35,7 +35,7 @@ _SPARSE_BLOCK_ROWS = 2**15
 _ROWS_AS_ONE = 16
 
 
-class Survey(NamedTuple):
+class ColumnSummary(NamedTuple):
     """Facts about each column of [X, 1, y], over the rows of positive weight."""
 
     low: Array
@@ -45,17 +45,17 @@ class Survey(NamedTuple):
     n_rows: int
 
     @staticmethod
-    def of(block: Block) -> "Survey":
+    def of(block: Block) -> "ColumnSummary":
         X, y, w, _ = block
         w = np.ones(len(y)) if w is None else w
         low, high = (
             np.concatenate([_extremes(pick, X), [1], pick.reduce(y)]) for pick in (np.fmin, np.fmax)
         )
-        return Survey(low, high, np.concatenate([w @ X, [w.sum()], w @ y]), len(y))
+        return ColumnSummary(low, high, np.concatenate([w @ X, [w.sum()], w @ y]), len(y))
 
-    def merge(self, other: "Survey") -> "Survey":
+    def merge(self, other: "ColumnSummary") -> "ColumnSummary":
         low, high = np.minimum(self.low, other.low), np.maximum(self.high, other.high)
-        return Survey(low, high, self.sums + other.sums, self.n_rows + other.n_rows)
+        return ColumnSummary(low, high, self.sums + other.sums, self.n_rows + other.n_rows)
 
 
 def _extremes(pick: np.ufunc, X: Any) -> Any:
@@ -118,7 +118,7 @@ class CertifiedProblem:
 
     def sum(self, summarise: Callable[[Block], T], merge: Callable[[T, T], T], **how: Any) -> T:
         """One pass over the rows of positive weight."""
-        weighed = partial(probed, partial(summarise_weighed, summarise))
+        weighed = partial(probed, partial(summarise_positive, summarise))
         return sum_present(self.rows, weighed, merge, **self._reading(**how))
 
     def reduce(self, summarise: Callable[[Block], T], merge: Callable[[T, T], T]) -> T:
@@ -142,22 +142,24 @@ class CertifiedProblem:
         }
 
     @cached_property
-    def survey(self) -> Survey:
-        survey = self.sum(Survey.of, Survey.merge, finite=False, large=True)
-        if not np.isfinite(survey.sums).all():
-            self.sum(Survey.of, Survey.merge, finite=True)  # names the value, unless it is overflow
-        return survey
+    def summary(self) -> ColumnSummary:
+        summary = self.sum(ColumnSummary.of, ColumnSummary.merge, finite=False, large=True)
+        if not np.isfinite(summary.sums).all():
+            self.sum(
+                ColumnSummary.of, ColumnSummary.merge, finite=True
+            )  # names the value, unless it is overflow
+        return summary
 
     @cached_property
-    def idle(self) -> NDArray[np.bool_]:
+    def degenerate(self) -> NDArray[np.bool_]:
         """Which columns of [X, 1, y] are zero, or are constants that the intercept absorbs."""
-        low, high = self.survey.low, self.survey.high
+        low, high = self.summary.low, self.summary.high
         return np.asarray((low == high) & (self.intercept | (low == 0)))
 
-    def pinned(self) -> tuple[NDArray[np.bool_], Array]:
+    def known_exactly(self) -> tuple[NDArray[np.bool_], Array]:
         """The unknowns that a unique minimiser is known to have exactly, and their values."""
-        known = np.append(self.idle[: self.p], False) | self.idle[-1]
-        values = np.append(np.zeros(self.p), self.survey.low[-1])
+        known = np.append(self.degenerate[: self.p], False) | self.degenerate[-1]
+        values = np.append(np.zeros(self.p), self.summary.low[-1])
         return known[: self.size], values[: self.size]
 
 

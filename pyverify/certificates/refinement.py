@@ -40,7 +40,7 @@ def witnesses(fast: FastBound, fit: Array, start: Enclosure | None) -> Iterator[
     """Ever smaller radii, until the work allowed runs out. Raises NoBound if there is none."""
     system = System(fast.problem)
     evidence = curvature(system)
-    known, values = fast.problem.pinned()
+    known, values = fast.problem.known_exactly()
     point = Dyadic.of(np.where(known, values, fit))
     if start is not None:
         point = point + Dyadic.of(np.where(known, 0, start.correction))

@@ -71,12 +71,12 @@ def _supported(problem: CertifiedProblem, enclosure: Enclosure, witness: Witness
     """
     p, (lower, upper), (low, high) = problem.p, enclosure.distance, enclosure.intervals
     point, radius = witness.point, witness.radius
-    pinned = problem.pinned()[0] | (enclosure.radius == 0)
+    known = problem.known_exactly()[0] | (enclosure.radius == 0)
     gaps = abs(point - Dyadic.of(enclosure.fit))[:p]
     nearest, farthest = (gaps - radius).masked(radius <= gaps), gaps + radius
     if radius.integers != 0:
-        low = np.where(pinned, np.minimum(low, -(radius - point).above()), low)
-        high = np.where(pinned, np.maximum(high, (point + radius).above()), high)
+        low = np.where(known, np.minimum(low, -(radius - point).above()), low)
+        high = np.where(known, np.maximum(high, (point + radius).above()), high)
         upper = upper or float(farthest.sum().above())
     if not np.isfinite([*low, *high, upper]).all():
         return None

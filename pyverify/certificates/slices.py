@@ -37,10 +37,10 @@ class Sliced:
     def __init__(self, Z: Any, scales: Array, *, coarse: bool = False) -> None:
         self.scales = scales
         self.row_length = int(np.diff(Z.indptr).max()) if is_sparse(Z) else Z.shape[1]
-        room = 53 - _LEAST_PIECE_BITS - _bits_of_length(max(self.row_length, Z.shape[0]))
+        margin = 53 - _LEAST_PIECE_BITS - _bits_of_length(max(self.row_length, Z.shape[0]))
         # The rounding of the rest grows with the square of a row's length.
         wanted = max(_COARSE_CUT, 18 + 2 * _bits_of_length(self.row_length))
-        self.cuts = (min(wanted, room),) if coarse else _FINE_CUTS
+        self.cuts = (min(wanted, margin),) if coarse else _FINE_CUTS
         rest = entries(Z)
         parts = [*(_take(rest, cut) for cut in self.cuts), rest]
         self.slices = [with_entries(Z, part) for part in parts]

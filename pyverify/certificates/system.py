@@ -26,7 +26,7 @@ class System:
             first, second = problem.total(_moments, lambda a, b: (a[0] + b[0], a[1] + b[1]))
             total = first[p]
             self.factor = total * total
-            scales = (total * second - first * first + self.factor.masked(problem.idle))[:p]
+            scales = (total * second - first * first + self.factor.masked(problem.degenerate))[:p]
         self.penalty = (Dyadic.of(problem.lam) * scales).placed(problem.size, slice(p))
         self.free = np.flatnonzero(self.penalty.integers == 0)
         """The unknowns that have no penalty."""

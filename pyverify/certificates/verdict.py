@@ -15,8 +15,8 @@ from pyverify.errors import InputError
 from . import files, lean
 from .accuracy import Accuracy, Minimiser, judge
 from .description import Description
-from .design import Design
 from .files import line
+from .observations import Observations
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,10 +86,10 @@ def recheck(path: str | os.PathLike[str], *, digits: int | None = None) -> Verdi
 def _accuracy(statement: Statement, contents: bytes, required: int) -> Accuracy:
     fit = np.append(statement.coef, statement.intercept or 0.0)[None]
     low, high = np.vstack([statement.coef_bounds, statement.intercept_bounds or (0, 0)]).T
-    design = Design(files.stored_rows(contents, statement.n_rows))
+    observations = Observations(files.stored_rows(contents, statement.n_rows))
     intercept = statement.intercept is not None
     return judge(
-        design, fit, Minimiser(low[None], high[None]), intercept=intercept, required=required
+        observations, fit, Minimiser(low[None], high[None]), intercept=intercept, required=required
     )
 
 

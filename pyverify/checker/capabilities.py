@@ -83,7 +83,9 @@ class Support:
         self, mixed: tuple[Capability, ...], like: Problem, setting: tuple[str, ...]
     ) -> Trial:
         solver = self.solver
-        setting = tuple(s for s in setting if s != "no-intercept" or "intercept" not in solver.pins)
+        setting = tuple(
+            s for s in setting if s != "no-intercept" or "intercept" not in solver.fixed
+        )
         names = [capability.name for capability in mixed]
         typed = {"integer", "small-integer", "bool", "float32"}.intersection(names)
         key = (*names, *setting, *((like.X.dtype, like.y.dtype) if typed else ()))

@@ -1,4 +1,4 @@
-"""Draws problems: small, well-conditioned numbers, twisted into each regime of a mixture."""
+"""Draws problems: small, well-conditioned numbers, transformed into each regime of a mixture."""
 
 import functools
 import itertools
@@ -39,7 +39,7 @@ def draw(pick: Pick, mixture: Mixture, *, each_entry: bool = False) -> Problem:
         draft.X, draft.y = _ordinary_data(draft, n, p, each_entry=each_entry)
     draft.lam = pick(PENALTIES)
     for regime in regimes:
-        regime.twist(draft, mixture[regime.name])
+        regime.transform(draft, mixture[regime.name])
     problem = Problem(draft.X, draft.y, draft.lam, draft.weights)
     for regime in regimes:
         problem = regime.finish(problem, mixture[regime.name])
@@ -86,7 +86,7 @@ def _pairs(response: str, shuffler: random.Random) -> Iterator[Mixture]:
 
 
 def _reaching(pick: Pick, mixture: Mixture) -> Problem:
-    """Twists can undo each other, so try a few times for a problem that shows them all."""
+    """Transforms can undo each other, so try a few times for a problem that shows them all."""
     for _ in range(3):
         problem = draw(pick, mixture)
         if set(mixture) <= regimes_of(problem):

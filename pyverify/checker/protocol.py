@@ -93,7 +93,7 @@ class Description:
     minimum_norm: bool
     model: str | None
     # The rest comes only from our own driver.
-    pins: Message | None
+    fixed: Message | None
     penalised: bool
     share: float  # of the mixed problems, if each of its answers is costly to judge
     function: bool
@@ -130,7 +130,7 @@ class Description:
             convention=words("convention"),
             minimum_norm=bool(message.get("minimum_norm")),
             model=next(iter(words("model")), None),
-            pins=entry("pins", dict, None, "an object"),
+            fixed=entry("pins", dict, None, "an object"),
             share=min(entry("share", float, 1.0, "a fraction"), 1.0),
             penalised=bool(message.get("penalised", True)),
             function=bool(message.get("function")),

@@ -70,9 +70,9 @@ class Offer:
             return probe, f"it is not offered: {probe.excuse}"
         if name in CAPABILITIES and name not in solver.description.takes:
             return None if CAPABILITIES[name].used_by(first.problem) else (first, "it is not taken")
-        if label in ("intercept", "no-intercept") and "intercept" in solver.pins:
-            pinned_so = solver.pins["intercept"] == (label == "intercept")
-            return None if pinned_so else (first, "it is not offered")
+        if label in ("intercept", "no-intercept") and "intercept" in solver.fixed:
+            as_fixed = solver.fixed["intercept"] == (label == "intercept")
+            return None if as_fixed else (first, "it is not offered")
         alone = self._alone(label)
         if (
             self.complete

@@ -43,16 +43,16 @@ def benign(columns: int = 3, *, wide: bool = False) -> Problem:
     return Problem(data[:, :p].copy(), data[:, p].copy(), 2.0)
 
 
-def _checked_pins(given: Message) -> Message:
-    pins: Message = {key: given[key] for key in ("lam", "intercept") if key in given}
-    if not isinstance(pins.get("intercept", True), bool):
-        raise InputError(f"the intercept option must be true or false, not {pins['intercept']!r}")
-    if "lam" not in pins:
-        return pins
-    lam = np.array(pins["lam"]).squeeze()
+def _checked_fixed(given: Message) -> Message:
+    fixed: Message = {key: given[key] for key in ("lam", "intercept") if key in given}
+    if not isinstance(fixed.get("intercept", True), bool):
+        raise InputError(f"the intercept option must be true or false, not {fixed['intercept']!r}")
+    if "lam" not in fixed:
+        return fixed
+    lam = np.array(fixed["lam"]).squeeze()
     if lam.dtype.kind not in "iuf" or lam.ndim > 1 or not (np.isfinite(lam) & (lam >= 0)).all():
-        raise InputError(f"λ must be a number ≥ 0 or a list of them, not {pins['lam']!r}")
-    return {**pins, "lam": lam.astype(float) if lam.ndim else float(lam)}
+        raise InputError(f"λ must be a number ≥ 0 or a list of them, not {fixed['lam']!r}")
+    return {**fixed, "lam": lam.astype(float) if lam.ndim else float(lam)}
 
 
 class Solver:
@@ -62,7 +62,7 @@ class Solver:
         patience = min(START_SECONDS, max(self.deadline - time.monotonic(), 1))
         greeting = connection.ask(settings.greeting, patience)
         self.description = about = Description.read(greeting)
-        self.pins = _checked_pins(settings.options if about.pins is None else about.pins)
+        self.fixed = _checked_fixed(settings.options if about.fixed is None else about.fixed)
         # Whether it gives a row of coefficients for each target; None until an answer shows it.
         self.by_target: bool | None = None
         self._slowest, self._hangs_when_large = 0.0, False
@@ -74,7 +74,7 @@ class Solver:
         unpenalised = settings.penalty == "none" or not about.penalised
         model = named or MODELS["least-squares" if unpenalised else "ridge"]
         if unpenalised or not model.penalised:
-            self.pins["lam"] = 0.0
+            self.fixed["lam"] = 0.0
         standard = replace(
             settings.standard,
             convention=settings.standard.convention or conventions.parse(about.convention),
@@ -94,18 +94,18 @@ class Solver:
 
     def _meet(self, *, model_is_named: bool) -> Trial:
         """Learn from one benign fit what the description does not say."""
-        pinned, (rows, columns) = self.pins.get("lam", 0), self.description.least
-        self.benign = benign(max(3, np.size(pinned), columns, rows // 2))
+        given, (rows, columns) = self.fixed.get("lam", 0), self.description.least
+        self.benign = benign(max(3, np.size(given), columns, rows // 2))
         reply, answer = self._ask(self.pose(self.benign) or self.benign)
-        if np.ndim(pinned) and reply.error:
-            self.pins["lam"] = pinned[None, :]  # not one λ per column, so one per target
-            self.benign = benign(np.size(pinned) + 1)
+        if np.ndim(given) and reply.error:
+            self.fixed["lam"] = given[None, :]  # not one λ per column, so one per target
+            self.benign = benign(np.size(given) + 1)
             reply, answer = self._ask(self.pose(self.benign) or self.benign)
         if not model_is_named:
             shown = next((model for model in ALL if model.recognises(answer)), self.model)
             self.judge = replace(self.judge, model=shown)
-        if "intercept" not in self.description.takes and "intercept" not in self.pins:
-            self.pins["intercept"] = self.model.has_intercept(answer)
+        if "intercept" not in self.description.takes and "intercept" not in self.fixed:
+            self.fixed["intercept"] = self.model.has_intercept(answer)
         problem = self.pose(self.benign) or self.benign
         self._usual = answer
         # The sets of regimes in which its warnings are routine, and so excuse nothing that is easy.
@@ -115,7 +115,7 @@ class Solver:
 
     def pose(self, problem: Problem) -> Problem | None:
         """The model's problem, with what the user pinned; None if there is none."""
-        changes = dict(self.pins)
+        changes = dict(self.fixed)
         lam = changes.get("lam", 0)
         if np.ndim(lam) == 1:
             if problem.X.shape[1] < len(lam) or problem.y.shape[1:] == lam.shape:
@@ -126,8 +126,8 @@ class Solver:
             changes["y"] = np.column_stack([np.roll(first, j) for j in range(lam.size)])
         if changes.get("intercept") is problem.intercept:
             del changes["intercept"]
-        pinned = replace(problem, **changes) if changes else problem
-        return self.model.pose(pinned.in_single_precision() if self.settings.float32 else pinned)
+        given = replace(problem, **changes) if changes else problem
+        return self.model.pose(given.in_single_precision() if self.settings.float32 else given)
 
     def needs(self, problem: Problem) -> frozenset[str]:
         """The problem's regimes, less those that every problem of this solver is in."""

@@ -67,7 +67,7 @@ def command(
     from pyverify.auditor.claim import Claim
     from pyverify.auditor.explanations import Case
     from pyverify.auditor.result import Audit
-    from pyverify.certificates.design import Design
+    from pyverify.certificates.observations import Observations
     from pyverify.data import as_number
 
     if l1_ratio is not None and model != "elastic-net":
@@ -89,7 +89,7 @@ def command(
         if fit.intercept is None and not options.no_intercept:
             notes.append(f"{coef} has no intercept, so the model is one without.")
         claim = replace(claim, intercept=fit.intercept is not None and not options.no_intercept)
-        design, unknowns = Design(data), np.append(fit.coef, fit.intercept or 0.0)[None]
+        design, unknowns = Observations(data), np.append(fit.coef, fit.intercept or 0.0)[None]
         objective = None if claim.lam is None else claim.objective(design)
         case = Case(design, unknowns, claim, digits)
         audit = Audit(case, objective, data.names, leeway="lam" if model else "model")

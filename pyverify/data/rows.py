@@ -180,7 +180,7 @@ def take(block: Block, rows: Any) -> Block:
     return Block(block.X[rows], block.y[rows], weights, block.start)
 
 
-def check_weightless(block: Block) -> bool:
+def check_zero_weights(block: Block) -> bool:
     """Whether some rows have zero weight. No sum will see them, so they are checked here."""
     if block.weights is None or block.weights.all():
         return False
@@ -189,13 +189,13 @@ def check_weightless(block: Block) -> bool:
     return True
 
 
-def weighed_rows(block: Block) -> Block:
+def drop_zero_weights(block: Block) -> Block:
     """The block without its rows of zero weight, which must still be finite."""
-    return take(block, block.weights != 0) if check_weightless(block) else block
+    return take(block, block.weights != 0) if check_zero_weights(block) else block
 
 
-def summarise_weighed(summarise: Callable[[Block], T], block: Block) -> T | None:
-    block = weighed_rows(block)
+def summarise_positive(summarise: Callable[[Block], T], block: Block) -> T | None:
+    block = drop_zero_weights(block)
     return summarise(block) if len(block.y) else None
 
 

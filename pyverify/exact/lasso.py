@@ -85,10 +85,10 @@ def _descend(gram: Rationals, rhs: Rationals, signs: Rationals, coef: Rationals)
     if not active.any():
         return True
     block = gram[np.ix_(active, active)]
-    downhill = rhs[active] - matmul(block, coef[active])
-    step = solve(block, downhill)
+    descent = rhs[active] - matmul(block, coef[active])
+    step = solve(block, descent)
     # On dependent columns the objective may fall without end along the block's null space.
-    ray = downhill - matmul(block, step)
+    ray = descent - matmul(block, step)
     unbounded = (ray != 0).any()
     direction = ray if unbounded else step
     closing = direction * signs[active] < 0

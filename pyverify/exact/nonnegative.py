@@ -23,9 +23,9 @@ def nonnegative(data: Ridge, lam: Any = 0, *, lam2: Any = 0, start: Any = None) 
     while True:
         while not _descend(gram, moments, signs, coef):
             signs = np.sign(coef)
-        downhill = moments - matmul(gram, coef)
-        entering = np.argmax(downhill)
-        if downhill[entering] <= 0:
+        descent = moments - matmul(gram, coef)
+        entering = np.argmax(descent)
+        if descent[entering] <= 0:
             return data.with_intercept(coef)
         signs = np.sign(coef)
         signs[entering] = 1

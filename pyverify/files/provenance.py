@@ -9,7 +9,7 @@ import numpy as np
 
 from pyverify.certificates import data_digest
 from pyverify.certificates.description import Description, Setting
-from pyverify.certificates.design import Design
+from pyverify.certificates.observations import Observations
 from pyverify.certificates.verdict import Statement
 from pyverify.errors import InputError
 from pyverify.files.coding import Feature
@@ -62,7 +62,7 @@ def difference(
         if not used.any():
             return "it has none of the rows that were used"
         data = data.subset(used)
-    rows = Design(data).with_ones().rows if description.ones else data
+    rows = Observations(data).with_ones().rows if description.ones else data
     if (rows.n_rows, rows.n_columns) != (statement.n_rows, len(statement.coef)):
         shape = f"{statement.n_rows:,} × {len(statement.coef):,}"
         return f"it gives {rows.n_rows:,} × {rows.n_columns:,} values, not {shape}"

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from pyverify.certificates.assessment import assess
-from pyverify.certificates.design import Design
 from pyverify.certificates.lasso import certify_lasso
 from pyverify.certificates.objective import Objective
+from pyverify.certificates.observations import Observations
 from pyverify.data import Array, Block, Rows
 from pyverify.errors import InputError
 from pyverify.lab.estimate import Estimate, Plan
@@ -63,7 +63,7 @@ class LassoEstimate(Estimate):
         )
         objective = Objective("squared", lam2, lam1, plan.intercept, standardize=plan.standardize)
         unknowns = np.append(fit.coef, fit.intercept)[None]
-        self.accuracy = assess(Design(rows), objective, unknowns).accuracy
+        self.accuracy = assess(Observations(rows), objective, unknowns).accuracy
 
     @cached_property
     def _grid(self) -> Array:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from pyverify.auditor.claim import Claim
-from pyverify.certificates.design import Design
+from pyverify.certificates.observations import Observations
 from pyverify.data import Rows, as_number
 from pyverify.models import conventions
 
@@ -31,5 +31,5 @@ def convert_penalty(
         return Penalty(lam, standardize, on_intercept=False)
     names = ",".join(convention)
     claim = Claim.parse("ridge", lam, names, intercept=intercept, standardize=standardize)
-    plain = claim.objective(Design(data))
+    plain = claim.objective(Observations(data))
     return Penalty(float(plain.lam), plain.standardize, bool(plain.intercept_penalty))

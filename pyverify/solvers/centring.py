@@ -138,4 +138,4 @@ def products_are_safe(sizes: Array, any_nonzero: Callable[[Any], Any]) -> bool:
 
 
 def squares_are_safe(A: Any, squares: Array) -> bool:
-    return products_are_safe(squares, lambda faint: abs(A[:, faint]).sum())
+    return products_are_safe(squares, lambda tiny: abs(A[:, tiny]).sum())

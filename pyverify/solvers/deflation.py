@@ -15,7 +15,7 @@ from pyverify.data import Array
 
 from .centring import EPS, column_norms, column_squares
 from .design import Design
-from .linalg import BALANCED, Cholesky, Reflections, dependence_noise
+from .linalg import BALANCED, Cholesky, Reflections, rank_tolerance
 from .outliers import may_have_outliers
 from .problem import RegressionProblem
 
@@ -65,7 +65,7 @@ def deflate(problem: RegressionProblem, design: Design) -> Deflated | None:
     """None unless the result is as accurate as orthogonal factors or a trusted Gram matrix."""
     if not _applies(problem, design):
         return None
-    noise = dependence_noise(problem.n, problem.p)
+    noise = rank_tolerance(problem.n, problem.p)
     sketch = design.from_rows(_sketch(design))
     if not 1e-60 < np.abs(sketch).max() < 1e60:  # NaN fails too
         return None
@@ -139,7 +139,7 @@ def is_inherently_sensitive(
     (left, right), squares = _weakest(Z, factor, left), design.squares
     least = column_norms(right)
     # The errors of a Gram matrix make a null vector look like a direction of strength ε√κ·‖Z‖.
-    noise = max(dependence_noise(problem.n, problem.p), EPS * np.sqrt(factor.condition))
+    noise = max(rank_tolerance(problem.n, problem.p), EPS * np.sqrt(factor.condition))
     if not (least > _CLEARLY_ABOVE_ROUNDING * noise * np.sqrt(squares.sum())).all():
         return False
     if not _involves_large(right / least, squares):

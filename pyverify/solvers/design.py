@@ -8,7 +8,7 @@ import numpy as np
 
 from pyverify.data import Array, is_sparse
 from pyverify.data.arguments import require_some_weight
-from pyverify.data.rows import weighed_rows
+from pyverify.data.rows import drop_zero_weights
 
 from .centring import (
     Centre,
@@ -40,7 +40,7 @@ class Design:
 
     @np.errstate(all="ignore")
     def __init__(self, problem: RegressionProblem, roots: Array) -> None:
-        X, y, w, _ = weighed_rows(problem.rows.load(sparse=True, finite=False))
+        X, y, w, _ = drop_zero_weights(problem.rows.load(sparse=True, finite=False))
         require_some_weight(len(y))
         self._X, self._problem, self._weights = X, problem, RowWeights(w, len(y))
         self.constant = self._weights.roots if problem.intercept else None
@@ -138,8 +138,8 @@ class Design:
             roots = self._weights.roots[:, None]
             norms = np.concatenate([column_norms(roots * X) for _, X in self._shifted_panels()])
             norms /= self.scales
-        leaks = np.abs(self.transposed(probes / column_norms(probes)))
-        return bool((leaks <= tolerance * norms[:, None]).all())
+        components = np.abs(self.transposed(probes / column_norms(probes)))
+        return bool((components <= tolerance * norms[:, None]).all())
 
     def transposed(self, alpha: Array) -> Array:
         alpha = self.to_rows(alpha)

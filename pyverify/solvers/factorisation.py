@@ -9,7 +9,7 @@ from pyverify.data.rows import require_loadable
 
 from .centring import Centre, column_norms, column_squares
 from .gram_spectra import from_moments, from_rows
-from .linalg import Reflection, dependence_noise, row_graded_svd, singular_vectors
+from .linalg import Reflection, rank_tolerance, row_graded_svd, singular_vectors
 from .outliers import Subset, may_hide_outliers, outlier_error, root_weights, rotate_outliers
 from .problem import RegressionProblem
 from .spectrum import UNIFORM, OutlierTerms, Spectrum, count_unpenalised, penalty_scales
@@ -67,7 +67,7 @@ def from_qr_factor(
     Z, t, deviations = factor.reduced(problem.intercept)
     norms = column_norms(Z)
     scales, free = penalty_scales(problem, deviations, roots, norms)
-    U, d, V = singular_vectors(Z / scales, dependence_noise(centre.count, p))
+    U, d, V = singular_vectors(Z / scales, rank_tolerance(centre.count, p))
     c = U.T @ t
     with np.errstate(over="ignore"):
         unexplained = factor.lost + column_squares(c[len(d) :])
@@ -122,7 +122,7 @@ def from_parts(
     rotated = rotate_outliers(outliers.rows, centre if intercept else None, scales)
     stacked, noise = (
         np.vstack([rotated.x, Z]) / scales,
-        dependence_noise(whole.centre.count, problem.p),
+        rank_tolerance(whole.centre.count, problem.p),
     )
     U, d, V = row_graded_svd(stacked, column_norms(Z) / scales, noise)
     c, r = U.T @ np.vstack([rotated.y, t]), len(d)
@@ -140,7 +140,7 @@ def from_parts(
         coordinates[:, :r],
         at_origin[:r],
         at_origin[r:] @ c[r:],
-        rotated.lacking[:m],
+        rotated.omitted[:m],
     )
     return Spectrum(
         problem.origin(replace(centre, count=whole.centre.count, weight=whole.centre.weight)),

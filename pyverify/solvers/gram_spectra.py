@@ -13,7 +13,7 @@ from pyverify.data.rows import MAX_LOADED_VALUES
 from .centring import EPS, Centre, column_norms, column_squares
 from .deflation import deflate, looks_ill_conditioned
 from .design import Design
-from .linalg import Cholesky, dependence_noise, singular_vectors
+from .linalg import Cholesky, rank_tolerance, singular_vectors
 from .problem import RegressionProblem
 from .spectrum import UNIFORM, Spectrum, count_unpenalised, penalty_scales
 from .summaries import Moments
@@ -104,7 +104,7 @@ def _without_null_space(
         return None
     angles = V.T @ gradients / (d * d)[:, None]
     V, null = V + null @ angles.T, null - V @ angles
-    noise = dependence_noise(problem.n, problem.p) * column_norms(norms[:, None] * null)
+    noise = rank_tolerance(problem.n, problem.p) * column_norms(norms[:, None] * null)
     return V if (products(null)[1] <= noise).all() else None
 
 
@@ -162,19 +162,19 @@ def _from_kernel(problem: RegressionProblem, design: Design) -> Spectrum | None:
     if kernel is None:
         return None
     limit = problem.gram_limit
-    sharpens = problem.n * problem.p <= MAX_LOADED_VALUES
-    d, left = _eigenvectors(kernel, limit**2 / _NARROWEST_TIER if sharpens else limit)
+    refines = problem.n * problem.p <= MAX_LOADED_VALUES
+    d, left = _eigenvectors(kernel, limit**2 / _NARROWEST_TIER if refines else limit)
     if not len(d):
         return None
     if len(d) == len(left) and d[0] > np.sqrt(limit) * d[-1]:
-        _sharpen(design, d, left, limit)
+        _refine_small_values(design, d, left, limit)
         condition = limit
     else:
         d = d[d >= d[0] / np.sqrt(limit)]
         condition = float(d[0] / d[-1]) ** 2
     U, beyond = left[:, : len(d)], left[:, len(d) :]
     # Repeated rows leave ZZᵀ singular. That is harmless if Z has nothing in those directions.
-    noise = dependence_noise(problem.n, problem.p) * np.sqrt(condition)
+    noise = rank_tolerance(problem.n, problem.p) * np.sqrt(condition)
     if beyond.size and (problem.small or not design.is_orthogonal_to(beyond, noise)):
         return None
     c = left.T @ design.t
@@ -192,7 +192,7 @@ def _from_kernel(problem: RegressionProblem, design: Design) -> Spectrum | None:
     )
 
 
-def _sharpen(design: Design, d: Array, left: Array, limit: float) -> None:
+def _refine_small_values(design: Design, d: Array, left: Array, limit: float) -> None:
     """Finds the small singular values and their vectors again, from Z's part in their span.
 
     A Gram matrix errs by ε·d₁², which swamps them. Eigenvalues within a factor `tier` of the first

@@ -17,7 +17,7 @@ from pyverify.data.rows import merge_present, require_loadable, take
 from .centring import EPS, column_norms, column_squares
 from .factorisation import from_parts
 from .held_out import Predictor
-from .outliers import DWARFS, Mask, Subset, among, factorise_others, root_weights
+from .outliers import OUTLIER_RATIO, Mask, Subset, among, factorise_others, root_weights
 from .problem import RegressionProblem
 from .spectrum import Spectrum
 from .summaries import QRFactor
@@ -84,11 +84,11 @@ def subset_errors(
         factor = factor.stack(others) if others else factor
     small = from_parts(problem, factor, rows.where(outlying), left=True)
     order = np.argsort(np.argsort(~outlying, kind="stable"))
-    lacking = np.zeros(len(order))
+    omitted = np.zeros(len(order))
     if small.outliers:
-        lacking = np.append(small.outliers.lacking, lacking)[order]
+        omitted = np.append(small.outliers.omitted, omitted)[order]
     errors, inaccurate, interpolated = _from_basis(
-        small, order, lams, root_weights(rows.rows), lacking
+        small, order, lams, root_weights(rows.rows), omitted
     )
     if len(small.d) < small.origin.count - problem.intercept:  # or every row surely is
         inaccurate |= interpolated & (outlying | _dominates_a_column(problem, rows.rows, others))
@@ -124,17 +124,17 @@ def _from_basis(
     rows: Indices | slice,
     lams: Array,
     roots: Array | None,
-    lacking: Array | float = 0.0,
+    omitted: Array | float = 0.0,
 ) -> _Estimate:
     """The errors from U, whose entries are taken to be right to ε.
 
-    `lacking` is each row's squared length in directions that U leaves out.
+    `omitted` is each row's squared length in directions that U leaves out.
     """
     assert spectrum.left is not None
     assert spectrum.left_y is not None
     r, left = len(spectrum.d), spectrum.left[rows]
     U, beyond = left[:, :r], left[:, r:]
-    outside = column_squares(beyond.T) + lacking
+    outside = column_squares(beyond.T) + omitted
     # A row that least squares fits exactly has λ as a factor of both its residual and 1 − Hᵢᵢ.
     rounding = max(_NO_SLACK, 16 * EPS * spectrum.gram_condition)
     interpolated = np.sqrt(outside) <= rounding * column_norms(left.T)
@@ -186,7 +186,7 @@ def _dominates_a_column(problem: RegressionProblem, rows: Block, others: QRFacto
     top, largest = sizes.argmax(axis=0), sizes.max(axis=0)
     sizes[top, np.arange(p + 1)] = 0
     rest = np.hypot(rest, column_norms(sizes))
-    return np.isin(np.arange(len(X)), top[(rest > 0) & (largest > DWARFS * rest)])
+    return np.isin(np.arange(len(X)), top[(rest > 0) & (largest > OUTLIER_RATIO * rest)])
 
 
 def _refit(

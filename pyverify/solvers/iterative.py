@@ -40,13 +40,13 @@ class _Sorted(NamedTuple):
 
 
 class _System(NamedTuple):
-    """A·x = rhs, in which a residual r hides an error in γ of at most ‖r‖/`stiffness`."""
+    """A·x = rhs, in which a residual r hides an error in γ of at most ‖r‖/`least_gain`."""
 
     apply: Operator
     precondition: Operator
     rhs: Array
     to_gamma: Operator
-    stiffness: float
+    least_gain: float
 
 
 def solve_sparse(
@@ -67,7 +67,7 @@ def solve_sparse(
             return None
         # The updated residual drifts from the true one, which alone decides.
         gamma, residual = system.to_gamma(x), system.rhs - system.apply(x)
-        if np.linalg.norm(residual) <= tolerance * system.stiffness * np.linalg.norm(gamma):
+        if np.linalg.norm(residual) <= tolerance * system.least_gain * np.linalg.norm(gamma):
             return gamma[:, None]
     return None
 
@@ -79,7 +79,7 @@ def _iterate(system: _System, x: Array, residual: Array, tolerance: float, max_s
     for _ in range(max_steps):
         size = np.linalg.norm(residual)
         if size <= goal:
-            goal = 0.9 * tolerance * system.stiffness * np.linalg.norm(system.to_gamma(x))
+            goal = 0.9 * tolerance * system.least_gain * np.linalg.norm(system.to_gamma(x))
             if size <= goal:
                 return True
         preconditioned = system.precondition(residual)

@@ -9,11 +9,11 @@ import numpy as np
 
 from pyverify.data import Array, ArrayRows, Block
 from pyverify.data.rows import (
-    check_weightless,
+    check_zero_weights,
+    drop_zero_weights,
     merge_present,
-    summarise_weighed,
+    summarise_positive,
     take,
-    weighed_rows,
 )
 from pyverify.errors import InputError
 
@@ -72,7 +72,7 @@ class Folds(NamedTuple):
     def split(self, block: Block) -> Iterator[tuple[int, Block]]:
         start, stop = block.start, block.start + len(block.y)
         if self.labels is not None:
-            check_weightless(block)  # while the rows have their numbers
+            check_zero_weights(block)  # while the rows have their numbers
             labels = self.labels[start:stop]
             for fold in np.flatnonzero(np.bincount(labels)):
                 yield int(fold), take(block, np.flatnonzero(labels == fold))
@@ -96,7 +96,7 @@ class KFold:
         if problem.tall:
             summarise, how = problem.moment_pass()
             parts = self._by_fold([summarise] * folds.size, Moments.merge, "Summing", **how)
-            self._training, problem.moments = _all_but_each(_weighed(parts), Moments.merge)
+            self._training, problem.moments = _all_but_each(_require_weight(parts), Moments.merge)
 
     def scores(self, spectrum: Spectrum, lams: Array) -> Array:
         """The mean squared error by fold and λ."""
@@ -135,7 +135,7 @@ class KFold:
 
         @cache
         def factors() -> list[QRFactor | None]:
-            summarise = partial(summarise_weighed, partial(QRFactor.of, centred=problem.centred))
+            summarise = partial(summarise_positive, partial(QRFactor.of, centred=problem.centred))
             parts = self._by_fold(
                 [summarise] * self._folds.size, QRFactor.merge, "Factorising", problem.outliers,
                 block_rows=problem.block_rows(),
@@ -155,16 +155,18 @@ class KFold:
             model.require_accuracy(outliers.where(held_out))
             return model
 
-        scorers = [partial(summarise_weighed, predictor(f).sums) for f in range(self._folds.size)]
+        scorers = [partial(summarise_positive, predictor(f).sums) for f in range(self._folds.size)]
         how: dict[str, Any] = {"block_rows": problem.block_rows(len(lams)), "finite": False}
-        return _weighed(self._by_fold(scorers, np.add, "Cross-validating", **how))
+        return _require_weight(self._by_fold(scorers, np.add, "Cross-validating", **how))
 
     def _wide_sums(self, spectrum: Spectrum, lams: Array) -> Iterator[Array]:
         problem = self._problem
         block, labels = problem.rows.load(sparse=True, finite=False), self._folds.by_row()
         if block.weights is not None:
-            labels, block = labels[block.weights > 0], weighed_rows(block)
-            _weighed([count or None for count in np.bincount(labels, minlength=self._folds.size)])
+            labels, block = labels[block.weights > 0], drop_zero_weights(block)
+            _require_weight(
+                [count or None for count in np.bincount(labels, minlength=self._folds.size)]
+            )
         U, benign = spectrum.left, spectrum.gram_condition > 0 and not problem.standardize
         benign = benign and spectrum.d[0] <= problem.gram_limit * spectrum.d[-1]
         if benign and U is not None and U.shape[1] == len(spectrum.d):
@@ -179,7 +181,7 @@ class KFold:
             yield held_out.reduce(model.sums, np.add, task="Cross-validating", finite=False)
 
 
-def _weighed(parts: list[T | None]) -> list[T]:
+def _require_weight(parts: list[T | None]) -> list[T]:
     present = [part for part in parts if part is not None]
     if len(present) < len(parts):
         raise InputError("weights are all zero in one of the folds")

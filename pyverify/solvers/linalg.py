@@ -21,7 +21,7 @@ _REFLECTORS_AT_ONCE = 32
 _CALL_COST, _WORTH_THREADS = 5_000, 30_000_000
 
 
-def dependence_noise(n: int, p: int) -> float:
+def rank_tolerance(n: int, p: int) -> float:
     """What rounding in a factorisation can leave of a dependent column, relative to its norm."""
     return float(8 * EPS * np.sqrt(n + p))
 

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyverify.data import Array, ArrayRows, Block, Indices, Rows, is_sparse
-from pyverify.data.rows import merge_present, sum_present, summarise_weighed, take
+from pyverify.data.rows import merge_present, sum_present, summarise_positive, take
 from pyverify.errors import InputError
 
 from .centring import Centre, column_norms, column_squares
@@ -21,7 +21,7 @@ from .summaries import QRFactor
 
 Mask = NDArray[np.bool_]
 
-DWARFS = 1e6
+OUTLIER_RATIO = 1e6
 """A value this many times the typical one leaves about 10 digits of that in a sum."""
 
 _SAMPLE_ROWS, _FEW_ROWS, _GAPS_ASIDE = 64, 8, 8
@@ -69,7 +69,7 @@ def root_weights(block: Block) -> Array:
 def factorise_others(block: Block, *, apart: Subset | None, centred: bool) -> QRFactor | None:
     if apart:
         block = take(block, ~among(apart, positions_of(block)))
-    return summarise_weighed(partial(QRFactor.of, centred=centred), block)
+    return summarise_positive(partial(QRFactor.of, centred=centred), block)
 
 
 def may_hide_outliers(terms: Array, origin: Centre, coef: Array) -> bool:
@@ -79,10 +79,10 @@ def may_hide_outliers(terms: Array, origin: Centre, coef: Array) -> bool:
     a row that is huge in y and in a single column, which leaves X well conditioned.
     """
     terms = np.abs(terms)
-    if np.count_nonzero(10 * DWARFS * terms < terms.max(axis=0, initial=0)):
+    if np.count_nonzero(10 * OUTLIER_RATIO * terms < terms.max(axis=0, initial=0)):
         return True
     x_mean, y_mean = origin.shift[: len(coef)], origin.shift[len(coef) :]
-    return bool(np.count_nonzero(DWARFS * np.abs(y_mean - x_mean @ coef) < np.abs(y_mean)))
+    return bool(np.count_nonzero(OUTLIER_RATIO * np.abs(y_mean - x_mean @ coef) < np.abs(y_mean)))
 
 
 def may_have_outliers(rows: Rows, norms: Array) -> bool:
@@ -96,10 +96,10 @@ def may_have_outliers(rows: Rows, norms: Array) -> bool:
     spread = median_and_spread(sample.astype(float))[1]
     if rows.weights is not None:
         spread *= np.sqrt(rows.weights[rows.weights > 0].min())
-    return bool((norms > DWARFS * spread).any())
+    return bool((norms > OUTLIER_RATIO * spread).any())
 
 
-class _Sketch(NamedTuple):
+class _RowSample(NamedTuple):
     """A few evenly spaced rows of [X, y] and the extremes of all values and root weights."""
 
     values: list[Array]
@@ -110,17 +110,17 @@ class _Sketch(NamedTuple):
     """The `keep` largest root weights, in increasing order."""
 
     @staticmethod
-    def of(block: Block, step: int, keep: int) -> "_Sketch":
+    def of(block: Block, step: int, keep: int) -> "_RowSample":
         X, y, roots = block.X, block.y, root_weights(block)
         rows = slice(min(step, len(y)) // 2, None, step)
         low, high = (np.concatenate([f(X, axis=0), f(y, axis=0)]) for f in (np.min, np.max))
         sample = np.hstack([X[rows], y[rows]])
-        return _Sketch([sample], low, high, roots.min(), np.sort(roots)[-keep:])
+        return _RowSample([sample], low, high, roots.min(), np.sort(roots)[-keep:])
 
-    def merge(self, other: "_Sketch", keep: int) -> "_Sketch":
+    def merge(self, other: "_RowSample", keep: int) -> "_RowSample":
         values = self.values + other.values
         thinned = slice(None, None, 1 + (len(values) > 2 * _SAMPLE_ROWS))
-        return _Sketch(
+        return _RowSample(
             values[thinned],
             np.minimum(self.low, other.low),
             np.maximum(self.high, other.high),
@@ -157,16 +157,16 @@ def find_outliers(rows: Rows, block_rows: int) -> Subset | None:
     # Once the heavy rows are enough to determine the fit, the light ones do not matter.
     keep = min(4 * (p + 1), 3 * n // 4 + 1)
     summarise = partial(
-        summarise_weighed, partial(_Sketch.of, step=1 + n // _SAMPLE_ROWS, keep=keep)
+        summarise_positive, partial(_RowSample.of, step=1 + n // _SAMPLE_ROWS, keep=keep)
     )
     sketch = sum_present(
-        rows, summarise, partial(_Sketch.merge, keep=keep), task=task, block_rows=block_rows
+        rows, summarise, partial(_RowSample.merge, keep=keep), task=task, block_rows=block_rows
     )
     sample = np.vstack(sketch.values)
     median, spread = median_and_spread(sample)
     # A column that is constant in the sample has no scale of its own, and takes the largest.
     spread[:p][np.isinf(spread[:p])] = spread[:p][np.isfinite(spread[:p])].max(initial=0) or np.inf
-    far = np.abs(sample - median) > DWARFS * spread
+    far = np.abs(sample - median) > OUTLIER_RATIO * spread
     if n >= _SAMPLE_ROWS and np.mean(far.sum(axis=1) >= 2) > 1 / 2:
         return None  # most rows are far, so these are long tails
     cheap = n * p * min(n, p) <= _CHEAP_WORK
@@ -193,10 +193,10 @@ def find_outliers(rows: Rows, block_rows: int) -> Subset | None:
         return rows.reduce(select, merge, task=task, block_rows=block_rows)
 
     if cheap:  # rows with one far value then join them, as they may share it with an outlier
-        found = collect(DWARFS / 10, 1)
-        return found if found and (count(found.rows, DWARFS / 10) >= 2).any() else None
+        found = collect(OUTLIER_RATIO / 10, 1)
+        return found if found and (count(found.rows, OUTLIER_RATIO / 10) >= 2).any() else None
     with suppress(InputError):
-        return collect(DWARFS, 2)
+        return collect(OUTLIER_RATIO, 2)
     return collect(_TOLERABLE, 2)
 
 
@@ -222,7 +222,7 @@ class Rotated(NamedTuple):
     basis: Array
     x: Array
     y: Array
-    lacking: Array
+    omitted: Array
     """Each row's squared length in the directions that `basis` omits, where [X, y] is 0."""
 
 
@@ -275,13 +275,13 @@ def rotate_outliers(rows: Block, others: Centre | None, scales: Array) -> Rotate
     extra = np.linalg.qr(np.hstack([Q, rest[:, p:]]))[0][:, Q.shape[1] :]
     R = np.vstack([*triangle, np.hstack([np.zeros((extra.shape[1], p)), extra.T @ rest[:, p:]])])
     Q, first = np.hstack([Q, extra]), int(others is not None)
-    return Rotated(Q[:, first:], R[first:, :p], R[first:, p:], _lacking(Q))
+    return Rotated(Q[:, first:], R[first:, :p], R[first:, p:], _omitted(Q))
 
 
-def _lacking(Q: Array) -> Array:
+def _omitted(Q: Array) -> Array:
     """The diagonal of I − QQᵀ, from whole columns of that projection where subtraction cancels."""
-    lacking = 1 - column_squares(Q.T)
-    near = np.flatnonzero(lacking < 0.5)
+    omitted = 1 - column_squares(Q.T)
+    near = np.flatnonzero(omitted < 0.5)
     columns = (np.arange(len(Q))[:, None] == near) - Q @ Q[near].T
-    lacking[near] = column_squares(columns - Q @ (Q.T @ columns))
-    return lacking
+    omitted[near] = column_squares(columns - Q @ (Q.T @ columns))
+    return omitted

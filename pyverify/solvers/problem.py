@@ -13,7 +13,7 @@ from pyverify.data.rows import (
     merge_present,
     require_loadable,
     sum_present,
-    summarise_weighed,
+    summarise_positive,
 )
 from pyverify.errors import InputError
 
@@ -75,7 +75,7 @@ class RegressionProblem:
         """One pass over the rows of positive weight."""
         how.setdefault("block_rows", self.block_rows())
         return sum_present(
-            self.rows, partial(summarise_weighed, summarise), merge, task=task, **how
+            self.rows, partial(summarise_positive, summarise), merge, task=task, **how
         )
 
     def moment_pass(self) -> tuple[Callable[[Block], Moments | None], dict[str, Any]]:

@@ -16,7 +16,7 @@ from .problem import RegressionProblem
 UNIFORM = np.ones(1)
 """The roots of the columns' relative penalties, when these are all the same."""
 
-_NEXT_TO_NOTHING = 2.0**-100
+_NEGLIGIBLE_PENALTY = 2.0**-100
 
 
 class OutlierTerms(NamedTuple):
@@ -29,7 +29,7 @@ class OutlierTerms(NamedTuple):
     """The same for the origin, which the outliers draw away from the mean of all rows."""
     origin_residual: Array
     """The origin's residual under least squares, for each target."""
-    lacking: Array
+    omitted: Array
     """The outliers' squared lengths in the directions that `Spectrum.left` omits."""
 
 
@@ -135,9 +135,9 @@ def penalty_scales(
     if len(free):
         units = np.where(units > 0, units, 1)[free]
         others = np.delete(norms / scales, free).max(initial=1.0)
-        scales[free] = units * ((norms[free] / units).min() / others * _NEXT_TO_NOTHING)
+        scales[free] = units * ((norms[free] / units).min() / others * _NEGLIGIBLE_PENALTY)
     return scales, free
 
 
 def count_unpenalised(d: Array, norms: Array, free: Indices) -> int:
-    return int((d > norms[free].min() * np.sqrt(_NEXT_TO_NOTHING)).sum()) if len(free) else 0
+    return int((d > norms[free].min() * np.sqrt(_NEGLIGIBLE_PENALTY)).sum()) if len(free) else 0

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from pyverify.data import Array, Block, Indices, is_sparse
-from pyverify.data.rows import check_weightless, take, weighed_rows
+from pyverify.data.rows import check_zero_weights, drop_zero_weights, take
 
 from .centring import (
     Centre,
@@ -38,11 +38,11 @@ class Moments(NamedTuple):
         """The moments of a block of any size, copying `step` rows at a time; None if weightless."""
         X, y, w, _ = block
         if w is not None and not w.any():
-            check_weightless(block)
+            check_zero_weights(block)
             return None
         if is_sparse(X):
             if X.nnz <= DENSE_IS_FASTER * X.shape[0] * X.shape[1]:
-                return _sparse_moments(weighed_rows(block), centred)
+                return _sparse_moments(drop_zero_weights(block), centred)
             block = block._replace(X=X.toarray())
         if not centred:
             return _dense_moments(block, np.zeros(X.shape[1] + y.shape[1]), step)
@@ -105,9 +105,9 @@ def _dense_moments(block: Block, shift: Array, step: int) -> Moments:
     xx, xy = sums[1 : 1 + p, 1 : 1 + p], sums[1 : 1 + p, 1 + p :]
     weighed = slice(None) if w is None else w > 0
     safe = products_are_safe(
-        xx.diagonal(), lambda faint: (X[:, faint][weighed] != shift[:p][faint]).any()
+        xx.diagonal(), lambda tiny: (X[:, tiny][weighed] != shift[:p][tiny]).any()
     ) and products_are_safe(
-        np.abs(xy).max(axis=0), lambda faint: (y[:, faint][weighed] != shift[p:][faint]).any()
+        np.abs(xy).max(axis=0), lambda tiny: (y[:, tiny][weighed] != shift[p:][tiny]).any()
     )
     return Moments(centre, xx, xy, safe)
 

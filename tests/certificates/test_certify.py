@@ -220,7 +220,7 @@ def test_the_survey_finds_the_extremes_in_any_row(row):
     X[row] = -5, 7, 0.5
     low, high, *_ = CertifiedProblem(
         X, X[:, 0], 1, intercept=True, weights=None, standardize=False
-    ).survey
+    ).summary
     assert list(low) == [*X.min(axis=0), 1, -5]
     assert list(high) == [*X.max(axis=0), 1, X[:, 0].max()]
 

@@ -10,9 +10,9 @@ from scipy import sparse
 from pyverify import InputError, exact
 from pyverify.certificates.balls import U
 from pyverify.certificates.convex import certify_convex
-from pyverify.certificates.design import Design
 from pyverify.certificates.losses import EXP_ERROR, exp
 from pyverify.certificates.objective import Objective
+from pyverify.certificates.observations import Observations
 from pyverify.data import as_rows
 
 SEEDS = range(int(os.environ.get("PYVERIFY_SEEDS", "25")))
@@ -46,7 +46,7 @@ def holds(bounds, values, errors=0.0):
 
 
 def certified(X, y, fit, weights=None, offset=None, **objective):
-    return certify_convex(Design(as_rows(X, y, weights), offset), Objective(**objective), fit)
+    return certify_convex(Observations(as_rows(X, y, weights), offset), Objective(**objective), fit)
 
 
 def test_exp_is_as_accurate_as_the_analysis_takes_it_to_be():

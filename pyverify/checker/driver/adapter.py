@@ -86,7 +86,7 @@ class Adapter:
         self.inspect(penalty)
         if self.setting("positive") is True:
             self.model = "nonnegative"
-        self.pins = {
+        self.fixed = {
             key: self.options.pop(name)
             for key, name in (("lam", self.penalty), ("intercept", self.intercept))
             if name in self.options
@@ -119,7 +119,7 @@ class Adapter:
             "least": [2 * folds if isinstance(folds, int) else 1, 1],
             "takes": takes,
             "promises": self.promises(),
-            "pins": self.pins if self.penalty else {**self.pins, "lam": 0.0},
+            "pins": self.fixed if self.penalty else {**self.fixed, "lam": 0.0},
             "penalised": bool(self.penalty),
             "tolerance": self.tolerance,
             "minimum_norm": self.minimum_norm,

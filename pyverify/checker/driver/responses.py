@@ -115,8 +115,8 @@ class Classifier(Labelled, GlmEstimator):
         super().__init__(solver, options, penalty)
         if self.penalty == "C":
             self.penalty_forms = ("zero-penalty",)
-            if "lam" in self.pins:
-                self.pins["lam"] = reciprocal(float(self.pins["lam"]))
+            if "lam" in self.fixed:
+                self.fixed["lam"] = reciprocal(float(self.fixed["lam"]))
 
     def describe(self) -> Message:
         free = self.setting("class_weight", "absent") is None

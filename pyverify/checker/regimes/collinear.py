@@ -23,7 +23,7 @@ class Collinear(Regime):
         singular = np.linalg.svd(shapes - shapes.mean(axis=0), compute_uv=False)[: len(data) - 1]
         return bool(len(singular) and singular[0] > FAR * singular[-1])
 
-    def twist(self, draft: Draft, variant: tuple[int, int] | str) -> None:
+    def transform(self, draft: Draft, variant: tuple[int, int] | str) -> None:
         (n, p), (i, j) = draft.X.shape, draft.two_columns()
         # With few rows it takes dependent rows to lower the rank.
         by_rows = p >= n > 2

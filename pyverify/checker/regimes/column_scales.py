@@ -19,7 +19,7 @@ class ColumnScales(Regime):
         scales = problem.spreads.x_scales
         return bool(scales.max() > FAR * scales.min())
 
-    def twist(self, draft: Draft, variant: tuple[int, int]) -> None:
+    def transform(self, draft: Draft, variant: tuple[int, int]) -> None:
         plain, scaled = draft.two_columns()
         chosen = np.asarray(draft.random.random(draft.X.shape[1]) < 0.3)
         chosen[plain], chosen[scaled] = False, True

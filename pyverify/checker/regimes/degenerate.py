@@ -24,7 +24,7 @@ class Degenerate(Regime):
         equal_rows = len(data) <= SMALL_ROWS and len({row.tobytes() for row in data}) < len(data)
         return equal_columns or equal_rows or not problem.spreads.varies.all()
 
-    def twist(self, draft: Draft, variant: str) -> None:
+    def transform(self, draft: Draft, variant: str) -> None:
         X, y, (i, j) = draft.X, draft.y, draft.two_columns()
         if variant in ("constant column", "zero column"):
             X[:, j] = 0 if variant == "zero column" else X[0, j] or 1

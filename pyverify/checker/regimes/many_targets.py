@@ -25,7 +25,7 @@ class ManyTargets(Regime):
     def holds(self, problem: Problem) -> bool:
         return problem.y.ndim == 2
 
-    def twist(self, draft: Draft, variant: str) -> None:
+    def transform(self, draft: Draft, variant: str) -> None:
         n, p = draft.X.shape
         counts = {"one": 1, "as many as columns": p, "more than rows": n + 2}
         k = counts.get(variant, draft.pick((2, 3)))

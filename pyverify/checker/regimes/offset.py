@@ -28,7 +28,7 @@ class Offset(Regime):
     def holds(self, problem: Problem) -> bool:
         return bool((problem.spreads.size > FAR * problem.spreads.spread).any())
 
-    def twist(self, draft: Draft, variant: tuple[str, float, float]) -> None:
+    def transform(self, draft: Draft, variant: tuple[str, float, float]) -> None:
         shift = (variant[2] if draft.single else variant[1]) * draft.pick((1, 1, -1))
         if variant[0] == "y":
             draft.y += shift

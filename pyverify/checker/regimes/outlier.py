@@ -42,7 +42,7 @@ class Outlier(Regime):
         p = draft.pick((2, 3))
         return None if "wide" in draft.mixture else (p + draft.pick((3, 4, 6, 12)), p)
 
-    def twist(self, draft: Draft, variant: tuple[bool, int, int]) -> None:
+    def transform(self, draft: Draft, variant: tuple[bool, int, int]) -> None:
         alone, *exponents = variant
         row, column = (draft.pick(range(size)) for size in draft.X.shape)
         if alone:

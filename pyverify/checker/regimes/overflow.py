@@ -24,7 +24,7 @@ class Overflow(Regime):
     def shape(self, draft: Draft, variant: object) -> tuple[int, int]:
         return draft.pick((12, 20)), 1 if len(draft.mixture) == 1 else 2
 
-    def twist(self, draft: Draft, variant: tuple[int, ...]) -> None:
+    def transform(self, draft: Draft, variant: tuple[int, ...]) -> None:
         n = len(draft.X)
         trend = np.resize([-1.0, 0.5, 1, -0.5, 0, 1.5, -1.5], n)
         trend[: len(variant)] = variant

@@ -59,7 +59,7 @@ class Penalty(Regime):
         low, high = _usual(problem)
         return bool(np.ndim(problem.lam) or not low <= problem.lam <= high)
 
-    def twist(self, draft: Draft, variant: tuple[int, int] | str) -> None:
+    def transform(self, draft: Draft, variant: tuple[int, int] | str) -> None:
         p = draft.X.shape[1]
         if isinstance(variant, tuple):
             draft.lam *= 10.0 ** variant[draft.single]

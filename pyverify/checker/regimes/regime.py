@@ -121,7 +121,7 @@ class Regime:
         """The rows and columns, if this regime decides them."""
         return None
 
-    def twist(self, draft: Draft, variant: Any) -> None:
+    def transform(self, draft: Draft, variant: Any) -> None:
         """Change the draft's numbers, so that it lies in this regime."""
 
     def finish(self, problem: Problem, variant: Any) -> Problem:

@@ -39,7 +39,7 @@ class Separable(Regime):
     def shape(self, draft: Draft, variant: object) -> tuple[int, int] | None:
         return None if "wide" in draft.mixture else (draft.pick((10, 14, 24)), draft.pick((2, 3)))
 
-    def twist(self, draft: Draft, variant: tuple[int, int, int]) -> None:
+    def transform(self, draft: Draft, variant: tuple[int, int, int]) -> None:
         draft.lam = draft.lam * draft.power(*variant[1:]) / 2
 
     def finish(self, problem: Problem, variant: tuple[int, int, int]) -> Problem:

@@ -18,7 +18,7 @@ class Sparse(Regime):
     def holds(self, problem: Problem) -> bool:
         return problem.container in SPARSE
 
-    def twist(self, draft: Draft, variant: str) -> None:
+    def transform(self, draft: Draft, variant: str) -> None:
         X = draft.X
         X[(draft.random.random(X.shape) < 0.3) & (X.max(axis=0) != X)] = 0
 

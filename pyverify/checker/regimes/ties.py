@@ -30,7 +30,7 @@ class Ties(Regime):
         n = draft.pick((6, 4, 8))
         return n, n + 1 if "wide" in draft.mixture else draft.pick((2, 3))
 
-    def twist(self, draft: Draft, variant: str) -> None:
+    def transform(self, draft: Draft, variant: str) -> None:
         """Rows come in pairs with one y, so swapping a column within pairs changes no sum."""
         n, p = len(draft.X) // 2 * 2, draft.X.shape[1]
         draft.y[1:n:2] = draft.y[:n:2]

@@ -22,7 +22,7 @@ class Units(Regime):
         tiny, huge = min(scales.max(), y_scale) < 1e-2, max(scales.min(), y_scale) > 1e3
         return bool(tiny or huge or not 1e-4 < problem.w.max() < 1e4)
 
-    def twist(self, draft: Draft, variant: tuple[str, int, int]) -> None:
+    def transform(self, draft: Draft, variant: tuple[str, int, int]) -> None:
         factor = draft.power(*variant[1:])
         if variant[0] != "y":
             draft.X, draft.lam = draft.X * factor, draft.lam * factor**2

@@ -25,7 +25,7 @@ class Weights(Regime):
     def holds(self, problem: Problem) -> bool:
         return problem.weights is not None
 
-    def twist(self, draft: Draft, variant: str) -> None:
+    def transform(self, draft: Draft, variant: str) -> None:
         values: dict[str, tuple[float, ...]] = {
             "integer": (1, 2, 3, 9),
             "zero": (0.0, 1.0, 2.0, 0.5),

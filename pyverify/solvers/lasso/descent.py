@@ -22,7 +22,7 @@ _SPARSE_PATIENCE = 3.0
 def descend(
     design: Columns,
     target: Array,
-    unreachable: float,
+    orthogonal_rss: float,
     rates: Array,
     lams: Array,
     lam2s: Array,
@@ -30,15 +30,15 @@ def descend(
 ) -> tuple[Array, Array, float]:
     """Minimises ½‖y − Xβ‖² + λ₁ Σ ρⱼ|βⱼ| + ½λ₂ Σ ρⱼ²βⱼ² at each of the falling `lams`.
 
-    `unreachable` is the part of ‖y‖² that was projected out of `target`, and `rates` are the ρⱼ.
+    `orthogonal_rss` is the part of ‖y‖² that was projected out of `target`, and `rates` are the ρⱼ.
     Returns the coefficients, their duality gaps, and the worst gap at which it had to give up.
     """
     X, correlations = design.storage, design.correlate(target)
     top = (np.abs(correlations) / np.where(rates > 0, rates, np.inf)).max()
-    stops, asked = _with_waypoints(loops.Stops(lams, lam2s, np.full(len(lams), tol), rates), top)
-    count, p = len(stops.lams), len(rates)
+    grid, asked = _with_intermediate(loops.Grid(lams, lam2s, np.full(len(lams), tol), rates), top)
+    count, p = len(grid.lams), len(rates)
     state = loops.State(
-        np.zeros(p), target.copy(), correlations, np.zeros(count, bool), unreachable
+        np.zeros(p), target.copy(), correlations, np.zeros(count, bool), orthogonal_rss
     )
     coefs, gaps = np.empty((count, p)), np.empty(count)
     newton_steps = np.zeros(count, int)
@@ -49,7 +49,7 @@ def descend(
     while stop < count:
         last = min(stop + (at_once if is_worth_compiling(size) else 1), count)
         stop = run(
-            loops.follow, size, X, state, stops, stop, last, _MAX_ROUNDS, patience, coefs, gaps
+            loops.follow, size, X, state, grid, stop, last, _MAX_ROUNDS, patience, coefs, gaps
         )
         if stop == last:
             continue
@@ -57,7 +57,7 @@ def descend(
         if newton_steps[stop] > _MAX_ROUNDS:
             stop += 1
         elif 0 < np.count_nonzero(state.coef) <= _MAX_FACE:
-            _newton_step(design, state, stops, stop, newton_steps[stop] > _FAST_FACTORISATIONS)
+            _newton_step(design, state, grid, stop, newton_steps[stop] > _FAST_FACTORISATIONS)
             patience = 1 / 8
         else:
             patience = np.inf  # no Newton step is coming, so the sweeps get their full number
@@ -65,19 +65,19 @@ def descend(
     return coefs[asked], gaps[asked], unfinished.max(initial=0.0)
 
 
-def _with_waypoints(stops: loops.Stops, top: float) -> tuple[loops.Stops, Indices]:
-    """The stops with rough ones between those far apart, and where the given ones then are.
+def _with_intermediate(grid: loops.Grid, top: float) -> tuple[loops.Grid, Indices]:
+    """The grid with rough points between those far apart, and where the given ones then are.
 
     One long leap would bring in many columns that then have to leave one at a time.
     """
-    lams, lam2s, tols, rates = stops
+    lams, lam2s, tols, rates = grid
     places = np.arange(len(lams))
     if len(rates) <= loops.ALL_COLUMNS:
-        return stops, places
+        return grid, places
     strides = np.append(top, lams[:-1])[:, None] / _STRIDE ** np.arange(1, _MAX_STRIDES + 1)
     needed = strides >= 2 * lams[:, None]
     before = needed.nonzero()[0]
-    longer = loops.Stops(
+    longer = loops.Grid(
         np.insert(lams, before, strides[needed]),
         np.insert(lam2s, before, lam2s[before]),
         np.insert(tols, before, np.maximum(tols[before], _STRIDE_TOL)),
@@ -87,10 +87,10 @@ def _with_waypoints(stops: loops.Stops, top: float) -> tuple[loops.Stops, Indice
 
 
 def _newton_step(
-    design: Columns, state: loops.State, stops: loops.Stops, stop: int, stable: bool
+    design: Columns, state: loops.State, grid: loops.Grid, stop: int, stable: bool
 ) -> None:
     l1, l2 = np.empty((2, len(state.coef)))
-    run(loops.penalties, len(l1), stops, stop, l1, l2)
+    run(loops.penalties, len(l1), grid, stop, l1, l2)
     used = np.flatnonzero(state.coef)
     coef, residual, noise = (
         state.coef[used],

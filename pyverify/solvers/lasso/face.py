@@ -53,10 +53,10 @@ def minimise_on_face(
     thresholds = np.maximum(l1, noise)
     full_steps = 0
     while full_steps < _REFINEMENTS:
-        downhill = (face.correlate(residual) - l2 * coef - thresholds * signs) * np.abs(signs)
-        if np.abs(downhill).max() < noise / 2:
+        descent = (face.correlate(residual) - l2 * coef - thresholds * signs) * np.abs(signs)
+        if np.abs(descent).max() < noise / 2:
             return
-        step = dtrsv(R.T, dtrsv(R.T, downhill, lower=True), lower=True, trans=True)
+        step = dtrsv(R.T, dtrsv(R.T, descent, lower=True), lower=True, trans=True)
         crossing = np.flatnonzero((coef + step) * signs < 0)
         if crossing.size:
             lengths = -coef[crossing] / step[crossing]

@@ -169,7 +169,7 @@ def _follow_target(
     """
     from .descent import descend  # imports numba
 
-    y, outside = reduction.targets[:, target], np.sqrt(reduction.unreachable[target])
+    y, outside = reduction.targets[:, target], np.sqrt(reduction.orthogonal_rss[target])
     size = float(np.hypot(column_norms(y[:, None])[0], outside))
     if size == 0:
         return 0.0

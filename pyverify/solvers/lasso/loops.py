@@ -24,7 +24,7 @@ _MAX_SWEEPS = 2_000
 _REMEMBERED_SWEEPS = 5
 
 
-class Stops(NamedTuple):
+class Grid(NamedTuple):
     """The penalties to solve for in turn, with l1 = lams[i]·rates and l2 = lam2s[i]·rates²."""
 
     lams: Array
@@ -44,8 +44,8 @@ class State(NamedTuple):
     residual: Array
     correlations: Array
     visited: NDArray[np.bool_]
-    """The stops at which descent has begun."""
-    unreachable: float
+    """The grid points at which descent has begun."""
+    orthogonal_rss: float
     """The part of ‖y‖² that was projected out of the residual."""
 
 
@@ -85,45 +85,45 @@ def _add_column(X: Storage, j: int, step: float, vector: Array) -> None:
 
 def sizes(state: State) -> tuple[float, float]:
     """The residual sum of squares, and how well a correlation with the residual is known."""
-    rss = state.unreachable + _dot(state.residual, state.residual)
+    rss = state.orthogonal_rss + _dot(state.residual, state.residual)
     return rss, 16 * EPS * max(math.sqrt(rss), _SMALLEST_RESIDUAL)
 
 
-def _judge(state: State, columns: Indices, l1: Array, l2: Array) -> tuple[float, float]:
-    """The duality gap, doubled, and the worst breach of the optimality conditions over rounding.
+def _gap_and_violation(state: State, columns: Indices, l1: Array, l2: Array) -> tuple[float, float]:
+    """The duality gap, doubled, and the worst violation of the optimality conditions over rounding.
 
     The gap is the lesser of two: at θ = r, which needs l2 > 0, and at the residual of the
     equivalent lasso on augmented data, scaled down until it is feasible.
     """
     coef, correlations = state.coef, state.correlations
     rss, noise = sizes(state)
-    scale, breach = 1.0, 0.0
+    scale, violation = 1.0, 0.0
     absolute = squares = aligned = direct = 0.0
     for j in columns:
-        downhill = correlations[j] - l2[j] * coef[j]
+        descent = correlations[j] - l2[j] * coef[j]
         threshold = max(l1[j], noise)
-        if abs(downhill) * scale > l1[j]:
-            scale = l1[j] / abs(downhill)
+        if abs(descent) * scale > l1[j]:
+            scale = l1[j] / abs(descent)
         if coef[j] == 0:
-            breach = max(breach, (abs(downhill) - threshold) / noise)
+            violation = max(violation, (abs(descent) - threshold) / noise)
         else:
-            breach = max(breach, abs(downhill - math.copysign(threshold, coef[j])) / noise)
+            violation = max(violation, abs(descent - math.copysign(threshold, coef[j])) / noise)
         absolute += l1[j] * abs(coef[j])
         squares += l2[j] * coef[j] * coef[j]
-        aligned += downhill * coef[j]
+        aligned += descent * coef[j]
         excess = abs(correlations[j]) - l1[j]
         if excess > 0:
             direct += excess * excess / l2[j]
     direct += 2 * (absolute - aligned) - squares
     scaled = (1 - scale) ** 2 * (rss + squares) + 2 * (absolute - scale * aligned)
-    return max(min(direct, scaled), 0.0), breach
+    return max(min(direct, scaled), 0.0), violation
 
 
-def penalties(stops: Stops, stop: int, l1: Array, l2: Array) -> None:
+def penalties(grid: Grid, stop: int, l1: Array, l2: Array) -> None:
     for j in range(len(l1)):
-        rate = min(stops.rates[j], _LARGEST_PENALTY)
-        l1[j] = min(min(stops.lams[stop], _LARGEST_PENALTY) * rate, _LARGEST_PENALTY)
-        l2[j] = min(stops.lam2s[stop] * rate * rate, _LARGEST_PENALTY)
+        rate = min(grid.rates[j], _LARGEST_PENALTY)
+        l1[j] = min(min(grid.lams[stop], _LARGEST_PENALTY) * rate, _LARGEST_PENALTY)
+        l2[j] = min(grid.lam2s[stop] * rate * rate, _LARGEST_PENALTY)
 
 
 def _sweep(X: Storage, state: State, working: Indices, l1: Array, l2: Array, noise: float) -> None:
@@ -131,12 +131,12 @@ def _sweep(X: Storage, state: State, working: Indices, l1: Array, l2: Array, noi
     coef, residual = state.coef, state.residual
     pending = 0.0  # The multiple of `constant` still to be added to the residual.
     for j in working:
-        downhill = _column_dot(X, j, residual) + pending * X.shifts[j]
+        descent = _column_dot(X, j, residual) + pending * X.shifts[j]
         threshold = max(l1[j], noise)
-        target = downhill + coef[j]
+        target = descent + coef[j]
         if abs(target) > threshold + (noise / 2 if coef[j] == 0 else 0.0):
             # The step is found directly: the residual must move even if coef is too big to.
-            step = (downhill - l2[j] * coef[j] - math.copysign(threshold, target)) / (1 + l2[j])
+            step = (descent - l2[j] * coef[j] - math.copysign(threshold, target)) / (1 + l2[j])
         elif coef[j] != 0:
             step = -coef[j]
         else:
@@ -147,7 +147,7 @@ def _sweep(X: Storage, state: State, working: Indices, l1: Array, l2: Array, noi
     _add(pending, X.constant, residual)
 
 
-def _leap(
+def _try_step(
     X: Storage, state: State, working: Indices, steps: Array, l1: Array, l2: Array, noise: float
 ) -> None:
     """Takes `steps`, each stopping at zero, if that lowers the objective by more than rounding."""
@@ -205,12 +205,12 @@ def _descend(
         for k, j in enumerate(working):
             move[k] = state.coef[j] - move[k]
         if (sweep + 1) % len(moves) == 0:
-            _leap(X, state, working, _extrapolate(moves), l1, l2, noise)
+            _try_step(X, state, working, _extrapolate(moves), l1, l2, noise)
         elif sweep % len(moves) == 0 or sweep == 2 or sweep == sweeps - 1:
             for j in working:
                 state.correlations[j] = _column_dot(X, j, state.residual)
-            gap, breach = _judge(state, working, l1, l2)
-            if gap < tol or breach < 0.75:
+            gap, violation = _gap_and_violation(state, working, l1, l2)
+            if gap < tol or violation < 0.75:
                 return True
     return False
 
@@ -256,7 +256,7 @@ def _sweep_budget(X: Storage, state: State, working: int, patience: float) -> in
 def follow(
     X: Storage,
     state: State,
-    stops: Stops,
+    grid: Grid,
     first: int,
     last: int,
     rounds: int,
@@ -264,19 +264,19 @@ def follow(
     coefs: Array,
     gaps: Array,
 ) -> int:
-    """Solves from stop `first` up to `last` into `coefs` and `gaps`; returns where it got stuck.
+    """Solves grid points `first` up to `last` into `coefs` and `gaps`; returns where it stalled.
 
-    Each stop starts from the line through the last two answers, since the lasso's path is
+    Each starts from the line through the last two answers, since the lasso's path is
     piecewise linear.
     """
-    lams, p = stops.lams, len(state.coef)
+    lams, p = grid.lams, len(state.coef)
     l1, l2, everything = np.empty(p), np.empty(p), np.arange(p)
     for stop in range(first, last):
-        penalties(stops, stop, l1, l2)
-        converged, stuck, tol = False, False, stops.tols[stop]
+        penalties(grid, stop, l1, l2)
+        converged, stuck, tol = False, False, grid.tols[stop]
         for attempt in range(rounds + 1):
-            gaps[stop], breach = _judge(state, everything, l1, l2)
-            converged = gaps[stop] < tol or breach <= 1
+            gaps[stop], violation = _gap_and_violation(state, everything, l1, l2)
+            converged = gaps[stop] < tol or violation <= 1
             if converged or stuck or attempt == rounds:
                 break
             working = _working_set(state, l1)
@@ -285,7 +285,7 @@ def follow(
                 steps = np.empty(len(working))
                 for k, j in enumerate(working):
                     steps[k] = share * (coefs[stop - 1, j] - coefs[stop - 2, j])
-                _leap(X, state, working, steps, l1, l2, sizes(state)[1])
+                _try_step(X, state, working, steps, l1, l2, sizes(state)[1])
             state.visited[stop] = True
             sweeps = _sweep_budget(X, state, len(working), patience)
             stuck = not _descend(X, state, working, l1, l2, tol / 2, sweeps)

@@ -9,7 +9,7 @@ from scipy.linalg.blas import dtrsv
 
 from pyverify.data import Array, Block, dense, is_sparse
 from pyverify.data.arguments import require_some_weight
-from pyverify.data.rows import require_loadable, weighed_rows
+from pyverify.data.rows import drop_zero_weights, require_loadable
 
 from ..centring import (
     EPS,
@@ -35,12 +35,12 @@ _WORST_MAGNIFICATION = 1e9
 
 
 class Reduction(NamedTuple):
-    """Σ wᵢ(yᵢ − b − xᵢβ)² at the best b is ‖targets − design·(norms·β)‖² + unreachable."""
+    """Σ wᵢ(yᵢ − b − xᵢβ)² at the best b is ‖targets − design·(norms·β)‖² + orthogonal_rss."""
 
     design: Columns
     norms: Array
     targets: Array
-    unreachable: Array
+    orthogonal_rss: Array
     origin: Centre
     scales: Array
     """The columns' standard deviations if the problem is standardised, and else ones."""
@@ -70,7 +70,7 @@ def _smallest(problem: RegressionProblem, tol: float, n_fits: int) -> Reduction:
     sweeps_win = n_fits == 1 and _FULL_ROW * n < stored / _SPARSE_PAYS < DENSE_IS_FASTER * n * p
     if problem.tall and p <= MAX_ORDER and p * p <= stored and not sweeps_win:
         return _from_gram(problem, tol) or _from_qr(problem)
-    X, y, w, _ = weighed_rows(problem.rows.load(sparse=True))
+    X, y, w, _ = drop_zero_weights(problem.rows.load(sparse=True))
     require_some_weight(len(y))
     if is_sparse(X) and (stored >= n * p or not squares_are_safe(X, column_squares(X))):
         require_loadable(n, p)
@@ -97,10 +97,10 @@ def _from_gram(problem: RegressionProblem, tol: float) -> Reduction | None:
     total = problem.rows.reduce(partial(_target_squares, origin), add, task="Summing", **how)
     if not squares_are_safe(targets, total):
         return None
-    unreachable = np.maximum(total - column_squares(targets), 0)
+    orthogonal_rss = np.maximum(total - column_squares(targets), 0)
     scales = np.sqrt(moments.variances()) if problem.standardize else np.ones(problem.p)
     return Reduction(
-        TriangularColumns(factor.R), factor.S[:, 0], targets, unreachable, origin, scales
+        TriangularColumns(factor.R), factor.S[:, 0], targets, orthogonal_rss, origin, scales
     )
 
 

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from pyverify.data import Array, ArrayRows, Block, Chunk, Rows, dense, is_sparse
-from pyverify.data.rows import sum_present, summarise_weighed
+from pyverify.data.rows import sum_present, summarise_positive
 
 from .assumptions import probed
 from .balls import gamma
-from .problem import CertifiedProblem, Survey
+from .problem import CertifiedProblem, ColumnSummary
 
 T = TypeVar("T")
 
@@ -24,32 +24,32 @@ class Spread(NamedTuple):
     mean: Array
     deviation: Array
     about_centre: Array
-    """The root mean square of the column less `Design.centre`."""
+    """The root mean square of the column less `Observations.centre`."""
     rounding: float
     """Bounds the relative error of a sum over the rows."""
 
 
-class Design(CertifiedProblem):
+class Observations(CertifiedProblem):
     """Rows, and perhaps an offset to add to each row's linear predictor."""
 
     def __init__(
-        self, rows: Rows, offset: Array | None = None, survey: Survey | None = None
+        self, rows: Rows, offset: Array | None = None, summary: ColumnSummary | None = None
     ) -> None:
         super().__init__(rows, None, 0.0, intercept=True, weights=None, standardize=False)
         self.offset = offset
-        if survey is not None:
-            self.survey = survey
+        if summary is not None:
+            self.summary = summary
 
     def ridge(self, lam: Any, *, intercept: bool, standardize: bool) -> CertifiedProblem:
         problem = CertifiedProblem(
             self.rows, None, lam, intercept=intercept, weights=None, standardize=standardize
         )
-        problem.survey = self.survey
+        problem.summary = self.summary
         return problem
 
     @property
     def weight(self) -> float:
-        return float(self.survey.sums[self.p])
+        return float(self.summary.sums[self.p])
 
     @cached_property
     def weighted(self) -> bool:
@@ -58,14 +58,14 @@ class Design(CertifiedProblem):
     @cached_property
     def centre(self) -> Array:
         """Near the mean of each column of [X, 1, y], but 0 for the ones and for sparse columns."""
-        low, high, sums, _ = self.survey
+        low, high, sums, _ = self.summary
         centre = np.clip(sums / self.weight, low, high)
         centre[0 if self.sparse else self.p : self.p + 1] = 0
         return centre
 
     def extents(self, centre: Array) -> Array:
         """The largest size of each column less `centre`, rounded."""
-        low, high, k = self.survey.low, self.survey.high, len(centre)
+        low, high, k = self.summary.low, self.summary.high, len(centre)
         return np.maximum(high[:k] - centre, centre - low[:k])
 
     @cached_property
@@ -80,27 +80,29 @@ class Design(CertifiedProblem):
         )
         first, second = sums / sums[0, self.p]
         rounding = gamma(2 * depth + 16)
-        variance = np.where(self.idle, 0, np.maximum(second - first * first, rounding * second))
-        mean = np.where(self.idle, self.survey.low, centre + first * units)
+        variance = np.where(
+            self.degenerate, 0, np.maximum(second - first * first, rounding * second)
+        )
+        mean = np.where(self.degenerate, self.summary.low, centre + first * units)
         return Spread(mean, np.sqrt(variance) * units, np.sqrt(second) * units, rounding)
 
     def sum_with_offset(self, summarise: Callable[[Block], T], merge: Callable[[T, T], T]) -> T:
         """As `sum`, but the offset, if there is one, is a second column of each block's y."""
-        weighed = partial(_with_offset, partial(summarise_weighed, summarise), self.offset)
+        weighed = partial(_with_offset, partial(summarise_positive, summarise), self.offset)
         return sum_present(
             self.rows, partial(probed, weighed), merge, **self._reading(finite=False)
         )
 
-    def with_ones(self) -> "Design":
+    def with_ones(self) -> "Observations":
         """With one more column, in which an intercept can be penalised."""
         rows = self.rows
         if isinstance(rows, ArrayRows) and self.sparse:
             ones = shifted(rows.X, np.zeros(self.p + 1))
-            return Design(ArrayRows(ones, rows.y, rows.weights), self.offset)
-        return Design(Changed(rows, _append_ones, self.p + 1), self.offset)
+            return Observations(ArrayRows(ones, rows.y, rows.weights), self.offset)
+        return Observations(MappedRows(rows, _append_ones, self.p + 1), self.offset)
 
 
-class Changed(Rows):
+class MappedRows(Rows):
     """Rows whose every chunk passes through a function."""
 
     def __init__(self, rows: Rows, change: Callable[[Chunk], Chunk], n_columns: int) -> None:
