@@ -8,6 +8,7 @@ import numpy as np
 
 from pyverify.data import Array
 from pyverify.errors import InputError
+from pyverify.limits import MAX_HESSIAN_UNKNOWNS
 
 from .accuracy import Minimiser
 from .assumptions import UnsoundArithmetic, require_ieee_arithmetic
@@ -16,7 +17,7 @@ from .concordance import ErrorBound, by_curvature, by_lasso_penalty, by_ridge_pe
 from .dependence import Dependence, dependence
 from .enclosure import Enclosure
 from .expansion import ConvexProblem, Expansion, Mask
-from .newton import MAX_UNKNOWNS, descend, first_columns, is_large, newton_step
+from .newton import descend, first_columns, is_large, newton_step
 from .objective import Objective
 from .observations import Observations
 
@@ -83,8 +84,8 @@ def _certify(problem: ConvexProblem, fit: Array) -> ConvexCertificate:
     objective, free = problem.objective, free_unknowns(problem, fit.shape)
     start = problem.shift(np.where(problem.signed, np.maximum(fit, 0), fit))
     columns = first_columns(problem, start)
-    if (count := len(columns) * len(fit)) > MAX_UNKNOWNS:
-        reason = f"{count:,} unknowns are past the limit of {MAX_UNKNOWNS:,} for this model"
+    if (count := len(columns) * len(fit)) > MAX_HESSIAN_UNKNOWNS:
+        reason = f"{count:,} unknowns are past the limit of {MAX_HESSIAN_UNKNOWNS:,} for this model"
         return _unbounded(objective, fit, reason)
     at_fit = problem.expand(start, columns)
     here = _better_start(problem, at_fit, free)

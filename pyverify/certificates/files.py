@@ -13,13 +13,10 @@ import numpy as np
 
 from pyverify.data import Block, Rows, as_rows
 from pyverify.errors import InputError
+from pyverify.limits import MAX_CERTIFICATE_ENTRIES
 
 VERSION = 2
 LEAN_VERSION = 1
-# As in lean/checker/Checker/Parse.lean.
-MAX_ENTRIES = 10_000_000
-MAX_ANCHOR_WORK = 30_000_000
-MAX_BYTES = 2**30
 
 HEADER = b"pyverify-certificate"
 _OPENING = re.compile(HEADER + rb" 2\ndescription ([ -~]*)\n")
@@ -29,10 +26,10 @@ _TRAILER = re.compile(rb"\nsha256 ([0-9a-f]{64})\s*\Z")
 
 def refuse_unsavable(n_rows: int, n_columns: int) -> None:
     """Raise if data of this shape are too large for a certificate file."""
-    if n_rows * n_columns > MAX_ENTRIES:
+    if n_rows * n_columns > MAX_CERTIFICATE_ENTRIES:
         raise InputError(
             f"a certificate file holds its data, and {n_rows:,} × {n_columns:,} is past the limit "
-            f"of {MAX_ENTRIES:,} entries"
+            f"of {MAX_CERTIFICATE_ENTRIES:,} entries"
         )
 
 

@@ -3,10 +3,10 @@
 import numpy as np
 
 from pyverify.data import Array, Indices
+from pyverify.limits import MAX_HESSIAN_UNKNOWNS
 
 from .expansion import ConvexProblem, Expansion, Hessian, Mask
 
-MAX_UNKNOWNS = 5_000
 _HESSIAN_PAYS = 2_500
 _CONJUGATE_STEPS = 500
 _ALL_COLUMNS = 256
@@ -71,7 +71,7 @@ def _more_columns(problem: ConvexProblem, here: Expansion, free: Mask) -> Indice
     margin = np.where(free, margin / problem.norms, np.inf).min(axis=0)
     margin[columns] = np.inf
     count = min(int((margin <= 0).sum()), max(len(columns), 32))
-    if count == 0 or (len(columns) + count) * len(free) > MAX_UNKNOWNS:
+    if count == 0 or (len(columns) + count) * len(free) > MAX_HESSIAN_UNKNOWNS:
         return None
     return np.union1d(columns, np.argsort(margin)[:count])
 

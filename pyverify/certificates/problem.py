@@ -21,13 +21,12 @@ from pyverify.data import (
 )
 from pyverify.data.rows import sum_present, summarise_positive
 from pyverify.errors import InputError
+from pyverify.limits import MAX_CERTIFIED_COLUMNS
 
 from .assumptions import probed
 
 T = TypeVar("T")
 
-# Products are exact in float64 only while their sums have at most 2**21 terms.
-MAX_COLUMNS = 2_000_000
 _BLOCK_VALUES = 2**17
 _LARGE_BLOCK_VALUES = 2**18
 _MAX_BLOCK_ROWS = 2**13
@@ -81,8 +80,8 @@ class CertifiedProblem:
         self.n, self.p = self.rows.n_rows, self.rows.n_columns
         if self.rows.n_targets not in (None, 1):
             raise InputError(f"y has {self.rows.n_targets} targets; certify one at a time")
-        if self.p > MAX_COLUMNS:
-            raise InputError(f"X has {self.p:,} columns; the limit is {MAX_COLUMNS:,}")
+        if self.p > MAX_CERTIFIED_COLUMNS:
+            raise InputError(f"X has {self.p:,} columns; the limit is {MAX_CERTIFIED_COLUMNS:,}")
         self.lam = np.full(self.p, self.rows.penalty(lam)[:, 0])
         self.intercept = intercept
         self.standardize = as_flag(standardize, "standardize")

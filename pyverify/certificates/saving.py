@@ -9,6 +9,7 @@ import numpy as np
 
 from pyverify.data import Array
 from pyverify.errors import InputError
+from pyverify.limits import MAX_ANCHOR_WORK
 from pyverify.output import replacing
 
 from . import files
@@ -44,10 +45,10 @@ def save(
 
 
 def _refuse_anchors(count: int, size: int) -> None:
-    if count**2 * size > files.MAX_ANCHOR_WORK:
+    if count**2 * size > MAX_ANCHOR_WORK:
         raise InputError(
             f"{count:,} unpenalised coefficients of {size:,} are too many for a certificate file: "
-            f"the square of the first times the second may be at most {files.MAX_ANCHOR_WORK:,}"
+            f"the square of the first times the second may be at most {MAX_ANCHOR_WORK:,}"
         )
 
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from pyverify.data import Array, as_flag, as_penalty, as_rows, by_column, is_absent
 from pyverify.errors import InputError
+from pyverify.limits import MAX_CERTIFICATE_BYTES
 
 from . import files, lean
 from .accuracy import Accuracy, Minimiser, judge
@@ -65,8 +66,8 @@ def recheck(path: str | os.PathLike[str], *, digits: int | None = None) -> Verdi
     with Path(path).open("rb") as file:
         if not files.as_written(start := file.read(64)).startswith(files.HEADER):
             return Verdict(reason=f"the file does not start with `{files.HEADER.decode()}`")
-        if os.fstat(file.fileno()).st_size > files.MAX_BYTES:
-            return Verdict(reason=f"the file is larger than {files.MAX_BYTES:,} bytes")
+        if os.fstat(file.fileno()).st_size > MAX_CERTIFICATE_BYTES:
+            return Verdict(reason=f"the file is larger than {MAX_CERTIFICATE_BYTES:,} bytes")
         contents = files.as_written(start + file.read())
     if reason := files.damage(contents):
         return Verdict(reason=reason)

@@ -13,11 +13,10 @@ from collections.abc import Iterator, Sequence
 from typing import IO
 
 from pyverify.errors import InputError, MissingToolError
+from pyverify.limits import MAX_PRINTED_BYTES, MAX_REPLY_BYTES
 
 from .protocol import Message
 
-MAX_REPLY_BYTES = 32 * 2**20
-MAX_PRINTED_BYTES = 256 * 2**20  # on both streams together, in the course of one request
 _CHUNK_BYTES = 2**16
 _LAST_WORDS_BYTES = 400
 

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 
 from pyverify.data import Rows, as_rows
 from pyverify.errors import InputError
+from pyverify.limits import MAX_TABLE_COLUMNS, MAX_TABLE_ENTRIES
 
 from .problem import Problem
 from .results import Note
 from .trials import Trial
 
 # Beyond these, the exact answers take minutes.
-MAX_ENTRIES, MAX_COLUMNS = 300_000, 100
 # λ and the intercept option. A solver that is pinned to one of them gets each problem once.
 SETTINGS = ((1.0, True), (1e-3, True), (1e3, True), (1.0, False))
 
@@ -22,10 +22,11 @@ def own_problems(data: object) -> list[Problem]:
         rows = as_rows(*data, *[None] * (3 - len(data)))
     else:
         raise InputError("data must be (X, y) or (X, y, weights)")
-    if rows.n_rows * rows.n_columns > MAX_ENTRIES or rows.n_columns > MAX_COLUMNS:
+    if rows.n_rows * rows.n_columns > MAX_TABLE_ENTRIES or rows.n_columns > MAX_TABLE_COLUMNS:
         raise InputError(
             f"the data have {rows.n_rows:,} rows and {rows.n_columns:,} columns; exact answers "
-            f"are limited to {MAX_ENTRIES:,} entries and {MAX_COLUMNS} columns, so take a part"
+            f"are limited to {MAX_TABLE_ENTRIES:,} entries and {MAX_TABLE_COLUMNS} columns, "
+            "so take a part"
         )
     X, Y, weights, _ = rows.load()
     y = Y if rows.n_targets else Y[:, 0]

@@ -15,12 +15,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyverify.errors import InputError
+from pyverify.limits import MAX_LOADED_VALUES
 
 from .arguments import require_matrix, require_targets, require_weights
 from .containers import column_names, is_lazy, is_pandas
 from .dask_graphs import JointGraph, computed, is_lazy_table, lengths, unordered, whole_rows
 from .numbers import dense, numeric
-from .rows import BLOCK_VALUES, MAX_LOADED_VALUES, Block, Chunk, Reading, Rows, T, paired
+from .rows import BLOCK_VALUES, Block, Chunk, Reading, Rows, T, paired
 
 _MERGED_AT_ONCE = 8
 

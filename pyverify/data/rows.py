@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeVar, cast
 import numpy as np
 
 from pyverify.errors import InputError
+from pyverify.limits import MAX_LOADED_VALUES
 
 from .arguments import (
     require_finite,
@@ -29,7 +30,6 @@ Chunk = tuple[Any, Any, Any]
 """Consecutive rows of (X, y, weights or None), in any real number type and of any length."""
 
 BLOCK_VALUES = 2**17
-MAX_LOADED_VALUES = 2**28
 
 
 class Block(NamedTuple):

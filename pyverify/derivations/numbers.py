@@ -12,9 +12,8 @@ import sympy as sp
 from pyverify.derivations.example_numbers import NUMBERS
 from pyverify.derivations.terms import Term, as_matrix, explicit, shape
 from pyverify.errors import InputError
+from pyverify.limits import MAX_EXAMPLE_DIGITS, MAX_EXAMPLE_SIZE
 
-MAX_SIZE = 10
-MAX_DIGITS = 20
 # Scalars that an example takes as 1 when they are not given.
 _DEFAULT_ONE = ("lam", "lam1", "sigma", "tau")
 # Part of the same problem as another number, so no mistake where an example has no use for them.
@@ -32,8 +31,8 @@ def _fraction(name: str, value: object) -> sp.Rational:
     if len(text) > 100 or not _NUMBER.fullmatch(text) or re.search("/0+$", text):
         raise InputError(f"{name}: {text[:30]!r} is not a number such as 3, -0.25 or 2/3")
     number = Fraction(text)
-    if max(abs(number.numerator), number.denominator) >= 10**MAX_DIGITS:
-        raise InputError(f"{name}: {text} has more than {MAX_DIGITS} digits as a fraction")
+    if max(abs(number.numerator), number.denominator) >= 10**MAX_EXAMPLE_DIGITS:
+        raise InputError(f"{name}: {text} has more than {MAX_EXAMPLE_DIGITS} digits as a fraction")
     return sp.Rational(number)
 
 
@@ -41,9 +40,11 @@ def _items(name: str, value: Any) -> list[Any]:
     if isinstance(value, str):
         value = re.split(r"\s*,\s*|\s+", value.strip(" \t\n[]()"))
     value = value.tolist() if hasattr(value, "tolist") else value
-    items = list(islice(value, MAX_SIZE + 1)) if isinstance(value, Iterable) else [value]
-    if not 1 <= len(items) <= MAX_SIZE:
-        raise InputError(f"{name}: a worked example takes from 1 to {MAX_SIZE} rows and columns")
+    items = list(islice(value, MAX_EXAMPLE_SIZE + 1)) if isinstance(value, Iterable) else [value]
+    if not 1 <= len(items) <= MAX_EXAMPLE_SIZE:
+        raise InputError(
+            f"{name}: a worked example takes from 1 to {MAX_EXAMPLE_SIZE} rows and columns"
+        )
     return items
 
 

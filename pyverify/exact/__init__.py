@@ -8,12 +8,10 @@ from .glm import GlmFit, logistic, multinomial, poisson
 from .kernel import kernel_ridge, linear_kernel, polynomial_kernel
 from .lasso import duality_gap, elastic_net, elastic_net_objective, kkt_violation
 from .nonnegative import nonnegative
-from .rational import MAX_ENTRIES, MAX_ORDER, fraction, matmul, rational, rounded, solve
+from .rational import fraction, matmul, rational, rounded, solve
 from .regression import Fit, Ridge, ridge
 
 __all__ = [
-    "MAX_ENTRIES",
-    "MAX_ORDER",
     "Fit",
     "GlmFit",
     "Posterior",

@@ -12,13 +12,9 @@ from numpy.typing import NDArray
 
 from pyverify.data import dense, unrounded
 from pyverify.errors import InputError
+from pyverify.limits import MAX_EXACT_ENTRIES, MAX_EXACT_ORDER, MAX_EXACT_WORK
 
 Rationals = NDArray[Any]
-
-MAX_ENTRIES = 2_000_000
-MAX_ORDER = 400
-# Of order² × bits per entry × right-hand sides, which tracks the time that a solve takes.
-MAX_WORK = 2_000_000_000
 
 
 def _convert(value: Any) -> fmpq:
@@ -34,8 +30,10 @@ def _convert(value: Any) -> fmpq:
 def rational(values: Any, name: str = "the array") -> Rationals:
     """The exact value of each float, integer or fraction in `values`."""
     values = unrounded(values, name)
-    if math.prod(values.shape) > MAX_ENTRIES:
-        raise InputError(f"{name} is too large for exact arithmetic: over {MAX_ENTRIES:,} entries")
+    if math.prod(values.shape) > MAX_EXACT_ENTRIES:
+        raise InputError(
+            f"{name} is too large for exact arithmetic: over {MAX_EXACT_ENTRIES:,} entries"
+        )
     values = dense(values)
     try:
         if values.dtype.kind in "iuf" and values.size > 64:
@@ -86,10 +84,10 @@ def matrix_rank(matrix: Rationals) -> int:
 
 
 def check_order(order: int) -> None:
-    if order > MAX_ORDER:
+    if order > MAX_EXACT_ORDER:
         raise InputError(
             f"a system of {order:,} equations is too large for exact arithmetic; "
-            f"the limit is {MAX_ORDER}"
+            f"the limit is {MAX_EXACT_ORDER}"
         )
 
 
@@ -103,7 +101,7 @@ def solve(matrix: Rationals, rhs: Rationals, metric: Rationals | None = None) ->
     check_order(order)
     system, sides = _matrix(matrix), _matrix(rhs)
     bits = max((entry.height_bits() for entry in matrix.flat), default=0)
-    if order**2 * bits * max(sides.ncols(), order // 8) > MAX_WORK:
+    if order**2 * bits * max(sides.ncols(), order // 8) > MAX_EXACT_WORK:
         raise InputError(
             f"{order} equations in {bits}-bit numbers, with {sides.ncols()} right-hand sides, "
             "are too much for exact arithmetic"

@@ -21,8 +21,7 @@ from pyverify.files.numerals import DecimalMark
 from pyverify.files.roles import Places, Roles
 from pyverify.files.tables import Table, reading
 from pyverify.files.text import read_text
-
-MAX_BYTES = 100_000_000
+from pyverify.limits import MAX_COEFFICIENT_BYTES
 
 
 @dataclass(frozen=True)
@@ -85,7 +84,7 @@ def _read_pairs(path: Path, coding: Coding, decimal: str | None) -> Pairs:
     if ending in (*WORKBOOKS, *PARQUET):
         mark = decimal or DecimalMark(".", usual_is_safe=False)
         return from_records(_typed_records(path, ending, is_name), is_name, mark)
-    text = read_text(path, MAX_BYTES)
+    text = read_text(path, MAX_COEFFICIENT_BYTES)
     if text.lstrip().startswith(("{", "[")):
         return from_json(text)
     return from_text(text, is_name, decimal)

@@ -14,8 +14,8 @@ from pyverify.files import dates, numerals
 from pyverify.files.names import PADDING, shell_word
 from pyverify.files.numerals import Mask, matches
 from pyverify.files.tables import ReadOptions
+from pyverify.limits import MAX_LEVELS
 
-MAX_LEVELS = 1_000
 _TRUTH_VALUES = {"true": 1.0, "false": 0.0, "t": 1.0, "f": 0.0}
 _SPREADSHEET_ERROR = r"^(#[A-Z/0_]+[!?]|#GETTING_DATA|Err:\d{3})$"
 _NEARLY_A_NUMBER = r"^\W{0,2}\d[\d.,:/ ]*(\D{0,8}|[eEdD][-+]?\d+)$|^[A-Z]{3} ?\d[\d., ]*$"

@@ -14,7 +14,8 @@ from pyverify.files import layout
 from pyverify.files.layout import SAMPLE_ROWS, Record, is_blank, is_comment
 from pyverify.files.numerals import count_numbers, is_number, matches
 from pyverify.files.tables import Batch, ReadOptions, TypedByHand
-from pyverify.files.text import MAX_LINE_BYTES, line_blocks
+from pyverify.files.text import line_blocks
+from pyverify.limits import MAX_LINE_BYTES
 
 _SAMPLE_BYTES = 2**20
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from pyverify.errors import InputError
 from pyverify.files.names import folded, uncommented
 from pyverify.files.numerals import MISSING, count_numbers, is_number
-from pyverify.files.text import MAX_LINE_BYTES
+from pyverify.limits import MAX_LINE_BYTES
 
 SAMPLE_ROWS = 100
 _SAMPLE_CELLS = 40

@@ -14,12 +14,12 @@ import charset_normalizer
 
 from pyverify.errors import InputError
 from pyverify.files.names import listing
+from pyverify.limits import MAX_LINE_BYTES
 
 FIRST_BLOCK_BYTES = 2**16
 BLOCK_BYTES = 2**23
 LAST_BLOCK_BYTES = 2**14
 """The last block has at least this much of the file's end, so that it holds any footnotes."""
-MAX_LINE_BYTES = 2**25
 
 _DECOMPRESSORS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]

@@ -13,8 +13,7 @@ from pyverify.errors import InputError
 from pyverify.files.layout import SAMPLE_ROWS, Record, find_header, is_blank, is_comment
 from pyverify.files.names import folded, listing
 from pyverify.files.tables import Batch, ReadOptions, TypedByHand
-
-MAX_WORKBOOK_BYTES = 100_000_000
+from pyverify.limits import MAX_WORKBOOK_BYTES
 
 Cells = list[list[Any]]
 

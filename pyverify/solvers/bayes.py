@@ -8,10 +8,11 @@ import scipy
 
 from pyverify.data import Array, as_number, as_weights, dense, new_rows, row_labels
 from pyverify.errors import InputError
+from pyverify.limits import MAX_ORDER
 
 from .centring import column_squares
 from .leave_one_out import unexplained
-from .problem import MAX_ORDER, RegressionProblem
+from .problem import RegressionProblem
 from .ridge import fit_problem
 from .spectrum import Spectrum
 

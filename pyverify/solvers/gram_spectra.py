@@ -8,7 +8,7 @@ import numpy as np
 import scipy.linalg
 
 from pyverify.data import Array, Block, Indices
-from pyverify.data.rows import MAX_LOADED_VALUES
+from pyverify.limits import MAX_LOADED_VALUES
 
 from .centring import EPS, Centre, column_norms, column_squares
 from .deflation import deflate, looks_ill_conditioned

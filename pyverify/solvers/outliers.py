@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from pyverify.data import Array, ArrayRows, Block, Indices, Rows, is_sparse
 from pyverify.data.rows import merge_present, sum_present, summarise_positive, take
 from pyverify.errors import InputError
+from pyverify.limits import MAX_OUTLIER_WORK
 
 from .centring import Centre, column_norms, column_squares
 from .summaries import QRFactor
@@ -25,7 +26,7 @@ OUTLIER_RATIO = 1e6
 """A value this many times the typical one leaves about 10 digits of that in a sum."""
 
 _SAMPLE_ROWS, _FEW_ROWS, _GAPS_ASIDE = 64, 8, 8
-_CHEAP_WORK, _MOST_WORK = 3e5, 2e7
+_CHEAP_WORK = 3e5
 """Rows × columns × the lesser of the two, for a factorisation in high precision."""
 _TOLERABLE = 1e10
 """Rows that are too many for that stay with the others, unless they are this many times larger."""
@@ -203,7 +204,7 @@ def find_outliers(rows: Rows, block_rows: int) -> Subset | None:
 def _affordable(outliers: Subset | None) -> Subset | None:
     if outliers:
         m, p = outliers.rows.X.shape
-        if m * p * min(m, p) > _MOST_WORK:
+        if m * p * min(m, p) > MAX_OUTLIER_WORK:
             raise outlier_error(outliers, f"there are {m:,} or more, too many to treat exactly")
     return outliers
 

@@ -16,6 +16,7 @@ from pyverify.data.rows import (
     summarise_positive,
 )
 from pyverify.errors import InputError
+from pyverify.limits import MAX_ORDER
 
 from .centring import Centre
 from .outliers import Subset, factorise_others, find_outliers
@@ -23,8 +24,6 @@ from .summaries import Moments, QRFactor
 
 T = TypeVar("T")
 
-MAX_ORDER = 10_000
-"""The largest dense system that is solved: X may have more rows or more columns, but not both."""
 
 _SMALL_VALUES = 2**16
 """Up to this size the most careful methods cost little, and need not be avoided."""

@@ -8,6 +8,7 @@ import numpy as np
 
 from pyverify.data import Array
 from pyverify.errors import InputError
+from pyverify.limits import MAX_ORDER
 
 from .design import Design
 from .dual import solve_dual
@@ -15,7 +16,7 @@ from .factorisation import require_resolved, spectrum_of, stable_spectrum
 from .iterative import solve_sparse
 from .linalg import Cholesky
 from .outliers import may_hide_outliers
-from .problem import MAX_ORDER, RegressionProblem
+from .problem import RegressionProblem
 from .refinement import REFINABLE_CONDITION, System, refine
 from .spectrum import UNIFORM, Spectrum
 

@@ -9,14 +9,15 @@ from fractions import Fraction
 from typing import NoReturn
 
 from pyverify.errors import InputError
+from pyverify.limits import (
+    MAX_CHARACTERS,
+    MAX_DEPTH,
+    MAX_HYPOTHESES,
+    MAX_INDEX,
+    MAX_LITERAL_DIGITS,
+    MAX_POWER,
+)
 from pyverify.statements.syntax import SIZES, SYMBOLS, Comparison, Node, Shape, Statement, walk
-
-MAX_CHARACTERS = 2000
-MAX_HYPOTHESES = 20
-MAX_DEPTH = 40
-MAX_DIGITS = 40
-MAX_POWER = 100
-MAX_INDEX = 5
 
 _SIGNS = {ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
 _OPERATORS = {
@@ -225,8 +226,8 @@ class _Reader:
     def _number(self, tree: ast.Constant) -> Node:
         source = self._source(tree)
         is_decimal = re.fullmatch(r"[\d_.]+([eE][-+]?\d{1,2})?", source)
-        if not is_decimal or max(Fraction(source).as_integer_ratio()) > 10**MAX_DIGITS:
-            self._refuse(tree, f"a number must be a decimal of at most {MAX_DIGITS} digits")
+        if not is_decimal or max(Fraction(source).as_integer_ratio()) > 10**MAX_LITERAL_DIGITS:
+            self._refuse(tree, f"a number must be a decimal of at most {MAX_LITERAL_DIGITS} digits")
         return Node("number", number=Fraction(source))
 
     def _known(self, tree: ast.expr) -> str:

@@ -6,9 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pyverify.errors import InputError
-
-MAX_BYTES = 1_000_000
-MAX_STATEMENTS = 1000
+from pyverify.limits import MAX_SHEET_BYTES, MAX_STATEMENTS
 
 
 class Entry(NamedTuple):
@@ -26,9 +24,9 @@ def split_line(line: str) -> tuple[str, list[str]]:
 def read_sheet(path: Path) -> list[Entry]:
     """A comment starts with #."""
     with path.open("rb") as file:
-        content = file.read(MAX_BYTES + 1)
-    if len(content) > MAX_BYTES:
-        raise InputError(f"{path} is larger than {MAX_BYTES} bytes")
+        content = file.read(MAX_SHEET_BYTES + 1)
+    if len(content) > MAX_SHEET_BYTES:
+        raise InputError(f"{path} is larger than {MAX_SHEET_BYTES} bytes")
     try:
         text = content.decode("utf-8-sig")
     except UnicodeDecodeError as error:

@@ -8,8 +8,8 @@ from scipy.spatial.distance import cdist
 
 import pyverify
 from pyverify import InputError, exact
+from pyverify.limits import MAX_KERNEL_ROWS
 from pyverify.solvers.kernel import precision
-from pyverify.solvers.kernel.sample import MAX_ROWS
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -213,7 +213,7 @@ def test_default_grid_holds_the_best_penalty_of_a_smooth_curve():
 
 
 def test_dense_kernels_stop_at_the_limit_but_explicit_features_do_not():
-    x = np.linspace(0, 1, MAX_ROWS + 1)[:, None]
+    x = np.linspace(0, 1, MAX_KERNEL_ROWS + 1)[:, None]
     for job in (pyverify.fit_kernel, pyverify.select_kernel):
         with pytest.raises(InputError, match="limit for a dense kernel matrix is 10,000"):
             job(x, x[:, 0], 1)

@@ -11,11 +11,11 @@ import numpy as np
 from scipy import linalg
 
 from pyverify.data import Array, as_floats, as_number, dense, is_sparse
-from pyverify.data.rows import BLOCK_VALUES, MAX_LOADED_VALUES
+from pyverify.data.rows import BLOCK_VALUES
 from pyverify.errors import InputError
+from pyverify.limits import MAX_KERNEL_DEGREE, MAX_LOADED_VALUES
 
 NAMES = ("linear", "polynomial", "rbf", "precomputed")
-MAX_DEGREE = 64
 _FEW_FEATURES = 1_000
 _ASYMMETRY = 1e-5
 # ‖a‖² + ‖b‖² − 2aᵀb is trusted while it is at least this share of ‖a‖² + ‖b‖².
@@ -96,8 +96,10 @@ def as_kernel(
     if not (callable(kernel) or (isinstance(kernel, str) and kernel in (*NAMES, "poly"))):
         raise InputError(f"kernel must be a function or one of {', '.join(NAMES)}, not {kernel!r}")
     power = as_number(degree, "degree")
-    if not (power.is_integer() and 1 <= power <= MAX_DEGREE):
-        raise InputError(f"degree must be a whole number from 1 to {MAX_DEGREE}, not {degree}")
+    if not (power.is_integer() and 1 <= power <= MAX_KERNEL_DEGREE):
+        raise InputError(
+            f"degree must be a whole number from 1 to {MAX_KERNEL_DEGREE}, not {degree}"
+        )
     return Kernel(
         "polynomial" if kernel == "poly" else kernel,
         1 / n_columns if gamma is None else as_number(gamma, "gamma", positive=True),

@@ -6,6 +6,7 @@ import numpy as np
 
 from pyverify.data import Array, dense
 from pyverify.errors import InputError
+from pyverify.limits import MAX_PRECISE_KERNEL_WORK
 
 from ..centring import EPS, column_norms
 from ..linalg import Cholesky
@@ -21,7 +22,7 @@ _WORST_ERROR = 1e-5
 NEGLIGIBLE_ERROR = 1e-9
 _MOST_FEATURES = 6_000
 _GRAM_CONDITION = 1e13
-_CHEAP_WORK, _MOST_WORK = 5e6, 1.5e9
+_CHEAP_WORK = 5e6
 _COST_PER_ENTRY = 250
 
 
@@ -69,7 +70,7 @@ def _precise_basis(sample: Sample, error: float, least_lam: float) -> "NewtonBas
     if error <= NEGLIGIBLE_ERROR or sample.kernel.kind not in ("rbf", "polynomial"):
         return None
     n, p = sample.X.shape
-    work = (_CHEAP_WORK if error <= _WORST_ERROR else _MOST_WORK) / n
+    work = (_CHEAP_WORK if error <= _WORST_ERROR else MAX_PRECISE_KERNEL_WORK) / n
     per_column = 2 * p + _COST_PER_ENTRY
     max_rank = int((np.sqrt(per_column**2 + 4 * work) - per_column) / 2)  # r·(r + that) = work
     # The rank of a smooth RBF may be low, but only trying shows it.

@@ -14,10 +14,9 @@ from pyverify.data import (
     in_memory,
 )
 from pyverify.errors import InputError
+from pyverify.limits import MAX_KERNEL_ROWS
 
 from .kernels import as_kernel
-
-MAX_ROWS = 10_000
 
 
 class Sample:
@@ -32,9 +31,9 @@ class Sample:
         self.kernel = as_kernel(kernel, **parameters, n_columns=self.n_columns, intercept=intercept)
         self.precomputed = self.kernel.kind == "precomputed"
         self.has_few_features = self.kernel.has_few_features(n, self.n_columns)
-        if n > MAX_ROWS and not self.has_few_features:
+        if n > MAX_KERNEL_ROWS and not self.has_few_features:
             raise InputError(
-                f"X has {n:,} rows, and the limit for a dense kernel matrix is {MAX_ROWS:,}"
+                f"X has {n:,} rows, and the limit for a dense kernel matrix is {MAX_KERNEL_ROWS:,}"
             )
         rows = in_memory(rows)
         self.names = rows.names

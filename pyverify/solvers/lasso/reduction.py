@@ -10,6 +10,7 @@ from scipy.linalg.blas import dtrsv
 from pyverify.data import Array, Block, dense, is_sparse
 from pyverify.data.arguments import require_some_weight
 from pyverify.data.rows import drop_zero_weights, require_loadable
+from pyverify.limits import MAX_ORDER
 
 from ..centring import (
     EPS,
@@ -22,7 +23,7 @@ from ..centring import (
 from ..factorisation import stable_spectrum
 from ..linalg import Cholesky
 from ..outliers import may_have_outliers, outlier_error
-from ..problem import MAX_ORDER, RegressionProblem
+from ..problem import RegressionProblem
 from ..refinement import TRUSTED_CONDITION
 from ..sums import DENSE_IS_FASTER
 from .columns import Columns, DenseColumns, SparseColumns, TriangularColumns
