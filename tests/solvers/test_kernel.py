@@ -164,7 +164,7 @@ def test_what_cannot_be_had_precisely_is_refused(job, monkeypatch):
     twice, y = np.r_[X, X[:1]], np.arange(16)
     with pytest.raises(InputError, match=r"too small.*use lam of at least 7e-10"):
         job(rbf(twice, twice), y, [1e-18], kernel="precomputed")
-    monkeypatch.setattr(precision, "_MOST_WORK", 1)
+    monkeypatch.setattr(precision, "MAX_PRECISE_KERNEL_WORK", 1)
     with pytest.raises(InputError, match="too small"):
         job(twice, y, [1e-18])
     for kind in "income", "outlier":

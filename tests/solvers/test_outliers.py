@@ -131,7 +131,7 @@ def test_a_prediction_that_float64_cannot_hold_is_refused():
 
 def test_too_many_outliers_are_refused_unless_they_are_mild(monkeypatch):
     monkeypatch.setattr(outliers, "_CHEAP_WORK", 0)
-    monkeypatch.setattr(outliers, "_MOST_WORK", 10)
+    monkeypatch.setattr(outliers, "MAX_OUTLIER_WORK", 10)
     X, y, _ = draw(18, 4)
     X[:3, :2] = 1e8
     np.testing.assert_allclose(pyverify.fit(X, y, 1).coef, exact.ridge(X, y, 1).coef)
