@@ -36,7 +36,7 @@ $(BIN)/uv:
 	$(BIN)/python -m pip install --quiet uv
 
 .venv/run.stamp: pyproject.toml | $(BIN)/uv
-	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv --editable .
+	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv --editable '.[sklearn]'
 	touch $@
 
 .venv/dev.stamp: pyproject.toml | $(BIN)/uv

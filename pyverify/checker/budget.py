@@ -1,7 +1,14 @@
-"""How far rounding may move a textbook method's answer; docs/error-budget.md derives each line.
+"""How far rounding may move a textbook method's answer.
 
-Z and z are the centred X and y with rows scaled by √w, and A = ZᵀZ + Λ. Bounds have a row for
-each entry of the answer and a column for each target.
+Each entry's budget is the largest of the bounds that QR, the SVD and Cholesky obey on that input.
+They are first-order rounding analysis with generous constants, and not theorems in Lean.
+
+Z and z are X and y, centred if there is an intercept, with row i scaled by √wᵢ. Λ is the diagonal
+matrix of penalties, A = ZᵀZ + Λ, β = A⁻¹Zᵀz, r = z − Zβ and T = A⁻¹Zᵀ. D holds the square roots dⱼ
+of A's diagonal, and a subscript on a matrix picks a row. xⱼ and y are the weighted column and
+response before centring. ε is 2⁻²³ if X or y is float32, and 2⁻⁵² otherwise.
+
+Bounds have a row for each entry of the answer and a column for each target.
 """
 
 from collections.abc import Callable
@@ -30,7 +37,11 @@ def beyond_first_order(bound: Floats, perturbation: float | Floats) -> Floats:
 
 
 def rounding_units(eps: float, n: int, p: int) -> tuple[float, float]:
-    """The relative error in each column, from sums of n terms; and in the norm, from an SVD."""
+    """γ, the relative error in a column from sums of n terms; γₛ, that in the norm from an SVD.
+
+    The last term of γₛ is LAPACK's convergence tolerance. Only γ grows with n: long sums run down
+    a column, and what mixes columns works on p numbers. So a rank cut-off of n·ε·‖X‖ is no excuse.
+    """
     return (n + 4 * p + 24) * eps, (4 * p + 8 + eps**-0.125) * eps
 
 
@@ -102,7 +113,11 @@ class Budget:
 
     @cached_property
     def c(self) -> Floats:
-        """How far a backward-stable method may move each column of Z stacked over √Λ."""
+        """How far a backward-stable method may move each column of B, Z stacked over √Λ.
+
+        QR moves a column by γ times its length, centring by γ times its length before centring,
+        and an SVD by γₛ‖B‖.
+        """
         normwise = np.full_like(self.d, norms(self.d))
         if self.penalty.all():  # an SVD takes one λ per column by rescaling the columns
             normwise = np.maximum(normwise, np.sqrt(self.penalty * self._kernel_norm))
@@ -112,7 +127,7 @@ class Budget:
 
     @cached_property
     def moved(self) -> Floats:
-        """‖Δz − ΔZ·β‖ for those changes."""
+        """m, a bound on ‖Δz − ΔZ·β‖ for those changes."""
         return np.asarray(self.gamma * self.y_norms + norms(self.c[:, None] * self.coef))
 
     @cached_property
@@ -126,7 +141,7 @@ class Budget:
 
     @cached_property
     def _perturbations(self) -> dict[str, float]:
-        """For each method allowed, its rounding as a share of what would make A singular."""
+        """η: for each method allowed, its rounding as a share of what would make A singular."""
         shares = {"stable": float(norms(self._roots * self.c))}
         n, p = self.Z.shape
         if self.rank < p:
@@ -145,6 +160,16 @@ class Budget:
         return np.asarray(np.nan_to_num(np.max(summed, axis=0), nan=np.inf, posinf=np.inf))
 
     def _stable(self) -> Floats:
+        """QR and the SVD return the exact answer for slightly changed data.
+
+        With ρ the stacked residual, the normal equations give δβ = A⁻¹ΔBᵀρ + A⁻¹Bᵀ(Δz − ΔBβ).
+        Row j of A⁻¹Bᵀ has length √(A⁻¹)ⱼⱼ, so with C = diag(c),
+
+            |δβⱼ| ≤ ‖(A⁻¹C)ⱼ‖·‖ρ‖ + √(A⁻¹)ⱼⱼ·(m + η²‖ρ‖).
+
+        Unless the standard is strict, ‖z‖ replaces ‖ρ‖, which admits V(Σ² + λ)⁻¹Vᵀ·Zᵀz. At λ = 0
+        on dependent columns this is the only bound, with the pseudo-inverse for A⁻¹.
+        """
         penalty = self.penalty @ self.coef**2
         rest = np.sqrt(self._residual**2 + penalty) if self.standard.strict else norms(self.z)
         # A large error along a nearly dependent direction is itself moved, into the other columns.
@@ -155,14 +180,26 @@ class Budget:
         return np.asarray(bound)
 
     def _cholesky(self) -> Floats:
+        """Forming and factorising A moves entry (i, j) by γdᵢdⱼ, and entry i of Zᵀz by γdᵢ‖y‖.
+
+        Then δβ = A⁻¹(Δb − ΔAβ), which depends on the condition of D⁻¹AD⁻¹. A plain ε·κ(A) would
+        allow any answer once one column is 10⁸ times another, where Cholesky keeps nearly every
+        digit. Diagonalising ZᵀZ does lose them, and is a finding.
+        """
         return np.asarray(self.gamma * np.outer(norms(self.inverse * self.d, 1), self._size))
 
     def _dual(self) -> Floats:
+        """With K = ZΛ⁻¹Zᵀ + I, moved by γ‖K‖, it solves Kr = z and returns β = Λ⁻¹Zᵀr.
+
+        On tall data r stays large as λ → 0, so this grows as 1/λ however well conditioned X is.
+        No textbook takes the dual there, so only kernel methods are granted it.
+        """
         rows = self._kernel_norm * norms(self.operator, 1) + norms(self.Z) / self.penalty
         return np.asarray(self.gamma * np.outer(rows, self._residual + self.moved))
 
     @cached_property
     def coefficients(self) -> Floats:
+        """A declared accuracy is a relative residual in the normal equations."""
         rounding = self._largest(stable=self._stable, cholesky=self._cholesky, dual=self._dual)
         if not self.standard.accuracy:
             return rounding
@@ -177,7 +214,11 @@ class Budget:
 
     @property
     def fitted(self) -> Floats:
-        """A first-order bound on ‖δβ‖ in A's norm, which is small even where δβ is not."""
+        """A first-order bound on ‖δβ‖ in A's norm, which is small even where δβ is not.
+
+        Its square is the objective's excess. While 100 times this is below ‖y‖, a fit must be
+        finite, and no more than 10⁴ times as far from β as 0 is, which spares explicit inverses.
+        """
         bounds = {
             "stable": lambda: self._perturbations["stable"] * norms(self.z) + self.moved,
             "cholesky": lambda: self.gamma * norms(self._roots * self.d) * self._size,
@@ -186,7 +227,7 @@ class Budget:
         return np.asarray(np.max([bounds[method]() for method in self._perturbations], axis=0))
 
     def covariance(self) -> Floats:
-        """For the entries of A⁻¹."""
+        """For the entries of A⁻¹, from δ(A⁻¹) = −A⁻¹ΔA·A⁻¹ and, in the dual, from Woodbury."""
         stable = np.outer(norms(self.inverse * self.c, 1), self._roots)
         scaled, rows = norms(self.inverse * self.d, 1), norms(self.operator, 1)
         inverse_roots = self.penalty**-0.5
@@ -203,7 +244,19 @@ class Budget:
         )
 
     def leave_one_out(self, rows: Numbers, remainders: Floats, residuals: Floats) -> Floats:
-        """For √wᵢ times the leave-one-out residuals of some rows, given those and 1 − Hᵢᵢ."""
+        """For √wᵢ times the leave-one-out residuals of some rows, given those and 1 − Hᵢᵢ.
+
+        With M = I − H that residual is rᵢ/Mᵢᵢ. Row i of M is at most ℓ = √(‖M‖Mᵢᵢ) long, and tᵢ is
+        column i of T. These errors go through the quotient rule:
+
+                                  in rᵢ            in Mᵢᵢ
+            SVD                   ℓm + ‖Ctᵢ‖‖r‖    2ℓ‖Ctᵢ‖
+            dual                  γ‖K‖ℓ‖r‖         γ‖K‖ℓ²
+            the last subtraction  γ‖M‖‖y‖          γ‖M‖
+
+        On wide data with a small λ both methods get M as a sum of positive terms, so finding
+        1 − Hᵢᵢ by subtraction loses digits that the data support.
+        """
         n, p = self.Z.shape
         # ‖I − H‖. On wide data it can be tiny, and need not be found by subtracting from 1.
         top = 1.0

@@ -1,7 +1,11 @@
 """How far from the minimiser Newton's method, or a solver with a stopping rule, may end.
 
-Both end where the gradient is small: within its own rounding error, or within the rule's
-tolerance. H⁻¹ turns that into an error in the coefficients. docs/models.md derives each term.
+Both end where the gradient is small, so with H the Hessian at the minimiser the error allowed is
+|H⁻¹|(G + S). G is the gradient's own rounding error, with what rounding η passes on and the
+backward error of solving for a step. S is what the stopping rule leaves: a multiple of a declared
+gradient tolerance, or a declared accuracy times the gradient's size at the start. Where G could
+move a linear predictor by ½, nothing is judged.
+
 θ has a row for each column and then the intercept, and a column for each linear predictor.
 """
 

@@ -2,6 +2,10 @@
 
 Each regime is switched off in turn, which tests whether it is part of the cause. Hypothesis then
 shrinks what is left, whether the problem was drawn, replayed or the user's own.
+
+Hypothesis shrinks only what it has drawn, so it draws edits of the failing problem: which rows and
+columns to keep, how many powers of ten to take off, which digits to drop. Each choice is one byte,
+and any large byte means "leave it", so it soon draws the problem itself and shrinks from there.
 """
 
 import contextlib

@@ -1,3 +1,4 @@
+from collections.abc import Iterator
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
@@ -67,8 +68,25 @@ def _print(result: "Verification") -> None:
     for verdict in result.verdicts:
         for failure in verdict.failures:
             out.print(f"{verdict.claim.id}: {failure}\n", soft_wrap=True)
-    out.print(result.proofs.explanation)
-    if result.proofs.status != "failed":
-        source = "" if result.proofs.status == "proved" else "From the record: "
-        out.print(source + result.proofs.record.provenance())
+    for sentence in _what_was_done(result):
+        out.print(sentence)
     out.print(result.summary, style="bold")
+    if result.ok:
+        out.print("To read one, run `pyverify derive closed-form`; for all, `pyverify report`.")
+
+
+def _what_was_done(result: "Verification") -> Iterator[str]:
+    claims = result.verdicts
+    recorded = sum(claim.proof == "recorded" for claim in claims)
+    if result.proofs.status == "recorded":
+        yield (
+            "Lean did not run here; `pyverify prove` says what it needs. "
+            f"An earlier run checked the proofs of {recorded} claims, which have not changed since."
+        )
+    else:
+        yield result.proofs.explanation
+    derived = sum(claim.derivation == "derived" for claim in claims)
+    yield f"SymPy confirmed each formula in the derivations of {derived} claims."
+    tested = sum(bool(claim.laws) for claim in claims)
+    inputs = sum(law.examples for claim in claims for law in claim.laws)
+    yield f"Hypothesis tested {tested} claims on the built-in solvers, with {inputs:,} inputs."

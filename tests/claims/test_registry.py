@@ -70,6 +70,7 @@ def test_verify_never_shows_a_recorded_proof_as_proved(cli, one_claim):
     assert result.exit_code == 0
     assert re.search(r"closed-form +recorded +derived +held on \d+", result.stdout)
     assert "proved" not in result.stdout
+    assert "Lean did not run" in result.stdout
 
 
 def test_verify_fails_on_a_wrong_derivation(cli, one_claim, monkeypatch):
