@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 from pathlib import Path
@@ -24,11 +25,18 @@ def root():
 
 @pytest.fixture(scope="session")
 def shared():
-    """The folder of public data sets and known faults, kept beside the checkout."""
+    """The folder of public data sets that no package ships, kept beside the checkout."""
     folder = ROOT.parent / "shared"
     if not folder.is_dir():
         pytest.skip(f"the public data sets are not in {folder}")
     return folder
+
+
+@pytest.fixture(scope="session")
+def real_fault():
+    """Loads an input on which a released library is wrong, with its right answer."""
+    folder = ROOT / "examples" / "faults" / "real"
+    return lambda name: json.loads((folder / f"{name}.json").read_text(encoding="utf-8"))
 
 
 @pytest.fixture(scope="session")

@@ -3,15 +3,16 @@
 Hard inputs need an error budget each, and are the job of `pyverify.check`.
 """
 
-from collections.abc import Callable, Sequence
-from functools import cache
+from collections.abc import Sequence
 from typing import Any, TypeVar
 
 import numpy as np
-from hypothesis import strategies as st
+from hypothesis.errors import UnsatisfiedAssumption
 
 import pyverify
-from pyverify.checker import problems
+from pyverify.checker.drawing import draw
+from pyverify.checker.regimes import BY_NAME, regimes_of
+from pyverify.checker.regimes.regime import Pick
 from pyverify.data import Array
 
 T = TypeVar("T")
@@ -22,6 +23,7 @@ ANY_SHAPE = ("ordinary", "wide", "degenerate")
 
 _ZERO = 1e-11
 _WORST_CONDITION = 300
+_MAX_DRAWS = 20
 
 
 def _in_quarters(problem: Any) -> tuple[Array, Array, float]:
@@ -29,22 +31,29 @@ def _in_quarters(problem: Any) -> tuple[Array, Array, float]:
     return np.round(4 * problem.X) / 4 + 0.0, np.round(4 * problem.y) / 4 + 0.0, float(problem.lam)
 
 
-@cache
-def _data(regime: str) -> st.SearchStrategy[tuple[Array, Array, float]]:
-    def has_clear_rank(data: tuple[Array, Array, float]) -> bool:
-        d = np.linalg.svd(data[0], compute_uv=False)
+def _data(pick: Pick, regime: str) -> tuple[Array, Array, float]:
+    """A problem in the regime whose rank is clear. Any other is drawn again."""
+    for _ in range(_MAX_DRAWS):
+        mixture = {} if regime == "ordinary" else {regime: pick(BY_NAME[regime].variants)}
+        problem = draw(pick, mixture, each_entry=True)
+        X, y, lam = _in_quarters(problem)
+        d = np.linalg.svd(X, compute_uv=False)
         sound = d > max(_ZERO, d[0] / _WORST_CONDITION)
-        return bool((sound | ((d < _ZERO) & (regime not in FULL_RANK))).all())
-
-    return problems(regime).map(_in_quarters).filter(has_clear_rank)
+        clear = (sound | ((d < _ZERO) & (regime not in FULL_RANK))).all()
+        if clear and regimes_of(problem).issuperset(mixture):
+            return X, y, lam
+    raise UnsatisfiedAssumption
 
 
 class Case:
-    """X, y and λ > 0, with X = U·diag(d)·Vᵀ. A law draws whatever else it needs, by name."""
+    """X, y and λ > 0, with X = U·diag(d)·Vᵀ. A law draws whatever else it needs, by name.
 
-    def __init__(self, draw: Callable[[Any], Any], regimes: tuple[str, ...]) -> None:
-        self._draw = draw
-        X, y, lam = draw(st.one_of([_data(regime) for regime in regimes]))
+    `choose` picks one of some options. The first option is the simplest.
+    """
+
+    def __init__(self, choose: Pick, regimes: tuple[str, ...]) -> None:
+        self._choose = choose
+        X, y, lam = _data(choose, choose(regimes))
         self._inputs: dict[str, Any] = {"X": X.tolist(), "y": y.tolist(), "lam": lam}
         self.X: Array = X
         self.y: Array = y
@@ -59,18 +68,18 @@ class Case:
         return "\n".join(f"  {name} = {value!r}" for name, value in self._inputs.items())
 
     def pick(self, name: str, *options: T) -> T:
-        index: int = self._draw(st.integers(0, len(options) - 1))
-        self._inputs[name] = options[index]
-        return options[index]
+        self._inputs[name] = chosen = self._choose(options)
+        return chosen
 
     def vector(self, name: str, size: int, least: int = -3, most: int = 3) -> Array:
         """Whole numbers."""
-        entries = st.lists(st.integers(least, most), min_size=size, max_size=size)
-        self._inputs[name] = self._draw(entries)
+        entries = sorted(range(least, most + 1), key=lambda entry: (abs(entry), entry < 0))
+        self._inputs[name] = [self._choose(entries) for _ in range(size)]
         return np.array(self._inputs[name], dtype=float)
 
     def order(self, name: str, size: int) -> Sequence[int]:
-        self._inputs[name] = order = list(self._draw(st.permutations(range(size))))
+        left = list(range(size))
+        self._inputs[name] = order = [left.pop(self._choose(range(len(left)))) for _ in range(size)]
         return order
 
     def weights(self) -> Array:

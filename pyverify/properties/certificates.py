@@ -62,11 +62,13 @@ def corrections_enclose_the_error(c: Case) -> None:
 
 @law("perturbation")
 def small_changes_move_the_fit_little(c: Case) -> None:
-    size = c.pick("size of the changes", 1e-5, 0.01, 1.0)
-    dX = size * c.vector("change of X", c.n * c.p).reshape(c.n, c.p)
-    dy = size * c.vector("change of y", c.n)
-    beta, X = ridge(c.X, c.y, c.lam), c.X + dX
-    moved = norm(ridge(X, c.y + dy, c.lam) - beta)
-    for mu in (c.lam, c.lam + np.linalg.eigvalsh(X.T @ X)[0]):
-        reach = norm(dX.T @ (c.y - c.X @ beta)) / mu + norm(dy - dX @ beta) / np.sqrt(mu)
-        at_most(f"β̂ moves by at most ‖ΔXᵀr‖/μ + ‖Δy − ΔXβ̂‖/√μ for μ = {mu:g}", moved, reach)
+    X_change = c.vector("change of X", c.n * c.p).reshape(c.n, c.p)
+    y_change, beta = c.vector("change of y", c.n), ridge(c.X, c.y, c.lam)
+    for size in (1e-5, 3e-4, 1e-3, 3e-3, 0.01, 1.0):  # a jump shows only at about its own size
+        dX, dy = size * X_change, size * y_change
+        X = c.X + dX
+        moved = norm(ridge(X, c.y + dy, c.lam) - beta)
+        for mu in (c.lam, c.lam + np.linalg.eigvalsh(X.T @ X)[0]):
+            reach = norm(dX.T @ (c.y - c.X @ beta)) / mu + norm(dy - dX @ beta) / np.sqrt(mu)
+            clause = f"β̂ moves by at most ‖ΔXᵀr‖/μ + ‖Δy − ΔXβ̂‖/√μ for μ = {mu:g}"
+            at_most(f"with the changes times {size:g}, {clause}", moved, reach)

@@ -49,12 +49,12 @@ def dual_values_bound_the_objective(c: Case) -> None:
     lam1, lam2 = _penalties(c)
 
     def dual(theta: Array) -> float:
-        pulls = 2 * np.abs(c.X.T @ theta)
+        correlations = 2 * np.abs(c.X.T @ theta)
         if lam2:
-            conjugate = squared(np.maximum(pulls - lam1, 0)) / (4 * lam2)
+            conjugate = squared(np.maximum(correlations - lam1, 0)) / (4 * lam2)
             return float(2 * theta @ c.y - squared(theta) - conjugate)
-        if pulls.max() > lam1 + 1e-10:
-            theta = theta * lam1 / pulls.max()
+        if correlations.max() > lam1 + 1e-10:
+            theta = theta * lam1 / correlations.max()
         return float(2 * theta @ c.y - squared(theta))
 
     best, unit = _net(c.X, c.y, lam1, lam2), 1 + squared(c.y)

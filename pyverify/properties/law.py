@@ -1,6 +1,7 @@
 """What a law is, how it is run, and the comparisons that it is written with."""
 
-from collections.abc import Callable
+import random
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,12 +9,13 @@ import hypothesis
 import numpy as np
 from hypothesis import strategies as st
 
-from pyverify.checker.strategies import scratch_storage
+from pyverify.checker.strategies import quiet_settings, scratch_storage
 from pyverify.errors import InputError
 
-from .cases import ANY_SHAPE, Case
+from .cases import ANY_SHAPE, Case, T
 
 EXAMPLES = 30
+"""Drawn evenly, and then as many again by Hypothesis."""
 # Cases have condition numbers below 1e6, so this is far above their rounding errors.
 TOLERANCE = 1e-8
 
@@ -42,33 +44,45 @@ class Law:
     body: Callable[[Case], None]
 
     def run(self, seed: int = 0, *, shrink: bool = True) -> Outcome:
-        """Try the law on inputs drawn from `seed`. An error in a solver is a failure too."""
+        """Try the law on inputs drawn from `seed`. An error in a solver is a failure too.
+
+        Hypothesis favours simple inputs, on which many faults do not show, and its choices depend
+        on its release. So evenly drawn inputs come first, which are the same everywhere.
+        """
         if not isinstance(seed, int | np.integer):
             raise InputError(f"seed must be a whole number, not {seed!r}")
+        choose = random.Random(f"{seed} {self.name}").choice
+        for examples in range(1, EXAMPLES + 1):
+            if failure := self._failure(Case(choose, self.regimes)):
+                simpler = self._search(int(seed), 10 * EXAMPLES, shrink).failure if shrink else None
+                return Outcome(examples, simpler or failure)
+        found = self._search(int(seed), EXAMPLES, shrink)
+        return Outcome(EXAMPLES + found.examples, found.failure)
+
+    def _failure(self, case: Case) -> str | None:
+        try:
+            self.body(case)
+        except Exception as error:
+            kind = "" if isinstance(error, ViolationError) else f"{type(error).__name__}: "
+            return f"{kind}{error}\n{case}"
+        return None
+
+    def _search(self, seed: int, most: int, shrink: bool) -> Outcome:
         examples, failure = 0, None
 
-        @hypothesis.seed(int(seed))
-        @hypothesis.settings(
-            max_examples=EXAMPLES,
-            phases=[hypothesis.Phase.generate, *[hypothesis.Phase.shrink] * shrink],
-            database=None,
-            deadline=None,
-            derandomize=False,
-            report_multiple_bugs=False,
-            verbosity=hypothesis.Verbosity.quiet,
-            suppress_health_check=list(hypothesis.HealthCheck),
-        )
+        @hypothesis.seed(seed)
+        @quiet_settings(most, [hypothesis.Phase.generate, *[hypothesis.Phase.shrink] * shrink])
         @hypothesis.given(st.data())
         def search(data: st.DataObject) -> None:
             nonlocal examples, failure
-            case = Case(data.draw, self.regimes)
-            try:
-                self.body(case)
-                examples += failure is None
-            except Exception as error:
-                kind = "" if isinstance(error, ViolationError) else f"{type(error).__name__}: "
-                failure = f"{kind}{error}\n{case}"  # Hypothesis replays the smallest input last.
-                raise ViolationError from None
+
+            def choose(options: Sequence[T]) -> T:
+                return options[data.draw(st.integers(0, len(options) - 1))]
+
+            if found := self._failure(Case(choose, self.regimes)):
+                failure = found  # Hypothesis replays the smallest input last.
+                raise ViolationError
+            examples += failure is None
 
         try:
             with scratch_storage():

@@ -1,18 +1,12 @@
-import importlib.util
-import sys
-
 import numpy as np
 import pytest
 
+from . import hard_problems
+
 
 @pytest.fixture(scope="session")
-def campaign(root):
-    """The hard problems and the exact audit that the long campaign uses."""
-    name = "certificate_campaign"
-    spec = importlib.util.spec_from_file_location(name, root / "benchmarks" / f"{name}.py")
-    sys.modules[name] = module = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
+def campaign():
+    return hard_problems
 
 
 @pytest.fixture

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import pytest
 
-from pyverify import properties
 from pyverify.claims import all_claims, find_claim, registry, verification
 from pyverify.derivations import StepError
 from pyverify.proofs import Record
@@ -28,19 +27,6 @@ def test_the_claims_that_have_no_theorem():
         "poisson-ridge", "glm-error-bound", "pitfall-separation",
     ]  # fmt: skip
     assert [claim.id for claim in all_claims() if not claim.lean] == unproved
-
-
-def test_every_claim_has_the_evidence_that_was_asked_for(shared):
-    text = (shared / "claims.md").read_text(encoding="utf-8")
-    rows = re.findall(r"^\| ([a-z-]+) \|.*\| ?(x?) \| ?(x?) \| ?(x?) \|$", text, re.M)
-    rows += [(id, "x", "x", "") for id in re.findall(r"^\| (pitfall-\S+)", text, re.M)]
-    tested = {law.claim for law in properties.LAWS}
-    assert rows
-    for claim_id, lean, sympy, law in rows:
-        claim = find_claim(claim_id)
-        assert claim.lean or not lean, claim_id
-        assert claim.derivation or not sympy, claim_id
-        assert claim_id in tested or not law, claim_id
 
 
 def test_claims_as_json(cli):

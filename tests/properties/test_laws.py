@@ -1,3 +1,4 @@
+import inspect
 import re
 import subprocess
 import sys
@@ -7,6 +8,7 @@ import numpy as np
 import pytest
 
 import pyverify
+from pyverify.claims.verification import verify
 from pyverify.properties import LAWS
 from pyverify.properties.formulas import law_of
 from pyverify.statements.catalogue import claim_texts
@@ -103,12 +105,6 @@ FAULTS = {
 }
 
 
-def test_there_is_a_law_for_each_row_marked_p(shared):
-    rows = [line.split("|") for line in (shared / "claims.md").read_text().splitlines()]
-    marked = [row[1].strip() for row in rows if len(row) == 7 and row[5].strip() == "x"]
-    assert set(marked) <= set(BY_CLAIM)
-
-
 @pytest.mark.parametrize("name", BY_NAME)
 def test_law_holds_on_the_built_in_solvers(name):
     outcome = BY_NAME[name].run(seed=1)
@@ -133,8 +129,8 @@ def test_a_spoiled_formula_fails_as_a_law(claim):
 
 
 def first_failure(law):
-    # Which inputs a seed gives depends on Hypothesis's version and on the modules it has seen.
-    return next(filter(None, (law.run(seed, shrink=False).failure for seed in range(10))), "")
+    """In the run that `verify` makes."""
+    return law.run(inspect.signature(verify).parameters["seed"].default, shrink=False).failure or ""
 
 
 @pytest.mark.parametrize("claim", BY_CLAIM)

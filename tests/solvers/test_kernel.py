@@ -1,4 +1,3 @@
-import json
 import pickle
 
 import numpy as np
@@ -58,8 +57,8 @@ def test_precomputed_kernel_is_not_modified_and_gives_the_same_fit(model):
 
 
 @pytest.mark.parametrize("precomputed", [False, True])
-def test_weights_and_an_intercept_together(shared, precomputed):
-    fault = json.loads((shared / "faults/him-kernelridge-weights-intercept.json").read_text())
+def test_weights_and_an_intercept_together(real_fault, precomputed):
+    fault = real_fault("him-kernelridge-weights-intercept")
     rows = np.array(fault["X"])
     rows, kernel = (rows @ rows.T, "precomputed") if precomputed else (rows, "linear")
     fit = pyverify.fit_kernel(rows, fault["y"], 1, kernel=kernel, weights=fault["sample_weight"])

@@ -1,4 +1,3 @@
-import json
 import os
 import subprocess
 import sys
@@ -53,8 +52,8 @@ def test_coefficients_keep_their_digits_on_nearly_equal_columns(closeness):
     np.testing.assert_allclose(fit.coef, right.coef, atol=1e-13 / closeness)
 
 
-def test_a_coefficient_that_touches_zero_is_revisited(shared):
-    fault = json.loads((shared / "faults/sm-lasso-frozen-zero.json").read_text())
+def test_a_coefficient_that_touches_zero_is_revisited(real_fault):
+    fault = real_fault("sm-lasso-frozen-zero")
     lam = 2 * len(fault["y"]) * fault["params"]["alpha"]
     fit = pyverify.fit_lasso(fault["X"], fault["y"], lam, intercept=False)
     np.testing.assert_allclose(fit.coef, fault["right"], rtol=1e-13)

@@ -1,22 +1,31 @@
 """Published answers, and inputs on which released libraries are wrong."""
 
-import json
 import re
 
 import numpy as np
 import pandas as pd
 import pytest
 import scipy.sparse
+from sklearn.datasets import load_diabetes
+from statsmodels.datasets import longley, randhie
 
 import pyverify
 from pyverify import exact
 
 
-@pytest.mark.parametrize("name", ["diabetes", "california_housing"])
+def diabetes():
+    return load_diabetes(return_X_y=True, as_frame=True, scaled=False)
+
+
+def health_insurance():
+    data = randhie.load_pandas()
+    return data.exog, data.endog
+
+
+@pytest.mark.parametrize("load", [diabetes, health_insurance])
 @pytest.mark.parametrize("standardize", [False, True])
-def test_real_data_against_exact_arithmetic(shared, name, standardize):
-    data = pd.read_csv(shared / "data" / f"{name}.csv")
-    X, y = data.iloc[:, :-1], data.iloc[:, -1]
+def test_real_data_against_exact_arithmetic(load, standardize):
+    X, y = load()
     model = exact.Ridge(X.to_numpy(), y.to_numpy(), standardize=standardize)
     for lam in (0, 1, 1e4):
         got, right = pyverify.fit(X, y, lam, standardize=standardize), model.fit(lam)
@@ -24,14 +33,13 @@ def test_real_data_against_exact_arithmetic(shared, name, standardize):
         np.testing.assert_allclose(got.intercept, right.intercept, rtol=1e-10)
 
 
-# Float64 QR gets 12.1 digits on Norris, 10.9 on Longley, 9.3 on Wampler1 and 7.5 on Filip.
+# Float64 QR gets 12.1 digits on Norris, 9.3 on Wampler1 and 7.5 on Filip.
 @pytest.mark.parametrize(
     ("name", "digits"),
     {
         "Norris": 13,
         "Pontius": 13,
         "NoInt1": 14,
-        "Longley": 14,
         "Wampler1": 14,
         "Filip": 7.55,
     }.items(),
@@ -41,23 +49,35 @@ def test_nist_certified_values(shared, name, digits):
     found = dict(re.findall(r"^\s+B(\d+)\s+(\S+)\s+\S+\s*$", file.read_text(), re.MULTILINE))
     certified, intercept = np.array(list(found.values()), dtype=float), "0" in found
     data = np.loadtxt(file, skiprows=60)
-    X = data[:, 1:] ** (1 if data.shape[1] > 2 else np.arange(1, len(found) + 1 - intercept))
+    X = data[:, 1:] ** np.arange(1, len(found) + 1 - intercept)
     fit = pyverify.fit(X, data[:, 0], 0, intercept=intercept)
     got = np.r_[fit.intercept, fit.coef] if intercept else fit.coef
     np.testing.assert_allclose(got, certified, rtol=10.0**-digits)
 
 
-def test_longley_as_in_mass(shared):
-    data = pd.read_csv(shared / "data" / "longley.csv")
-    X, y = data.drop(columns="GNP.deflator"), data["GNP.deflator"]
+def test_longley_as_certified_by_nist():
+    data = longley.load_pandas()
+    certified = [
+        -3482258.63459582, 15.0618722713733, -0.358191792925910e-01, -2.02022980381683,
+        -1.03322686717359, -0.511041056535807e-01, 1829.15146461355,
+    ]  # fmt: skip
+    fit = pyverify.fit(data.exog, data.endog, 0)
+    np.testing.assert_allclose([fit.intercept, *fit.coef], certified, rtol=1e-14)
+
+
+def test_longley_as_in_mass():
+    in_units_of_r = {"TOTEMP": 1000, "GNPDEFL": 1, "GNP": 1000, "UNEMP": 10, "ARMED": 10}
+    data = longley.load_pandas().data / pd.Series(in_units_of_r | {"POP": 1000, "YEAR": 1})
+    data = data[["TOTEMP", "GNPDEFL", "GNP", "UNEMP", "ARMED", "POP", "YEAR"]]
+    X, y = data.drop(columns="GNPDEFL"), data["GNPDEFL"]
     for method, published in ("hkb", 0.006836982), ("lawless-wang", 0.05267247):
         got = pyverify.select(X, y, method=method, standardize=True)
         assert got.lam == pytest.approx(published, rel=1e-7)
     # MASS leaves the intercept out of GCV's degrees of freedom.
     lams, model = np.arange(1001) / 1e4, {"intercept": False, "standardize": True}
     assert pyverify.select(X - X.mean(), y - y.mean(), lams, method="gcv", **model).lam == 0.0057
-    X = data.drop(columns="Employed")
-    scaled = pyverify.fit(X, data["Employed"], 0.03, standardize=True).coef * X.std(ddof=0)
+    X = data.drop(columns="TOTEMP")
+    scaled = pyverify.fit(X, data["TOTEMP"], 0.03, standardize=True).coef * X.std(ddof=0)
     published = [0.2200496, 0.7693585, -1.1894102, -0.5223393, -0.6861816, 4.0064269]
     np.testing.assert_allclose(scaled, published, atol=5e-8, rtol=0)
 
@@ -92,8 +112,8 @@ def test_prostate_as_in_the_elements_of_statistical_learning(shared):
         "sm-ridge-vector-alpha-wide",
     ],
 )
-def test_known_faults(shared, name):
-    fault = json.loads((shared / "faults" / f"{name}.json").read_text())
+def test_known_faults(real_fault, name):
+    fault = real_fault(name)
     X, y, params = np.array(fault["X"], fault["dtype"]), np.array(fault["y"]), fault["params"]
     X = scipy.sparse.csr_array(X) if fault["sparse"] else X
     lam = np.squeeze(params.get("alpha", params.get("alphas", 0)))
