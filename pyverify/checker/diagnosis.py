@@ -11,6 +11,7 @@ from pyverify.models.conventions import Convention
 
 from .judge import Judge
 from .models import ALL
+from .models.elastic_net import L1, ElasticNet, implied_penalties
 from .problem import Problem
 from .regimes import is_hard
 from .trials import Trial
@@ -129,6 +130,27 @@ def _other_model(judge: Judge, failed: list[Trial], passed: list[Trial]) -> Diag
     return None
 
 
+def _elastic_net_of_its_own(judge: Judge, failed: list[Trial]) -> Diagnosis | None:
+    """An elastic net that shares λ between its penalties in a way that no option can declare."""
+    easy = (t for t in failed if not is_hard(t.problem) and "l1" not in t.answer)
+    implied = ((t, implied_penalties(t.problem, t.answer)) for t in easy)
+    witnesses = [(t, found) for t, found in implied if found][: 2 * WITNESSES]
+    if judge.model.response != ElasticNet.response or len(witnesses) < 2 * WITNESSES:
+        return None
+    other = _under(replace(judge, model=ElasticNet()), (), ACCURACIES[2])
+    for trial, (l1, l2) in witnesses:
+        stated = replace(trial.answer, parameters={L1.name: l1}).at(l2)
+        if l1 <= CONVINCING * l2 or not _agrees(other, replace(trial, answer=stated)):
+            return None
+    trial, (l1, l2) = witnesses[0]
+    return Diagnosis(
+        f"it is right for another model: {ElasticNet.name}, with the penalty {l1:.3g}‖β‖₁ + "
+        f"{l2:.3g}‖β‖² at λ = {trial.problem.lam} on {len(trial.problem.X)} rows",
+        f'--model {ElasticNet.name}, and return the two penalties as "l1" and "lam" beside "coef"',
+        f"model.{ElasticNet.name}",
+    )
+
+
 def _at_another_penalty(judge: Judge, trial: Trial) -> bool:
     with np.errstate(all="ignore"):
         lam = judge.model.implied_penalty(trial.problem, trial.answer)
@@ -152,7 +174,9 @@ def diagnose(judge: Judge, failed: Sequence[Trial], passed: Sequence[Trial]) -> 
     if not is_hard(failed[0].problem):
         easy = [trial for trial in _telling(passed)[:8] if not is_hard(trial.problem)]
         found = _same_model(judge, failed, easy)
-        if found := found or (None if failed[0].needs else _other_model(judge, failed, easy)):
+        if not found and not failed[0].needs:
+            found = _other_model(judge, failed, easy) or _elastic_net_of_its_own(judge, failed)
+        if found:
             return found
     if all(_at_another_penalty(judge, trial) for trial in failed[: 2 * WITNESSES]):
         return Diagnosis("where it fails, it is exactly right for a λ other than the one given")

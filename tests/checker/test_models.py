@@ -56,6 +56,19 @@ def test_a_solver_of_another_model_is_told_the_option(check, solver, model, conv
     assert result.to_json()["model"]["name"] == model
 
 
+def test_an_elastic_net_with_a_ratio_of_its_own_is_told_how_to_declare_it(check):
+    def solver(X, y, lam):
+        fit = linear_model.ElasticNet(lam, l1_ratio=0.2, tol=1e-10, max_iter=10**5).fit(X, y)
+        return {"coef": fit.coef_, "intercept": fit.intercept_}
+
+    def declared(X, y, lam):
+        return solver(X, y, lam) | {"l1": 0.4 * lam * len(X), "lam": 0.8 * lam * len(X)}
+
+    (finding,) = check(solver, "wide").findings
+    assert finding.id == "model.elastic-net"
+    assert check(declared, "wide", model="elastic-net", accuracy=1e-9).ok
+
+
 def test_a_convention_is_diagnosed_from_predictions_alone(check):
     def solver(X, y, lam, X_new):
         Z, Z_new = (np.column_stack([rows, np.ones(len(rows))]) for rows in (X, X_new))

@@ -143,6 +143,7 @@ def test_untidy_sparse_arrays_hold_the_same_numbers(container, dtype):
     given, _ = Problem(X, np.ones(4), 1.0, container=container).arguments()
     assert given.nnz == (12 if "repeated" in container else 6)
     assert np.array_equal(given.toarray(), X)
+    assert given.data.astype(float).sum() == X.sum()  # also if it is converted before it is summed
     assert "-" not in container or not given.has_canonical_format
 
 

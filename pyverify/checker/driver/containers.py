@@ -30,7 +30,8 @@ def as_untidy_sparse(
         minor = lines.shape[1] - 1 - minor
         values = lines[major, minor]
         if repeated:
-            halves = (values / 2).astype(values.dtype)
+            # True stored twice would mean 1 or 2, by whether it is summed or converted first.
+            halves = (values / 2 * (values.dtype != bool)).astype(values.dtype)
             rest = values if values.dtype == bool else values - halves
             values = np.column_stack([halves, rest]).ravel()
             major, minor = np.repeat(major, 2), np.repeat(minor, 2)

@@ -100,6 +100,21 @@ class Lasso(ElasticNet):
         return answer.get(L1, 0.0) if "l1" in answer else answer.lam(problem), np.zeros(())
 
 
+def implied_penalties(problem: Problem, answer: Answer) -> tuple[float, float] | None:
+    """λ₁ and λ₂ from Zⱼᵀ(z − Zβ) = λ₁·sign(βⱼ)/2 + λ₂βⱼ, if more than two columns say so."""
+    if "coef" not in answer or problem.Y.shape[1] > 1:
+        return None
+    X, y, coef = problem.X.astype(float), problem.Y[:, 0], answer["coef"][:, 0]
+    if np.count_nonzero(coef) < 3 or not np.isfinite(coef).all():
+        return None
+    if problem.intercept:
+        X, y = (values - np.average(values, 0, problem.w) for values in (X, y))
+    correlations = X.T @ (problem.w * (y - X @ coef))
+    terms = np.column_stack([np.sign(coef) / 2, coef])
+    l1, l2 = np.linalg.lstsq(terms[coef != 0], correlations[coef != 0])[0]
+    return float(l1), max(float(l2), 0.0)
+
+
 class ElasticNetReference(Reference):
     tolerance: float | Floats = 0.0  # of the gradient, if the solver stops by that
 
