@@ -12,6 +12,7 @@ from .certificate import Certificate, certificate_of, fast_certificate
 from .convex import ConvexCertificate, certify_convex
 from .objective import Objective
 from .observations import Observations
+from .problem import CertifiedProblem
 
 AnyCertificate = Certificate | ConvexCertificate
 
@@ -44,7 +45,9 @@ def assess(
     if not objective.is_ridge or observations.offset is not None:
         return judged(certify_convex(observations, objective, fit))
     intercept, standardize = objective.intercept, objective.standardize
-    problem = observations.ridge(objective.lam, intercept=intercept, standardize=standardize)
+    problem = CertifiedProblem(
+        observations, objective.lam, intercept=intercept, standardize=standardize
+    )
     unknowns = fit[0, : problem.size]
     if problem.lam.all():
         return judged(certificate_of(problem, unknowns))
@@ -65,7 +68,7 @@ def assess(
 def accuracy_of(certificate: Certificate, coef: Array, intercept: float | None) -> Accuracy:
     """The verdict on the fit that `pyverify.certify` gave this certificate for."""
     problem = certificate._problem
-    observations = Observations(problem.rows, summary=problem.summary)
+    observations = problem.observations
     fit = np.append(coef, intercept or 0.0)[None]
     if not certificate.bounded:
         objective = Objective(lam=problem.lam, intercept=problem.intercept)

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from pyverify.data import Array
+from pyverify.solvers.error_free import two_product, two_sum
 
 U = 2.0**-53
 """The largest relative error of one rounding, underflow aside."""
@@ -35,26 +36,6 @@ def gamma(roundings: int) -> float:
 def power_of_two_above(x: Any) -> Any:
     """At least x ≥ 0, and at least TINY."""
     return np.ldexp(1.0, np.frexp(np.maximum(x, TINY))[1]) + 0 * x  # frexp would hide a NaN
-
-
-def two_sum(a: Any, b: Any) -> tuple[Array, Array]:
-    """The rounded sum, and exactly what it lost (Knuth)."""
-    total = a + b
-    b_part = total - a
-    return total, (a - (total - b_part)) + (b - b_part)
-
-
-def _halves(a: Any) -> tuple[Array, Array]:
-    scaled = a * (2.0**27 + 1)
-    head = scaled - (scaled - a)
-    return head, a - head
-
-
-def two_product(a: Any, b: Any) -> tuple[Array, Array]:
-    """The rounded product, and what it lost (Dekker): exact but for underflow."""
-    product = a * b
-    (a1, a2), (b1, b2) = _halves(a), _halves(b)
-    return product, (((a1 * b1 - product) + a1 * b2) + a2 * b1) + a2 * b2
 
 
 @dataclass(frozen=True, slots=True)

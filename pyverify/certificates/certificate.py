@@ -82,7 +82,7 @@ def certify(
     Where no useful bound can be had, the result's `reason` says why.
     """
     fitted = not is_absent(intercept)
-    problem = CertifiedProblem(
+    problem = CertifiedProblem.of(
         X, y, lam, intercept=fitted, weights=weights, standardize=standardize
     )
     fit = problem.unknowns(coef, intercept)

@@ -9,10 +9,11 @@ import numpy as np
 from pyverify.data import Array
 from pyverify.errors import InputError
 from pyverify.limits import MAX_HESSIAN_UNKNOWNS
+from pyverify.solvers.error_free import two_sum
 
 from .accuracy import Minimiser
 from .assumptions import UnsoundArithmetic, require_ieee_arithmetic
-from .balls import gamma, two_sum, up
+from .balls import gamma, up
 from .concordance import ErrorBound, by_curvature, by_lasso_penalty, by_ridge_penalty, excess
 from .dependence import Dependence, dependence
 from .enclosure import Enclosure

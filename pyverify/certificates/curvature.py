@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 from pyverify.data import Array, Block, dense
 from pyverify.data.rows import take
 
+from .blocks import joined
 from .dyadic import DigitMatrix, Dyadic
 from .precise import precisions, solve
-from .problem import joined
 from .system import System
 
 # Rows that are independent modulo a prime are independent. The converse fails about once in 2**62.
@@ -94,7 +94,7 @@ def _anchors(system: System) -> _Anchors:
     if len(free) <= system.problem.n:
         if not any(precisions(len(free))):
             raise NoBound(f"{len(free):,} unpenalised columns are too many for exact arithmetic")
-        if len((anchors := system.problem.reduce(summarise, merge)).Z) == len(free):
+        if len((anchors := system.problem.observations.reduce(summarise, merge)).Z) == len(free):
             return anchors
     raise NoBound("the minimiser is not unique, since the columns with no penalty are dependent")
 

@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from pyverify.data import Array, Block, Indices, dense
+from pyverify.solvers.error_free import two_product, two_sum
 
-from .balls import U, two_product, two_sum
+from .balls import U
+from .blocks import centred_with_ones
 from .expansion import ConvexProblem, Hessian, Mask
 from .objective import Objective
-from .observations import shifted
 
 _SMALL_PIVOT = 2.0**-40
 _ROUNDING = 32 * U
@@ -61,7 +62,7 @@ def dependence(problem: ConvexProblem, hessian: Hessian, candidates: Indices) ->
         return None
     null_vectors[ones] -= problem.centre @ null_vectors
     short = np.round(null_vectors[:, found] * _SHORT_FRACTION) / _SHORT_FRACTION
-    constant = observations.degenerate[rest[found]] & (ones in basis)
+    constant = observations.constant[rest[found]] & (ones in basis)
     vanish = partial(_vanish_exactly, short[:, ~constant])
     return Dependence(rest[found], observations.sum(vanish, bool.__and__, finite=False))
 
@@ -80,7 +81,7 @@ def _basis(gram: Array, first: Mask) -> Mask:
 
 def _residual_products(centre: Array, null_vectors: Array, block: Block) -> Array:
     """The weighted products of Z·null_vectors with each column of Z, and then with itself."""
-    Z = shifted(block.X, centre)
+    Z = centred_with_ones(block.X, centre)
     left = Z @ null_vectors
     weighted = left if block.weights is None else left * block.weights[:, None]
     return np.vstack([Z.T @ weighted, (left * weighted).sum(axis=0)])

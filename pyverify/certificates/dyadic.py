@@ -11,7 +11,7 @@ import numpy as np
 
 from pyverify.data import Array, dense
 
-from .problem import entries, with_entries
+from .blocks import entries, with_entries
 
 _DIGIT_BITS = 16
 

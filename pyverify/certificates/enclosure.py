@@ -6,8 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from pyverify.data import Array
+from pyverify.solvers.error_free import two_sum
 
-from .balls import gamma, two_sum
+from .balls import gamma
 from .problem import CertifiedProblem
 
 _UNDERFLOW = 2.0**-1060

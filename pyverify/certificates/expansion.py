@@ -10,13 +10,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pyverify.data import Array, Block, Indices, dense
+from pyverify.data import Array, Block, Indices
 from pyverify.errors import InputError
+from pyverify.solvers.sums import gram_matrix
 
 from .balls import TINY, Ball, gamma, power_of_two_above, up
+from .blocks import centred_with_ones
 from .losses import EXP_ERROR, LOSSES, Loss, Terms
 from .objective import Objective
-from .observations import Observations, shifted
+from .observations import Observations
 from .slices import Sliced
 
 Mask = NDArray[np.bool_]
@@ -88,7 +90,7 @@ class ConvexProblem:
         scales, self.penalty_error = np.ones(p), np.full(p + 1, gamma(8))
         """`penalty_error` bounds the relative error of each column's penalties."""
         if objective.standardize:
-            varies = ~observations.degenerate[:p]
+            varies = ~observations.constant[:p]
             absorbed = objective.intercept | (observations.summary.low[:p] == 0)
             scales = np.where(varies, spread.deviation[:p], absorbed)
             cancelled = np.where(varies, spread.about_centre[:p] / scales, 0)
@@ -170,7 +172,7 @@ def _sums(
     scales: Array | None,
     block: Block,
 ) -> _Sums:
-    Z, y = shifted(block.X, centre), block.y[:, 0]
+    Z, y = centred_with_ones(block.X, centre), block.y[:, 0]
     w = np.ones(len(y)) if block.weights is None else block.weights
     eta = np.ascontiguousarray((Z @ point.T).T)
     if block.y.shape[1] == 2:
@@ -194,7 +196,7 @@ def _sums(
 def _hessian(Z: Any, w: Array, terms: Terms) -> Array:
     def gram(weights: Array) -> Array:
         rooted = Z if (weights == 1).all() else Z * np.sqrt(weights)[:, None]
-        return dense(rooted.T @ rooted)
+        return gram_matrix(rooted)
 
     if terms.shares is None:
         return gram(w * terms.curvature[0])

@@ -11,15 +11,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pyverify.data import Array, Block, dense, is_sparse
+from pyverify.data import Array, Block, is_sparse
 from pyverify.data.rows import merge_present
 from pyverify.errors import PyverifyError
-from pyverify.solvers.sums import shifted_sums
+from pyverify.solvers.error_free import two_product, two_sum
+from pyverify.solvers.sums import gram_matrix, shifted_sums
 
-from .balls import Ball, U, down, gamma, power_of_two_above, two_product, two_sum, up
+from .balls import Ball, U, down, gamma, power_of_two_above, up
+from .blocks import entries, joined, with_entries
 from .enclosure import Enclosure
 from .inverse import Inverse
-from .problem import CertifiedProblem, entries, joined, with_entries
+from .problem import CertifiedProblem
 from .slices import Sliced
 
 MAX_GRAM_COLUMNS = 5_000
@@ -51,7 +53,7 @@ class Gram(NamedTuple):
         p = X.shape[1]
         Z = joined(block) if w is None else joined(block) * np.sqrt(w)[:, None]
         order = np.r_[p, :p, p + 1]
-        return Gram(dense(Z.T @ Z)[np.ix_(order[:-1], order)], X.shape[0])
+        return Gram(gram_matrix(Z)[np.ix_(order[:-1], order)], X.shape[0])
 
     def merge(self, other: "Gram") -> "Gram":
         return Gram(self.matrix + other.matrix, max(self.depth, other.depth) + 1)
@@ -62,18 +64,18 @@ class FastBound:
 
     def __init__(self, problem: CertifiedProblem) -> None:
         self.problem = problem
-        low, high, sums, _ = problem.summary
+        low, high, sums, _ = problem.observations.summary
         p = problem.p
         self.scales = power_of_two_above(np.maximum(high, -low))
         self.weight = sums[p]
         gram_limit = (
-            _MAX_SPARSE_GRAM_COLUMNS if problem.sparse and problem.lam.all() else MAX_GRAM_COLUMNS
+            _MAX_SPARSE_GRAM_COLUMNS
+            if problem.observations.sparse and problem.lam.all()
+            else MAX_GRAM_COLUMNS
         )
         self.tall = p <= min(problem.n, gram_limit)
-        self.centre = np.zeros(p + 2)
-        if problem.intercept and not (self.tall and problem.sparse):
-            self.centre = np.clip(sums / self.weight, low, high)
-            self.centre[p] = 0
+        shifts = problem.intercept and not (self.tall and problem.observations.sparse)
+        self.centre = problem.observations.near_means if shifts else np.zeros(p + 2)
         self.penalty = self._penalty()
         self._gram: Gram | None = None
         self.solve: Callable[[Array], Array] | None = None
@@ -88,7 +90,9 @@ class FastBound:
         """In a pass of its own. If it is not asked for, the first gradient's pass sums it."""
         if self._gram is None:
             summarise = partial(Gram.of, centre=self.centre)
-            self._gram = self.problem.sum(summarise, Gram.merge, finite=False, large=True)
+            self._gram = self.problem.observations.sum(
+                summarise, Gram.merge, finite=False, large=True
+            )
         return self._gram
 
     def _penalty(self) -> Ball:
@@ -97,7 +101,7 @@ class FastBound:
         lam = Ball.exact(np.append(problem.lam, [0, 0]))
         if not problem.standardize:
             return lam
-        first, second = problem.total(
+        first, second = problem.observations.total(
             lambda Z, w: _moments(Z, w, scales),
             lambda a, b: (a[0] + b[0], a[1] + b[1]),
             finite=False,
@@ -119,10 +123,10 @@ class FastBound:
 
         def summarise(block: Block) -> tuple[Gradient, Gram | None]:
             matrix = Gram.of(block, centre) if gram else None
-            sliced = Sliced(joined(block, 1 / scales), scales, coarse=coarse)
+            sliced = Sliced.of_block(block, scales, coarse=coarse)
             return _gradient(sliced, block.weights, vector), matrix
 
-        (value, noise), matrix = problem.sum(summarise, _merge, finite=False)
+        (value, noise), matrix = problem.observations.sum(summarise, _merge, finite=False)
         value = value + self.penalty * vector
         if centre.any():
             value = value - Ball.exact(centre) * value[problem.p]

@@ -35,14 +35,19 @@ def certified_fit(
 ) -> CertifiedFit:
     """`fit` for one target, and `certify` of its result. On tall data they share a Gram matrix."""
     intercept = as_flag(intercept, "intercept")
-    problem = CertifiedProblem(
+    problem = CertifiedProblem.of(
         X, y, lam, intercept=intercept, weights=weights, standardize=standardize
     )
     fast, solver = None, RegressionProblem(problem.rows, intercept, problem.standardize)
     with suppress(UnsoundArithmetic):  # the certificate will say so
         fast = FastBound(problem)
         # The solver needs sums about the means whenever it centres.
-        shareable = fast.tall and solver.tall and not problem.sparse and solver.centred == intercept
+        shareable = (
+            fast.tall
+            and solver.tall
+            and not problem.observations.sparse
+            and solver.centred == intercept
+        )
         if shareable and (moments := _moments(fast)).safe:
             solver.moments = moments
     fit = fit_problem(solver, lam)
@@ -59,5 +64,7 @@ def _moments(fast: FastBound) -> Moments:
     near = not problem.intercept or bool((2 * fast.weight * offset[:p] ** 2 <= xx.diagonal()).all())
     sizes = np.append(xx.diagonal(), abs(xy).max())
     safe = near and products_are_safe(sizes, lambda tiny: np.delete(varies, p)[tiny].any())
-    centre = Centre(problem.summary.n_rows, float(fast.weight), np.delete(fast.centre, p), offset)
+    centre = Centre(
+        problem.observations.summary.n_rows, float(fast.weight), np.delete(fast.centre, p), offset
+    )
     return Moments(centre, xx, xy, safe)

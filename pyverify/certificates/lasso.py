@@ -46,7 +46,7 @@ def certify_lasso(
     """
     l1, l2 = Fraction(as_number(lam, "lam")), Fraction(as_number(lam2, "lam2"))
     fitted = not is_absent(intercept)
-    problem = CertifiedProblem(
+    problem = CertifiedProblem.of(
         X, y, 1.0, intercept=fitted, weights=weights, standardize=standardize
     )
     fit = problem.unknowns(coef, intercept)
@@ -74,7 +74,7 @@ def _duality_gap(
 
     total = Fraction(1)
     if problem.intercept:  # the dual point must be orthogonal to the intercept's column
-        sums = problem.total(
+        sums = problem.observations.total(
             lambda Z, w: DigitMatrix.of(Z).T @ exact_weights(w, Z.shape[0]), Dyadic.__add__
         )
         total = sums[p].fractions()

@@ -5,17 +5,61 @@ from functools import cached_property, partial
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pyverify.data import Array, ArrayRows, Block, Chunk, Rows, dense, is_sparse
 from pyverify.data.rows import sum_present, summarise_positive
+from pyverify.errors import InputError
+from pyverify.limits import MAX_CERTIFIED_COLUMNS
 
 from .assumptions import probed
 from .balls import gamma
-from .problem import CertifiedProblem, ColumnSummary
+from .blocks import centred_with_ones, joined
 
 T = TypeVar("T")
 
 _SAFE_TO_SQUARE = 2.0**200
+_BLOCK_VALUES = 2**17
+_LARGE_BLOCK_VALUES = 2**18
+_MAX_BLOCK_ROWS = 2**13
+_SPARSE_BLOCK_ROWS = 2**15
+_ROWS_AS_ONE = 16
+
+
+class ColumnSummary(NamedTuple):
+    """Facts about each column of [X, 1, y], over the rows of positive weight."""
+
+    low: Array
+    high: Array
+    sums: Array
+    """Weighted, and rounded."""
+    n_rows: int
+
+    @staticmethod
+    def of(block: Block) -> "ColumnSummary":
+        X, y, w, _ = block
+        w = np.ones(len(y)) if w is None else w
+        low, high = (
+            np.concatenate([_extremes(pick, X), [1], pick.reduce(y)]) for pick in (np.fmin, np.fmax)
+        )
+        return ColumnSummary(low, high, np.concatenate([w @ X, [w.sum()], w @ y]), len(y))
+
+    def merge(self, other: "ColumnSummary") -> "ColumnSummary":
+        low, high = np.minimum(self.low, other.low), np.maximum(self.high, other.high)
+        return ColumnSummary(low, high, self.sums + other.sums, self.n_rows + other.n_rows)
+
+
+def _extremes(pick: np.ufunc, X: Any) -> Any:
+    """The least or the greatest value of each column."""
+    m, p = X.shape
+    if is_sparse(X):
+        return dense(X.min(axis=0) if pick is np.fmin else X.max(axis=0)).ravel()
+    if X.flags.c_contiguous and m > 4 * _ROWS_AS_ONE:
+        # NumPy is slow on short rows, so many are taken as one.
+        whole = m - m % _ROWS_AS_ONE
+        folded = pick.reduce(X[:whole].reshape(-1, _ROWS_AS_ONE * p)).reshape(-1, p)
+        X = np.concatenate([folded, X[whole:]])
+    return pick.reduce(X)
 
 
 class Spread(NamedTuple):
@@ -29,23 +73,65 @@ class Spread(NamedTuple):
     """Bounds the relative error of a sum over the rows."""
 
 
-class Observations(CertifiedProblem):
-    """Rows, and perhaps an offset to add to each row's linear predictor."""
+class Observations:
+    """Rows with one target, and perhaps an offset to add to each row's linear predictor."""
 
-    def __init__(
-        self, rows: Rows, offset: Array | None = None, summary: ColumnSummary | None = None
-    ) -> None:
-        super().__init__(rows, None, 0.0, intercept=True, weights=None, standardize=False)
-        self.offset = offset
-        if summary is not None:
-            self.summary = summary
+    def __init__(self, rows: Rows, offset: Array | None = None) -> None:
+        self.rows, self.offset, self.n, self.p = rows, offset, rows.n_rows, rows.n_columns
+        if rows.n_targets not in (None, 1):
+            raise InputError(f"y has {rows.n_targets} targets; certify one at a time")
+        if self.p > MAX_CERTIFIED_COLUMNS:
+            raise InputError(f"X has {self.p:,} columns; the limit is {MAX_CERTIFIED_COLUMNS:,}")
+        self.sparse = isinstance(rows, ArrayRows) and is_sparse(rows.X)
 
-    def ridge(self, lam: Any, *, intercept: bool, standardize: bool) -> CertifiedProblem:
-        problem = CertifiedProblem(
-            self.rows, None, lam, intercept=intercept, weights=None, standardize=standardize
-        )
-        problem.summary = self.summary
-        return problem
+    def total(
+        self,
+        summarise: Callable[[Any, Array | None], T],
+        merge: Callable[[T, T], T],
+        *,
+        finite: bool = True,
+    ) -> T:
+        """Merge `summarise(Z, weights)` over blocks Z of [X, 1, y], less the rows of weight 0."""
+        return self.sum(lambda block: summarise(joined(block), block.weights), merge, finite=finite)
+
+    def sum(self, summarise: Callable[[Block], T], merge: Callable[[T, T], T], **how: Any) -> T:
+        """One pass over the rows of positive weight."""
+        weighed = partial(probed, partial(summarise_positive, summarise))
+        return sum_present(self.rows, weighed, merge, **self._reading(**how))
+
+    def reduce(self, summarise: Callable[[Block], T], merge: Callable[[T, T], T]) -> T:
+        return self.rows.reduce(partial(probed, summarise), merge, **self._reading())
+
+    def _reading(self, *, finite: bool = True, large: bool = False) -> dict[str, Any]:
+        """`large` blocks suit a pass that holds at most one copy of each."""
+        # Once glibc has freed a block this large, it keeps smaller ones for reuse. Otherwise every
+        # temporary array is fetched from the system anew, which triples the time of a pass.
+        np.empty(_BLOCK_VALUES * 16)
+        # A block should outweigh its summary, which is a Gram matrix or a few rows' worth.
+        least = min(self.p if self.p <= self.n else 64, 2**22 // self.p)
+        block_rows = min(_MAX_BLOCK_ROWS, max(_BLOCK_VALUES // self.p, least))
+        if large:
+            block_rows = max(block_rows, _LARGE_BLOCK_VALUES // (self.p + 2))
+        return {
+            "task": "Certifying",
+            "block_rows": _SPARSE_BLOCK_ROWS if self.sparse else block_rows,
+            "sparse": self.sparse,
+            "finite": finite,
+        }
+
+    @cached_property
+    def summary(self) -> ColumnSummary:
+        summary = self.sum(ColumnSummary.of, ColumnSummary.merge, finite=False, large=True)
+        if not np.isfinite(summary.sums).all():
+            self.sum(
+                ColumnSummary.of, ColumnSummary.merge, finite=True
+            )  # names the value, unless it is overflow
+        return summary
+
+    @cached_property
+    def constant(self) -> NDArray[np.bool_]:
+        """Which columns of [X, 1, y] are."""
+        return np.asarray(self.summary.low == self.summary.high)
 
     @property
     def weight(self) -> float:
@@ -56,12 +142,19 @@ class Observations(CertifiedProblem):
         return self.sum(lambda block: block.weights is not None, bool.__or__, finite=False)
 
     @cached_property
-    def centre(self) -> Array:
-        """Near the mean of each column of [X, 1, y], but 0 for the ones and for sparse columns."""
+    def near_means(self) -> Array:
+        """Of each column of [X, 1, y], but 0 for the ones. Each lies within its column's range."""
         low, high, sums, _ = self.summary
-        centre = np.clip(sums / self.weight, low, high)
-        centre[0 if self.sparse else self.p : self.p + 1] = 0
-        return centre
+        means = np.clip(sums / self.weight, low, high)
+        means[self.p] = 0
+        return means
+
+    @cached_property
+    def centre(self) -> Array:
+        """`near_means`, but 0 for sparse columns, which a shift would fill."""
+        return (
+            np.append(np.zeros(self.p + 1), self.near_means[-1]) if self.sparse else self.near_means
+        )
 
     def extents(self, centre: Array) -> Array:
         """The largest size of each column less `centre`, rounded."""
@@ -80,10 +173,8 @@ class Observations(CertifiedProblem):
         )
         first, second = sums / sums[0, self.p]
         rounding = gamma(2 * depth + 16)
-        variance = np.where(
-            self.degenerate, 0, np.maximum(second - first * first, rounding * second)
-        )
-        mean = np.where(self.degenerate, self.summary.low, centre + first * units)
+        variance = np.where(self.constant, 0, np.maximum(second - first * first, rounding * second))
+        mean = np.where(self.constant, self.summary.low, centre + first * units)
         return Spread(mean, np.sqrt(variance) * units, np.sqrt(second) * units, rounding)
 
     def sum_with_offset(self, summarise: Callable[[Block], T], merge: Callable[[T, T], T]) -> T:
@@ -97,7 +188,7 @@ class Observations(CertifiedProblem):
         """With one more column, in which an intercept can be penalised."""
         rows = self.rows
         if isinstance(rows, ArrayRows) and self.sparse:
-            ones = shifted(rows.X, np.zeros(self.p + 1))
+            ones = centred_with_ones(rows.X, np.zeros(self.p + 1))
             return Observations(ArrayRows(ones, rows.y, rows.weights), self.offset)
         return Observations(MappedRows(rows, _append_ones, self.p + 1), self.offset)
 
@@ -125,24 +216,9 @@ def _with_offset(summarise: Callable[[Block], T], offset: Array | None, block: B
     return summarise(block)
 
 
-def shifted(X: Any, centre: Array) -> Any:
-    """A new matrix [X − centre, 1]. Sparse columns are not shifted."""
-    m, p = X.shape
-    if is_sparse(X):
-        from scipy.sparse import csr_array, hstack
-
-        return csr_array(hstack([X, csr_array(np.ones((m, 1)))], format="csr"))
-    # NumPy is slow along a short last axis, so few columns are stored column by column.
-    order: Any = "F" if p < 32 or X.strides[0] < X.strides[1] else "C"
-    Z = np.empty((m, p + 1), order=order)
-    np.subtract(X, centre[:p], out=Z[:, :p], order=order)
-    Z[:, p] = 1
-    return Z
-
-
 def _power_sums(block: Block, centre: Array, units: Array | None) -> tuple[Array, int]:
     """Σ wz and Σ wz² for each shifted column of [X, 1, y], and the length of these sums."""
-    Z, y = shifted(block.X, centre), block.y[:, 0] - centre[-1]
+    Z, y = centred_with_ones(block.X, centre), block.y[:, 0] - centre[-1]
     w = np.ones(len(y)) if block.weights is None else block.weights
     if units is not None:
         Z, y = Z / units[:-1], y / units[-1]

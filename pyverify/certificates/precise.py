@@ -10,8 +10,8 @@ from flint import arb_mat, ctx, fmpz_mat
 
 from pyverify.data.rows import drop_zero_weights
 
+from .blocks import joined
 from .dyadic import DigitMatrix, Dyadic, gram
-from .problem import joined
 from .system import System, exact_weights
 
 _MAX_BITS = 2**14

@@ -23,7 +23,9 @@ class System:
         p = problem.p
         self.factor, scales = Dyadic(1), Dyadic(1)
         if problem.standardize:
-            first, second = problem.total(_moments, lambda a, b: (a[0] + b[0], a[1] + b[1]))
+            first, second = problem.observations.total(
+                _moments, lambda a, b: (a[0] + b[0], a[1] + b[1])
+            )
             total = first[p]
             self.factor = total * total
             scales = (total * second - first * first + self.factor.masked(problem.degenerate))[:p]
@@ -43,7 +45,7 @@ class System:
             residuals = digits @ vector
             return digits.T @ (residuals if w is None else residuals * Dyadic.of(w))
 
-        return self.problem.total(summarise, Dyadic.__add__)
+        return self.problem.observations.total(summarise, Dyadic.__add__)
 
     def gradient(self, point: Dyadic) -> Dyadic:
         """Half the downhill gradient."""
@@ -53,7 +55,7 @@ class System:
     def hessian(self) -> Dyadic:
         """Half the Hessian."""
         size = self.problem.size
-        matrix = self.problem.total(
+        matrix = self.problem.observations.total(
             lambda Z, w: gram(Z[:, :size], exact_weights(w, Z.shape[0])), Dyadic.__add__
         )
         return self.factor * matrix + self.penalty.placed((size, size), np.diag_indices(size))

@@ -38,7 +38,7 @@ class Centre:
         return Centre(self.count + other.count, weight, shift, offset - (shift - self.shift))
 
     def subtract(self, values: Array, columns: slice) -> Array:
-        centred = np.subtract(values, self.shift[columns], order=layout(values))
+        centred = shifted(values, self.shift[columns])
         centred -= self.offset[columns]
         return centred
 
@@ -71,7 +71,7 @@ class RowWeights:
             return self._shift_sparse(A, shift, centred)
         if centred:
             shift = near_means(A, self.given)
-            A = np.subtract(A, shift, order=layout(A))
+            A = shifted(A, shift)
         if self.given is not None:
             A = np.multiply(A, self.roots[:, None], out=A if centred else None)
         return Shifted(A, shift, self.roots @ A / self.total)
@@ -105,9 +105,14 @@ def near_means(A: Array, weights: Array | None) -> Array:
     return np.where(np.abs(mean - row) <= (len(A) + 2) * EPS * np.abs(row), row, mean)  # type: ignore[no-any-return]
 
 
+def shifted(A: Array, shift: Array, out: Array | None = None) -> Array:
+    """A − shift, with one rounding in each entry."""
+    return np.subtract(A, shift, out=out, order=layout(A))
+
+
 def layout(A: Array) -> Any:
     """NumPy is slow on short rows, so work on a narrow matrix runs down its columns."""
-    return "F" if A.shape[1] <= _NARROW else "K"
+    return "F" if A.shape[1] <= _NARROW or A.strides[0] < A.strides[1] else "C"
 
 
 def column_squares(A: Any) -> Array:

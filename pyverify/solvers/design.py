@@ -11,11 +11,11 @@ from pyverify.data.arguments import require_some_weight
 from pyverify.data.rows import drop_zero_weights
 
 from .centring import (
-    Centre,
     RowWeights,
+    Shifted,
     column_norms,
     column_squares,
-    layout,
+    shifted,
     squares_are_safe,
 )
 from .linalg import Reflection
@@ -55,9 +55,7 @@ class Design:
         else:
             self.matrix, panels = None, (self._scaled(X[:, j], j).T for j in self._panels())
             self._products = sum(map(gram_matrix, panels), np.zeros((len(y), len(y))))
-        shift = np.concatenate([self._shift, target.shift])
-        offset = np.concatenate([self._offset, target.offset])
-        self.centre = Centre(len(y), self._weights.total, shift, offset)
+        self.centre = self._weights.centre(Shifted(self.matrix, self._shift, self._offset), target)
 
     @np.errstate(all="ignore")
     def kernel(self) -> Array | None:
@@ -112,7 +110,7 @@ class Design:
         for columns in self._panels():
             X = self._X[:, columns]
             if self._problem.intercept:
-                X = np.subtract(X, self._shift[columns], order=layout(X))
+                X = shifted(X, self._shift[columns])
             yield columns, X
 
     def from_rows(self, A: Array) -> Array:

@@ -8,7 +8,8 @@ import numpy as np
 
 from pyverify.data import Array, Block
 
-from .centring import EPS, Centre, layout
+from .centring import EPS, Centre, layout, shifted
+from .error_free import split_off, two_sum
 from .problem import RegressionProblem
 
 TRUSTED_CONDITION = 1e3
@@ -81,7 +82,7 @@ def _weigh(residuals: Array, block: Block) -> Array:
 @np.errstate(all="ignore")
 def _plain_sums(shift: Array, level: Array, coef: Array, block: Block) -> tuple[Array, Array]:
     """[X − shift, 1]ᵀWr, as a high and a low part."""
-    X = np.subtract(block.X, shift, order=layout(block.X))
+    X = shifted(block.X, shift)
     r = _weigh((block.y - level) - X @ coef, block)
     sums = np.vstack([X.T @ r, r.sum(axis=0)])
     return sums, np.zeros_like(sums)
@@ -108,16 +109,15 @@ class _Split:
         reach = np.maximum(X.max(axis=0) - shift, shift - X.min(axis=0))
         unit = _unit(reach, self.bits)
         self.low, shift = X / unit, shift / unit
-        self.high, whole_shift = np.rint(self.low), np.rint(shift)
-        self.low -= self.high
-        self.low -= shift - whole_shift
-        self.high -= whole_shift
+        self.high = split_off(self.low)
+        self.high -= split_off(shift)
+        self.low -= shift
         self.unit = np.where(reach > 0, unit, 0)[:, None]
 
     def residuals(self, y: Array, level: Array, coef: Array) -> Array:
         coef = coef * self.unit
         coef_high, coef_low = _split(coef, self.bits)
-        high, low = _two_sum(y, -(self.high @ coef_high))
+        high, low = two_sum(y, -(self.high @ coef_high))
         return (high - level) + (low - (self.high @ coef_low + self.low @ coef))
 
 
@@ -126,18 +126,11 @@ def _unit(reach: Array, bits: int) -> Array:
 
 
 def _split(values: Array, bits: int) -> tuple[Array, Array]:
-    unit = _unit(np.abs(values).max(axis=0), bits)
-    high = np.rint(values / unit) * unit
-    return high, values - high
-
-
-def _two_sum(a: Array, b: Array) -> tuple[Array, Array]:
-    total = a + b
-    b_part = total - a
-    return total, (a - (total - b_part)) + (b - b_part)
+    low = values.copy(order="K")
+    return split_off(low, _unit(np.abs(values).max(axis=0), bits)), low
 
 
 @np.errstate(all="ignore")
 def _add_pairs(a: tuple[Array, Array], b: tuple[Array, Array]) -> tuple[Array, Array]:
-    high, low = _two_sum(a[0], b[0])
+    high, low = two_sum(a[0], b[0])
     return high, low + a[1] + b[1]

@@ -10,7 +10,7 @@ import numpy as np
 
 from pyverify.data import Array, Block, is_sparse
 
-from .centring import layout
+from .centring import layout, shifted
 
 MANY_COLUMNS = 32
 """Past this, it pays to give BLAS X by itself, and to let it halve the work by symmetry."""
@@ -47,13 +47,12 @@ def shifted_sums(block: Block, shift: Array, step: int) -> Array:
 def _in_one_product(block: Block, x_shift: Array, y_shift: Array, step: int) -> Array:
     X, y, w, _ = block
     (n, p), k = X.shape, y.shape[1]
-    order: Any = "F" if layout(X) == "F" or X.strides[0] < X.strides[1] else "C"
-    buffer = np.empty((min(n, step), 1 + p + k), order=order)
+    buffer = np.empty((min(n, step), 1 + p + k), order=layout(X))
     buffer[:, 0] = 1
     sums = np.zeros((1 + p, 1 + p + k))
     for start in range(0, n, step):
         rows, Z = slice(start, start + step), buffer[: n - start]
-        np.subtract(X[rows], x_shift, out=Z[:, 1 : 1 + p], order=order)
+        shifted(X[rows], x_shift, out=Z[:, 1 : 1 + p])
         np.subtract(y[rows], y_shift, out=Z[:, 1 + p :])
         if w is not None:
             Z[:, 0] = 1

@@ -9,11 +9,12 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from scipy.sparse import csr_array
 
-from pyverify.certificates.balls import Ball, power_of_two_above, two_sum
+from pyverify.certificates.balls import Ball, power_of_two_above
 from pyverify.certificates.dyadic import DigitMatrix, Dyadic, gram
 from pyverify.certificates.enclosure import norm_bounds, sum_above, sum_below
 from pyverify.certificates.slices import Sliced
 from pyverify.exact import matmul, rational
+from pyverify.solvers.error_free import two_sum
 
 FLOATS = st.floats(allow_nan=False, allow_infinity=False)
 MATRICES = arrays(float, array_shapes(min_dims=2, max_dims=2, max_side=4), elements=FLOATS)
@@ -63,7 +64,7 @@ def test_sliced_products_are_sound_and_narrow(layout, shape, largest, coarse):
 
     Z = draw(shape) * np.ldexp(1.0, rng.integers(-40, 40, shape[1]))
     scales = power_of_two_above(abs(Z).max(axis=0))
-    sliced = Sliced(layout(Z / scales), scales, coarse=coarse)
+    sliced = Sliced.of(layout(Z), scales, coarse=coarse)
     for product, matrix, hi in [
         (sliced.times, Z, draw(shape[1]) / scales),
         (sliced.transposed_times, Z.T, draw(shape[0])),

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 import pyverify
 from pyverify import InputError, certify, exact
-from pyverify.certificates import precise, problem, refinement
+from pyverify.certificates import observations, precise, refinement
 from pyverify.certificates.certificate import _certificate
 from pyverify.certificates.fast import FastBound
 from pyverify.certificates.problem import CertifiedProblem
@@ -43,7 +43,7 @@ def test_even_the_fast_bounds_that_are_set_aside_are_true(campaign):
     loose = 0
     for seed in range(1000, 1300):
         _, case, fit = campaign.trial(seed)
-        model = CertifiedProblem(**vars(dataclasses.replace(case)))
+        model = CertifiedProblem.of(**vars(dataclasses.replace(case)))
         with np.errstate(all="ignore"):
             for enclosure in FastBound(model).enclosures(fit):
                 assert campaign.audit(case, fit, _certificate(model, enclosure, None)) != "false"
@@ -61,9 +61,9 @@ def test_a_coarse_gradient_that_would_cost_digits_is_followed_by_a_fine_one(monk
 
 
 def test_hard_problems_cut_into_blocks_of_two_rows(campaign, monkeypatch):
-    monkeypatch.setattr(problem, "_MAX_BLOCK_ROWS", 2)
-    monkeypatch.setattr(problem, "_SPARSE_BLOCK_ROWS", 2)
-    monkeypatch.setattr(problem, "_LARGE_BLOCK_VALUES", 0)
+    monkeypatch.setattr(observations, "_MAX_BLOCK_ROWS", 2)
+    monkeypatch.setattr(observations, "_SPARSE_BLOCK_ROWS", 2)
+    monkeypatch.setattr(observations, "_LARGE_BLOCK_VALUES", 0)
     monkeypatch.setattr("pyverify.solvers.sums.MANY_COLUMNS", 0)
     outcomes = [outcome(campaign, *campaign.trial(seed)[1:]) for seed in range(2000, 2050)]
     assert set(outcomes) <= {"tight", "not unique"}
@@ -218,9 +218,9 @@ def test_one_bad_value_is_found_wherever_it_is(form, value, row, weight):
 def test_the_survey_finds_the_extremes_in_any_row(row):
     X = np.random.default_rng(6).random((300, 3))
     X[row] = -5, 7, 0.5
-    low, high, *_ = CertifiedProblem(
+    low, high, *_ = CertifiedProblem.of(
         X, X[:, 0], 1, intercept=True, weights=None, standardize=False
-    ).summary
+    ).observations.summary
     assert list(low) == [*X.min(axis=0), 1, -5]
     assert list(high) == [*X.max(axis=0), 1, X[:, 0].max()]
 

@@ -79,7 +79,7 @@ class DenseColumns(Columns):
         return DenseColumns(self.matrix.T[chosen].T)
 
     def gram(self) -> Array:
-        return self.matrix.T @ self.matrix
+        return gram_matrix(self.matrix)
 
     def dense(self) -> Array:
         return self.matrix
