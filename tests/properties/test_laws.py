@@ -3,6 +3,7 @@ import re
 import subprocess
 import sys
 from dataclasses import replace
+from operator import attrgetter
 
 import numpy as np
 import pytest
@@ -18,6 +19,7 @@ BY_NAME = {law.name: law for law in LAWS}
 # The law written by hand, where a claim has one beside that of its formulas.
 BY_CLAIM = {law.claim: law for law in reversed(LAWS)}
 JOINED = [claim for claim in claim_texts() if claim.formulas]
+REFUTED = {claim.id for claim in JOINED if claim.is_pitfall}
 
 
 def with_lam(change):
@@ -102,6 +104,19 @@ FAULTS = {
     "residual-bound": ("certify", with_result("upper", lambda upper: 0.99 * upper)),
     "error-enclosure": ("certify", with_result("lower", lambda lower: 1.01 * lower)),
     "perturbation": ("fit", with_result("coef", lambda coef: coef.round(2))),
+    "gaussian-process": ("exact.gaussian_process", with_result("covariance", lambda C: 0.999 * C)),
+    "nonnegative-kkt": ("exact.nonnegative", with_options(lam2=0)),
+    "convex-loss": ("exact.poisson", SLIGHTLY_OFF),
+    "logistic-ridge": ("exact.logistic", with_options(offset=None)),
+    "poisson-ridge": ("exact.poisson", with_options(weights=None)),
+    "glm-error-bound": (
+        "certificates.convex.certify_convex",
+        with_result("upper", lambda upper: 0.99 * upper),
+    ),
+    "pitfall-separation": (
+        "certificates.convex.certify_convex",
+        lambda right: lambda data, model, fit: right(data, replace(model, lam=1e-3), fit),
+    ),
 }
 
 
@@ -135,8 +150,8 @@ def first_failure(law):
 
 @pytest.mark.parametrize("claim", BY_CLAIM)
 def test_law_fails_on_a_broken_solver(claim, monkeypatch):
-    name, breaking = ("fit", SLIGHTLY_OFF) if claim.startswith("pitfall-") else FAULTS[claim]
-    monkeypatch.setattr(pyverify, name, breaking(getattr(pyverify, name)))
+    name, breaking = ("fit", SLIGHTLY_OFF) if claim in REFUTED else FAULTS[claim]
+    monkeypatch.setattr(f"pyverify.{name}", breaking(attrgetter(name)(pyverify)))
     assert "should" in first_failure(BY_CLAIM[claim])
 
 
