@@ -27,7 +27,7 @@ serve(
     convention = if (standardizes(options)) "total-weight,standardized" else "total-weight"
   ),
   fit = function(request, options) {
-    family <- switch(request$response,
+    family <- switch(c(request$response, "real")[1],
       counts = "poisson",
       classes = if (max(request$y) > 1) "multinomial" else "binomial",
       stop("say --model logistic or --model poisson")

@@ -200,7 +200,8 @@ class Problem:
             "dtypes": {k: "float64" if a is None else a.dtype.name for k, a in arrays.items()},
             "container": self.container,
             "refit": self.refit,
-            "response": self.response,
+            # A program for real responses may refuse a key that it does not know.
+            **({} if self.response == "real" else {"response": self.response}),
         }
 
     def to_json(self) -> Message:

@@ -158,6 +158,6 @@ def test_a_masked_value_is_refused(entry, place):
 
 
 def test_every_public_function_that_takes_data_is_listed():
-    without_data = {"bridge_threshold", "check", "decide", "derive", "figures", "recheck"}
-    functions = {name for name in pv.__all__ if name.islower()}
+    without_data = {"bridge_threshold", "check", "decide", "derive", "recheck"}
+    functions = {name for name in pv.__all__ if name.islower() and callable(getattr(pv, name))}
     assert functions - without_data <= set(ENTRY_POINTS)
