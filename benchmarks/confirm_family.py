@@ -1,10 +1,12 @@
 """Confirms docs/findings.md's entries on the further models without pyverify, against mpmath.
 
-It needs celer and mlpack for their entries, and leaves those out if they are missing.
+It needs celer, glum and mlpack for their entries, and leaves those out if they are missing.
 """
 
 import contextlib
+import multiprocessing
 import warnings
+from importlib.util import find_spec
 
 import harness
 import mpmath
@@ -54,12 +56,21 @@ def scikit_learn():
             X * [1e4, 1],
             1,
         ),
+        ("CV, scales", sk.LogisticRegressionCV(Cs=[1], cv=2), X * [1e9, 1], 1),
+        ("CV, units", sk.LogisticRegressionCV(Cs=[1e-14], cv=2), X * 1e7, 1e14),
     ):
         yield (
             f"LogisticRegression, {name}",
             model.fit(data, LABELS).coef_[0],
             glm(data, LABELS, lam)[:-1],
         )
+    # liblinear penalises the intercept too, but by a λ of 10⁻⁵⁰.
+    tiny = sk.LogisticRegression(solver="liblinear", C=1e50).fit(X * 1e-25, LABELS)
+    yield "LogisticRegression, liblinear, units", tiny.coef_[0], glm(X, LABELS, 1)[:-1] * 1e25
+    y = np.array([1, 0, 0, 1, 1, 1])
+    saga = sk.LogisticRegression(solver="saga", max_iter=10**4, random_state=0)
+    saga.fit(sparse.csr_array(X), y)
+    yield "LogisticRegression, saga, sparse", saga.coef_[0], glm(X, y, 1)[:-1]
     data, y, w = np.array([[0.0], [-4], [-2]]), np.array([0, 1, 0]), np.array([1, 0.5, 0])
     saga = sk.LogisticRegression(solver="saga", random_state=0)
     yield (
@@ -149,7 +160,34 @@ def mlpack():
     yield "mlpack, intercept", fit["parameters"].ravel()[0], ridge(X, Y, 1)[-1:]
 
 
+def celer_cv():
+    from celer import LassoCV
+
+    LassoCV(cv=2).fit(X, Y)
+
+
+def glum_constant_fold():
+    from glum import GeneralizedLinearRegressorCV
+
+    GeneralizedLinearRegressorCV(family="poisson", cv=2).fit(X[:4], [1, 2, 4, 4])
+
+
+def mlpack_two_targets():
+    from mlpack import linear_regression_train
+
+    linear_regression_train(X.copy(), training_responses=np.column_stack([Y, Y]), lambda_=1.0)
+
+
+def exit_status(call):
+    """In a process of its own, which prints any error. A negative status is a signal."""
+    process = multiprocessing.Process(target=call)
+    process.start()
+    process.join()
+    return call.__name__, str(process.exitcode)
+
+
 LIBRARIES = [scikit_learn, statsmodels, celer, mlpack]
+NO_ANSWER = {"celer": celer_cv, "glum": glum_constant_fold, "mlpack": mlpack_two_targets}
 
 if __name__ == "__main__":
     print(harness.machine(), end="\n\n")
@@ -161,3 +199,5 @@ if __name__ == "__main__":
                 rows.append((*row(*entry), ", ".join({w.category.__name__ for w in warned})))
                 warned.clear()
     harness.print_table(["entry", "largest relative error", "warnings"], rows)
+    calls = [call for library, call in NO_ANSWER.items() if find_spec(library)]
+    harness.print_table(["entry", "exit status"], map(exit_status, calls))
