@@ -6,7 +6,7 @@ columns by `centre`, which may be any vector: the unknowns become β and b + cen
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +14,13 @@ import numpy as np
 from pyverify.data import Array, Block, is_sparse
 from pyverify.data.rows import merge_present
 from pyverify.errors import PyverifyError
+from pyverify.limits import MAX_ORDER
+from pyverify.solvers import ridge
+from pyverify.solvers.dual import Dual
 from pyverify.solvers.error_free import two_product, two_sum
+from pyverify.solvers.linalg import Cholesky
+from pyverify.solvers.problem import RegressionProblem
+from pyverify.solvers.routes import Penalty, dual_of
 from pyverify.solvers.sums import gram_matrix, shifted_sums
 
 from .balls import Ball, U, down, gamma, power_of_two_above, up
@@ -27,6 +33,8 @@ from .slices import Sliced
 MAX_GRAM_COLUMNS = 5_000
 _MAX_SPARSE_GRAM_COLUMNS = 1_000
 _CORRECTIONS = 2
+_INVERSE_COSTS_A_PASS = 200
+"""Past this p²/n, proving an inverse costs more than the further gradient that does without it."""
 _AS_GOOD_AS_FINE = 2.0**-44
 
 
@@ -83,8 +91,26 @@ class FastBound:
 
     def enclosures(self, fit: Array) -> Iterator[Enclosure]:
         """Ever better enclosures, or none where float64 is not enough."""
-        attempts = self._by_inverse(fit) if self.tall else self._by_penalty(fit)
-        yield from filter(None, attempts)
+        if self.tall and self.problem.p**2 > _INVERSE_COSTS_A_PASS * self.problem.n:
+            quick = next(self._by_penalty(fit), None)
+            if quick and quick.knows_each(_AS_GOOD_AS_FINE):
+                yield quick
+        yield from filter(None, self._by_inverse(fit) if self.tall else self._by_penalty(fit))
+
+    @cached_property
+    def regression(self) -> RegressionProblem:
+        """The same problem, as the solvers take it."""
+        return RegressionProblem(
+            self.problem.rows, self.problem.intercept, self.problem.standardize
+        )
+
+    @cached_property
+    def dual(self) -> Dual | None:
+        """For dense, wide data, the system that gives the fit and also its corrections."""
+        solver = self.regression
+        if self.tall or solver.tall or solver.sparse or solver.n > MAX_ORDER:
+            return None
+        return dual_of(solver, Penalty.of(self.problem.lam[:, None], None))
 
     def gram(self) -> Gram:
         """In a pass of its own. If it is not asked for, the first gradient's pass sums it."""
@@ -132,15 +158,20 @@ class FastBound:
             value = value - Ball.exact(centre) * value[problem.p]
         return Gradient(value[: problem.size], up(noise * np.sqrt(up(self.weight)))), matrix
 
+    def _hessian(self, gram: Gram) -> Array:
+        """A new, rounded matrix, with the intercept last."""
+        size = self.problem.size
+        M = np.roll(gram.matrix[:, :-1], -1, axis=(0, 1))[:size, :size]
+        np.einsum("ii->i", M)[:] += self.penalty.hi[:size]
+        return M
+
     def _by_inverse(self, fit: Array) -> Iterator[Enclosure | None]:
         """For tall data: R is nearly the inverse of the scaled Hessian M, so I − RM is small."""
         size = self.problem.size
         coarse, summed = self._pass(Ball.exact(fit), gram=self._gram is None, coarse=True)
-        gram, order = summed or self.gram(), np.r_[1 : self.problem.p + 1, 0][:size]
-        M, penalty = gram.matrix[np.ix_(order, order)], self.penalty[:size]
-        diagonal = np.diag_indices(size)
-        M[diagonal] += penalty.hi
-        scales = 1 / power_of_two_above(np.sqrt(up(M[diagonal] + penalty.error())))
+        gram, penalty = summed or self.gram(), self.penalty[:size]
+        M = self._hessian(gram)
+        scales = 1 / power_of_two_above(np.sqrt(up(M.diagonal() + penalty.error())))
         M *= scales
         M *= scales[:, None]
         row_errors = gamma(gram.depth + size + 10) * size + up(
@@ -173,12 +204,17 @@ class FastBound:
         return Enclosure.around(self.problem, fit, step, radius)
 
     def _by_penalty(self, fit: Array) -> Iterator[Enclosure | None]:
-        """For wide data: the penalty alone bounds how far a small gradient lets the answer be."""
+        """For many columns: the penalty alone bounds the error that a small gradient allows."""
         problem, p = self.problem, self.problem.p
         floor = down(self.penalty.hi - self.penalty.error())[:p]
         if not (floor > 0).all():
             return
-        self.solve = self._solve_by_fitting
+        if not self.tall:
+            self.solve = self._solve_by_fitting
+        elif factor := Cholesky.of(self._hessian(self.gram()), 1 / U):
+            self.solve = lambda g: factor.solve(g[:, None])[:, 0]
+        else:
+            return
         # The shift is only near the true means, but both lie between a column's extremes.
         mismatch = 2 * self.scales[:p]
         reach = up(1 / np.sqrt(floor))
@@ -200,21 +236,22 @@ class FastBound:
 
     def _solve_by_fitting(self, gradient: Array) -> Array:
         """(XᵀWX + Λ)⁻¹g is z less the ridge fit to the response Xz, where z = Λ⁻¹g."""
-        from pyverify.solvers.ridge import fit
-
         problem, p = self.problem, self.problem.p
-        X, _, weights, _ = problem.rows.load(sparse=True, finite=False)
         step = gradient / np.append(self.penalty.hi[:p], self.weight)[: problem.size]
         with suppress(PyverifyError):  # a poor step is caught by the next gradient
-            step[:p] -= fit(
-                X,
-                X @ step[:p],
-                problem.lam if np.ptp(problem.lam) else problem.lam[0],
-                intercept=problem.intercept,
-                weights=weights,
-                standardize=problem.standardize,
-            ).coef
+            step[:p] -= self._fit_to_predictions(step[:p])
         return step
+
+    def _fit_to_predictions(self, coef: Array) -> Array:
+        problem = self.problem
+        if dual := self.dual:
+            scales = dual.design.scales
+            if (fitted := dual.solve(dual.design.times((scales * coef)[:, None]))) is not None:
+                return fitted[:, 0] / scales
+        X, _, weights, _ = problem.rows.load(sparse=True, finite=False)
+        lam = problem.lam if np.ptp(problem.lam) else problem.lam[0]
+        model: dict[str, Any] = {"intercept": problem.intercept, "standardize": problem.standardize}
+        return ridge.fit(X, X @ coef, lam, weights=weights, **model).coef
 
 
 def _norm(sizes: Array) -> Any:

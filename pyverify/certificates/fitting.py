@@ -33,26 +33,30 @@ def certified_fit(
     weights: Any = None,
     standardize: bool = False,
 ) -> CertifiedFit:
-    """`fit` for one target, and `certify` of its result. On tall data they share a Gram matrix."""
+    """`fit` for one target, and `certify` of its result. On dense data they share a Gram matrix."""
     intercept = as_flag(intercept, "intercept")
     problem = CertifiedProblem.of(
         X, y, lam, intercept=intercept, weights=weights, standardize=standardize
     )
-    fast, solver = None, RegressionProblem(problem.rows, intercept, problem.standardize)
+    fast = None
     with suppress(UnsoundArithmetic):  # the certificate will say so
         fast = FastBound(problem)
-        # The solver needs sums about the means whenever it centres.
-        shareable = (
-            fast.tall
-            and solver.tall
-            and not problem.observations.sparse
-            and solver.centred == intercept
-        )
-        if shareable and (moments := _moments(fast)).safe:
-            solver.moments = moments
-    fit = fit_problem(solver, lam)
+    if fast:
+        fit = _fit_sharing(fast, lam)
+    else:
+        fit = fit_problem(RegressionProblem(problem.rows, intercept, problem.standardize), lam)
     unknowns = problem.unknowns(fit.coef, fit.intercept)
     return CertifiedFit(fit, certificate_of(problem, unknowns, fast))
+
+
+def _fit_sharing(fast: FastBound, lam: Any) -> Fit:
+    solver = fast.regression
+    # The solver needs sums about the means whenever it centres.
+    if fast.tall and not solver.sparse and solver.centred == solver.intercept:
+        with suppress(UnsoundArithmetic):
+            if (moments := _moments(fast)).safe:
+                solver.moments = moments
+    return fit_problem(solver, lam, dual=fast.dual)
 
 
 def _moments(fast: FastBound) -> Moments:

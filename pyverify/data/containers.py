@@ -3,12 +3,16 @@
 import sys
 from typing import Any
 
+import numpy as np
+
 Names = tuple[str, ...]
 
 _ARROW_INDEX = "__index_level_"
 
 
 def is_sparse(value: Any) -> bool:
+    if type(value) is np.ndarray:  # the usual case, and SciPy's own test is slow
+        return False
     # A sparse matrix cannot exist before its module is loaded, so dense users never import it.
     return "scipy.sparse" in sys.modules and sys.modules["scipy.sparse"].issparse(value)
 

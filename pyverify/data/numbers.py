@@ -41,6 +41,10 @@ def numeric(value: Any, name: str, *, rounding: bool = False) -> Any:
     `rounding` allows the nearest float64 to stand for a number. That suits a setting such as λ,
     but not data, where it could erase what the numbers differ by.
     """
+    if type(value) is np.ndarray and value.dtype == np.float64:
+        return value
+    if type(value) is float:
+        return np.array(value)
     value = _in_memory(value, name)
     if _has_mixed_columns(value):
         found = _column_arrays(value, name)

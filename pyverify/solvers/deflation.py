@@ -92,7 +92,7 @@ def deflate(problem: RegressionProblem, design: Design) -> Deflated | None:
 
 def _applies(problem: RegressionProblem, design: Design) -> bool:
     in_memory = isinstance(design.matrix, np.ndarray)
-    return in_memory and not problem.small and len(design.t) >= _FEWEST_ROWS
+    return in_memory and not problem.tiny and len(design.t) >= _FEWEST_ROWS
 
 
 def _sketch(design: Design) -> Array:

@@ -27,6 +27,8 @@ T = TypeVar("T")
 
 _SMALL_VALUES = 2**16
 """Up to this size the most careful methods cost little, and need not be avoided."""
+_TINY_VALUES = 2**12
+"""Up to this size they cost little beside the call itself."""
 
 _GRAM_CONDITION = 1e5
 _SMALLEST_BLOCK_VALUES = 2**14
@@ -40,6 +42,7 @@ class RegressionProblem:
         self.n, self.p, self.k = rows.n_rows, rows.n_columns, rows.n_targets or 1
         self.tall = self.n > self.p
         self.small = self.n * self.p <= _SMALL_VALUES
+        self.tiny = self.small and self.n * self.p <= _TINY_VALUES
         self.centred = intercept or standardize
         self.sparse = isinstance(rows, ArrayRows) and is_sparse(rows.X)
 
@@ -88,6 +91,10 @@ class RegressionProblem:
             rows = min(self.n // 32, _CONVERTED_BLOCK_VALUES // self.p)
         how = {"block_rows": max(step, rows), "sparse": True, "finite": False}
         return partial(Moments.of, centred=self.centred, step=step), how
+
+    @property
+    def has_moments(self) -> bool:
+        return "moments" in vars(self)
 
     @cached_property
     def moments(self) -> Moments:

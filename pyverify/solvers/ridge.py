@@ -7,6 +7,7 @@ import numpy as np
 from pyverify.data import Array, as_floats, as_number, by_column
 from pyverify.errors import InputError
 
+from .dual import Dual
 from .factorisation import spectrum_of
 from .problem import RegressionProblem
 from .results import Fit
@@ -52,6 +53,7 @@ def fit_problem(
     lam: Any,
     spectrum: Spectrum | None = None,
     *,
+    dual: Dual | None = None,
     shrink_to: Any = None,
     df: float | None = None,
     radius: float | None = None,
@@ -68,7 +70,7 @@ def fit_problem(
         spectrum = spectrum or spectrum_of(problem)
         lam = lams_for_radius(spectrum, radius, target)[None]
     lam = problem.rows.penalty(lam)
-    coef, intercept = solve(problem, Penalty.of(lam, target), spectrum)
+    coef, intercept = solve(problem, Penalty.of(lam, target), spectrum, dual)
     if not (np.isfinite(coef).all() and np.isfinite(intercept).all()):
         raise InputError("the coefficients are too large for float64; rescale X or y")
     used = lam.item() if lam.size == 1 else lam.flatten()

@@ -1,7 +1,6 @@
 """The ways to one fit, fastest first. Each fast one gives None unless it is sure of its answer."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +10,7 @@ from pyverify.errors import InputError
 from pyverify.limits import MAX_ORDER
 
 from .design import Design
-from .dual import solve_dual
+from .dual import Dual
 from .factorisation import require_resolved, spectrum_of, stable_spectrum
 from .iterative import solve_sparse
 from .linalg import Cholesky
@@ -47,9 +46,12 @@ class Penalty(NamedTuple):
 
 
 def solve(
-    problem: RegressionProblem, penalty: Penalty, spectrum: Spectrum | None = None
+    problem: RegressionProblem,
+    penalty: Penalty,
+    spectrum: Spectrum | None = None,
+    dual: Dual | None = None,
 ) -> Solution:
-    """The fit, by the first route that works. `spectrum` is the problem's, if it is at hand."""
+    """The fit, by the first route that works. A `spectrum` or a `dual` may be at hand."""
     if spectrum is not None and len(penalty.roots) == 1:
         return _by_spectrum(problem, penalty, spectrum)
     solution = _by_iteration(problem, penalty) if problem.sparse else None
@@ -57,10 +59,11 @@ def solve(
         return solution
     if len(penalty.lams) > 1:
         return _by_spectrum(problem, penalty, spectrum_of(problem, penalty.roots))
-    if problem.tall or (problem.small and problem.p <= _NEARLY_SQUARE * problem.n):
+    cheap = problem.small and problem.p <= _NEARLY_SQUARE * problem.n
+    if problem.tall or cheap or problem.has_moments:
         solution = _by_primal(problem, penalty)
-    if not (solution or problem.tall):
-        solution = _by_dual(problem, penalty)
+    if not (solution or problem.tall) and (dual := dual or dual_of(problem, penalty)):
+        solution = _through_design(problem, penalty, dual.design, dual.solve)
     return solution or _by_spectrum(problem, penalty, stable_spectrum(problem, penalty.roots))
 
 
@@ -92,12 +95,10 @@ def _by_primal(problem: RegressionProblem, penalty: Penalty) -> Solution | None:
     return refine(problem, system, coef)
 
 
-def _by_dual(problem: RegressionProblem, penalty: Penalty) -> Solution | None:
+def dual_of(problem: RegressionProblem, penalty: Penalty) -> Dual | None:
     problem.require_direct()
-    design, lam = Design(problem, penalty.roots), penalty.lams[0]
-    if not design.safe:
-        return None
-    return _through_design(problem, penalty, design, partial(solve_dual, problem, design, lam))
+    design = Design(problem, penalty.roots)
+    return Dual(problem, design, penalty.lams[0]) if design.safe else None
 
 
 def _by_iteration(problem: RegressionProblem, penalty: Penalty) -> Solution | None:

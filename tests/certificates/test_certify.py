@@ -13,6 +13,7 @@ from pyverify.certificates.certificate import _certificate
 from pyverify.certificates.fast import FastBound
 from pyverify.certificates.problem import CertifiedProblem
 from pyverify.checker import REGIMES, problems
+from pyverify.solvers.design import Design
 
 
 def outcome(campaign, case, fit=None):
@@ -250,6 +251,34 @@ def test_a_certified_fit_sums_one_gram_matrix(monkeypatch, standardize):
     assert certificate.upper == pytest.approx(
         certify(X, y, 2, fit.coef, intercept=fit.intercept, **options).upper
     )
+
+
+@pytest.mark.parametrize("options", [{}, {"standardize": True}, {"intercept": False}])
+def test_a_certified_fit_of_wide_data_factorises_once(campaign, monkeypatch, options):
+    kernels, kernel = [], Design.kernel
+    monkeypatch.setattr(Design, "kernel", lambda self: kernels.append(self) or kernel(self))
+    rng = np.random.default_rng(7)
+    X, y, lam = (
+        rng.integers(-9, 99, (12, 400)) / 8,
+        rng.standard_normal(12),
+        rng.integers(1, 3, 400),
+    )
+    fit, certificate = pyverify.certified_fit(X, y, lam, **options)
+    case = campaign.Case(X, y, lam, **options)
+    unknowns = np.append(fit.coef, [fit.intercept] * case.intercept)
+    assert campaign.audit(case, unknowns, certificate) == "tight"
+    assert len(kernels) == 1
+
+
+def test_nearly_square_data_get_true_bounds_without_an_inverse(campaign, monkeypatch):
+    trials = [campaign.trial(seed)[1:] for seed in range(4000, 4100)]
+    with_inverse = [outcome(campaign, *trial) for trial in trials]
+    monkeypatch.setattr("pyverify.certificates.fast._INVERSE_COSTS_A_PASS", 0)
+    assert [outcome(campaign, *trial) for trial in trials] == with_inverse
+    assert "false" not in with_inverse
+    monkeypatch.setattr("pyverify.certificates.fast.Inverse", None)
+    X = np.random.default_rng(0).normal(3, 1, (30, 30))
+    assert pyverify.certified_fit(X, X[:, 0], 1).certificate.digits >= 14
 
 
 def test_a_certified_fit_keeps_its_digits_beside_one_very_heavy_row():

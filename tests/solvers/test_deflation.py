@@ -47,6 +47,13 @@ def test_data_of_exactly_low_rank_keep_every_digit(lam, monkeypatch, assert_clos
     assert_exact(LOW_RANK, lam, 1e-13, assert_close)
 
 
+def test_a_small_table_of_spectra_needs_no_orthogonal_factors(monkeypatch, assert_close):
+    monkeypatch.undo()
+    monkeypatch.setattr(factorisation, "from_qr_factor", None)
+    X = np.tile(LOW_RANK, 2) + np.c_[NOISE, NOISE[::-1]] / 64
+    assert_close(pyverify.fit(X, Y, 1e-3).coef, exact.ridge(X, Y, 1e-3).coef, 1e-10)
+
+
 def test_k_fold_on_nearly_low_rank_data(assert_close):
     X, labels = LOW_RANK + NOISE / 64, np.arange(N) % 4
     errors = [
@@ -87,7 +94,7 @@ def test_cancellation_is_accepted_only_where_no_method_avoids_it(monkeypatch):
     def solved(X):
         data = problem.RegressionProblem.of(X, Y, None, True, False)
         Z = design.Design(data, spectrum.UNIFORM)
-        return dual.solve_dual(data, Z, 1e3, Z.t) is not None
+        return dual.Dual(data, Z, 1e3).solve(Z.t) is not None
 
     assert solved(LOW_RANK + NOISE / 64)
     assert not solved(LOW_RANK)
