@@ -28,13 +28,13 @@ def judge(seed):
 
 
 def main(count):
-    outcomes = ("tight", "loose", "no bound", "not unique", "crash", "false")
+    outcomes = ("sharp", "loose", "no bound", "not unique", "crash", "false")
     tallies = defaultdict(Counter)
     with ProcessPoolExecutor() as pool:
         for seed, (difficulties, outcome) in enumerate(
             pool.map(judge, range(count), chunksize=100)
         ):
-            if outcome not in ("tight", "not unique"):
+            if outcome not in ("sharp", "not unique"):
                 print(
                     f"seed {seed}: {outcome} ({', '.join(sorted(difficulties))})", file=sys.stderr
                 )

@@ -1,7 +1,14 @@
-"""Numbers of twice float64's precision, each with a guaranteed radius.
+"""Numbers of twice float64's precision, each with a guaranteed radius. Write u for U = 2⁻⁵³.
 
-docs/trust.md derives every constant here. Overflow is not prevented: it leaves an infinity or a
-NaN in the result, which the caller then discards.
+A number is hi + lo with |lo| ≤ u|hi|. Two-sum and two-product give the rounding error of the high
+parts exactly. What remains is at most 3u²(|a| + |b|) for a sum and 8u²|ab| for a product; the code
+allows 8u² and 16u².
+
+Each radius in this package is a sum of products of numbers that are not negative. It is computed
+with ordinary rounding and passed through `up` before it is multiplied by anything else. The factor
+there covers 2³² roundings, and the term covers every underflow in the value and in the radius.
+Overflow leaves an infinity or a NaN, and the caller discards such a result. Data so tiny that the
+term matters, or so huge that they overflow, get the exact bound.
 """
 
 from dataclasses import dataclass

@@ -1,4 +1,29 @@
-"""How far the minimiser can be from a point with a small subgradient, as docs/trust.md proves."""
+"""How far the minimiser can be from a point with a small subgradient.
+
+Let f be half the objective: Σ wᵢℓᵢ(zᵢθ), half the ridge penalty, and a convex part for the lasso
+penalty and the constraint. The logistic and Poisson losses have ℓ″(η + s) ≥ exp(−|s|)ℓ″(η). So does
+the multinomial one, with the range of s over the classes for |s|. At a point t, let N(v)² = vᵀHv
+for the Hessian H of the smooth part, and let g be a subgradient. Suppose that |g·v| ≤ δN(v) and
+|zᵢv| ≤ κN(v) for all v, where κ = 0 for the squared loss. Along a ray t + sv with N(v) = 1 the
+curvature is at least exp(−κs), so the slope is at least −δ + (1 − exp(−κs))/κ ≥ −δ + s/(1 + κs).
+If κδ < 1, this is positive beyond r = δ/(1 − κδ). So there is exactly one minimiser, N(θ̂ − t) ≤ r,
+|θ̂ⱼ − tⱼ| ≤ hⱼr for any hⱼ ≥ √(H⁻¹)ⱼⱼ, and f(t) − min f ≤ δr.
+
+H is scaled and inverted as in `fast`. With αⱼ < ½, (M*⁻¹)ⱼⱼ ≤ |Rⱼⱼ| + 2αⱼ maxₖ|Rₖⱼ|, and gᵀM*⁻¹g is
+bounded from Rg likewise. κ is Σ hⱼ maxᵢ|zᵢⱼ|, doubled for several classes. H may have been summed
+at an earlier point: the predictors must have moved by at most ⅛ since, their rounding included, and
+H⁻¹ is doubled to cover that. κδ must be at most ⅛ too.
+
+The theorem is applied to the unknowns that are not 0, or whose gradient is near the threshold. Each
+other gradient changes by at most 2r times its column's norm under the curvature. If it stays
+strictly within the threshold, that coefficient is exactly 0, and the minimiser is unique among all.
+
+With many ridge-penalised slopes, hⱼ = 1/√λⱼ, and only the intercepts' Hessian is summed. Their hⱼ
+is multiplied by 1 + 2(Σ wᵢℓᵢ″)^½(Σ maxᵢ zᵢⱼ²/λⱼ)^½, which bounds what the slopes can cancel.
+
+If a lasso's active columns are dependent, no minimiser's lasso penalty exceeds f(t). With
+v = θ̂ − t that bounds g·v, and ½‖Zv‖² ≤ −g·v then bounds the predictions.
+"""
 
 from typing import NamedTuple
 

@@ -2,6 +2,18 @@
 
 A penalised unknown is held by its penalty. The others, the intercept among them, are held by as
 many independent *anchor* rows, from whose predictions an approximate inverse recovers them.
+
+With H and g as in `fast`, let t be any point, v = θ̂ − t and M = maxⱼ |vⱼ|. Since θ̂ is at least as
+good as t, vᵀHv ≤ 2g(t)ᵀv ≤ 2‖g(t)‖₁M.
+
+The evidence has numbers ω (`floor`) and η < 1 (`ratio`). Suppose that vᵀHv ≤ ωη²M², with M > 0.
+Then |vⱼ| ≤ ηM wherever the penalty is at least ω, and |zᵢv| ≤ ηM for each row of weight at least ω.
+For each other unknown j, a combination c of anchor rows is the j-th unit vector but for a leftover:
+
+    vⱼ = Σₛ cₛ(zₛv) + r·v, so |vⱼ| ≤ (η‖c‖₁ + η‖r_penalised‖₁ + ‖r_others‖₁)M.
+
+The checker confirms that each such factor is below 1. Then no |vⱼ| reaches M, which is absurd. So
+M ≤ 2‖g(t)‖₁/(ωη²). This is crude, but t may have any number of digits.
 """
 
 from dataclasses import dataclass

@@ -1,4 +1,8 @@
-"""Finds unpenalised columns that are combinations of others, so that there are many minimisers."""
+"""Finds unpenalised columns that are combinations of others, so that there are many minimisers.
+
+Holding them fixed loses no prediction. The dependence is exact if error-free sums and products
+confirm it, or if there are as many independent columns as rows.
+"""
 
 import operator
 from functools import partial

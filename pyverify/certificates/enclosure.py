@@ -1,4 +1,8 @@
-"""From an enclosure of a fit's error to the bounds that users read. All rounding is outward."""
+"""From an enclosure of a fit's error to the bounds that users read. All rounding is outward.
+
+Norms are scaled before they are squared. Once the minimiser is known to be unique, a column that is
+zero, or constant beside an intercept, has the exact coefficient 0.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property

@@ -1,7 +1,13 @@
 """An objective's value, gradient and Hessian at one point, with bounds on their rounding errors.
 
 Everything is for half the objective. A point has a row for each linear predictor, which holds the
-slopes β and then b + centre·β. docs/trust.md derives the constants.
+slopes β and then b + centre·β.
+
+The error of `losses.exp` and the rounding of zᵢθ count as a change of at most ε in each linear
+predictor η. That adds at most 2ε(Σ wᵢℓᵢ″)^½ to the gradient, in the norm of the Hessian's inverse.
+By Cauchy–Schwarz the other roundings change entry j of the gradient by at most γₖ times the
+weighted norms of column j and of the residuals. An `accurate` expansion uses `slices`, which takes
+the length of the sums out of k.
 """
 
 from functools import partial

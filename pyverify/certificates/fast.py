@@ -1,7 +1,29 @@
 """The fast bound: an accurate gradient, a correction, and a bound on what that leaves.
 
-docs/trust.md writes the analysis out. Slopes and intercept are first untangled by shifting the
-columns by `centre`, which may be any vector: the unknowns become β and b + centre·β.
+Write θ for β and b together, Z for [X, 1], Λ for the penalties, H = ZᵀWZ + Λ and
+g = ZᵀW(y − Zθ) − Λθ. The columns are shifted by `centre`, so the unknowns become β and
+b + centre·β. That is an exact change of variables for any vector, so it need not be accurate.
+
+The residuals r and then ZᵀWr come from `slices`, as do the variances of a standardised fit. The
+error in r is kept apart, as a change Δ in y with ‖W^½Δ‖ ≤ ν. The first gradient is coarse. A fine
+one follows, unless the first gave each unknown's error to a factor of 3, or proved 13 digits of it.
+
+By an inverse. A rounded H is scaled by powers of two into M, whose exact counterpart M* has a
+diagonal of at most 1. By Cauchy–Schwarz each entry of M is within γₖ₊₁₀ of M*'s, apart from the
+penalty's radius, where k is the longest chain of additions. M only gives an approximate inverse R,
+and for any R the scaled error satisfies e = Rg + (I − RM*)e. Let αⱼ bound the absolute row sums of
+I − RM*, counting the errors of M and of the product RM. If every αⱼ < ½ then M* is invertible,
+which also settles λ = 0, and ‖e‖∞ ≤ 2‖Rg‖∞. So eⱼ is within 2αⱼ‖Rg‖∞ of (Rg)ⱼ. That correction is
+known to within |R| times the sum of g's radius, ν and the rounding of the product.
+
+By the penalty. Any solver gives a correction δ, and a second pass gives the gradient h at θ + δ.
+Let h̃ be its part for the slopes, centred at the exact means x̄, and v what is left of the error.
+Since vᵀHv ≥ Σ λⱼvⱼ² + (Σw)(v_b + x̄·v)², Cauchy–Schwarz gives
+
+    (vᵀHv)^½ ≤ E = (Σ h̃ⱼ²/λⱼ + h_b²/Σw)^½ + ν.
+
+So |vⱼ| ≤ E/√λⱼ, the slopes together are within E/√(min λⱼ), and
+|v_b| ≤ E(1/√Σw + (Σ x̄ⱼ²/λⱼ)^½). Of x̄ only this is used: it lies between the column's extremes.
 """
 
 from collections.abc import Callable, Iterator

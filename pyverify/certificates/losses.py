@@ -2,6 +2,8 @@
 
 The bounds use no library's exp or log. `exp` here only adds and multiplies, and its error is
 counted as a change in η. Logarithms occur only in values, which guide a line search.
+
+`exp` reduces its argument by a multiple of log 2, and sums 14 terms of Taylor's series.
 """
 
 import math

@@ -1,7 +1,19 @@
 """Matrix-vector products to well past float64's precision, from products that BLAS does not round.
 
-The matrix and the vector are cut into pieces so short that every partial sum of their products is
-a float. Such sums are exact in any order. docs/trust.md bounds what is left.
+Scale each column of Z, and the vector v, by powers of two to at most 1. Let L be the power of two
+at or above the length of a sum.
+
+1. Z is cut exactly into slices and a rest of at most 2⁻ᵈ⁻¹. A fine product has d = 52 and two
+   slices of w = 26 bits. A coarse one has one slice of w = d bits: about 32, at most 47 − log₂L.
+2. Likewise v is cut into pieces of 53 − w − log₂L bits, and a rest of at most 2⁻ᵈ.
+3. In a product of a slice with a piece, every partial sum is an integer of at most 2⁵³ times one
+   power of two. So BLAS makes no error in it, in any order.
+4. The products with the two rests are rounded. They are of size 2⁻ᵈL, so their errors total at most
+   2⁻⁵¹⁻ᵈL(L + 3).
+5. The k ≤ 21 results are cut once more, at multiples of 2⁻⁴⁹L. The heads add exactly, and the tails
+   with an error of at most k²·2⁻¹⁰³L < 2⁻⁹³L.
+
+The radius is the sum of the last two bounds.
 """
 
 from collections.abc import Callable

@@ -1,7 +1,7 @@
 """Delimited text of any size. Arrow cuts the regular blocks, and Python the few that are not.
 
 A reader that finds the layout itself would not spare the rules for rows and cells: DuckDB's read 5
-of 15 everyday files rightly (benchmarks/csv_readers.py), and took more time and memory than Arrow.
+of 15 everyday files rightly, and took more time and memory than Arrow.
 """
 
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,8 @@
-"""Spectra from Gram matrices: fast, and None wherever they would lose digits."""
+"""Spectra from Gram matrices: fast, and None wherever they would lose digits.
+
+Paths and scores are not refined, so κ must be within the problem's `gram_limit`. Wide data may go
+up to a third of its square, since their small singular values are found again from X.
+"""
 
 from collections.abc import Callable
 from functools import partial

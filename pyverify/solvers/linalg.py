@@ -1,4 +1,8 @@
-"""Factorisations that do not mind columns in very different units."""
+"""Factorisations that do not mind columns in very different units.
+
+The SVD is Jacobi's, which keeps small singular values, unless the columns are of one size or there
+are many singular values of a mild spread.
+"""
 
 from collections.abc import Callable
 from typing import NamedTuple

@@ -1,4 +1,7 @@
-"""Iterative refinement: correct a solution by the gradient that the data themselves give."""
+"""Iterative refinement: correct a solution by the gradient that the data themselves give.
+
+The gradient has about 20 extra bits if the data are small or very ill conditioned.
+"""
 
 from collections.abc import Callable
 from functools import partial

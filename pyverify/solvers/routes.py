@@ -1,4 +1,9 @@
-"""The ways to one fit, fastest first. Each fast one gives None unless it is sure of its answer."""
+"""The ways to one fit, fastest first. Each fast one gives None unless it is sure of its answer.
+
+Dense data use Cholesky factors of the smaller Gram matrix, judged by its condition number κ with a
+unit diagonal. Up to TRUSTED_CONDITION that is all, and up to REFINABLE_CONDITION the answer is
+refined against the data. Large sparse data iterate. The rest take pivoted QR and an SVD.
+"""
 
 from collections.abc import Callable
 from typing import NamedTuple

@@ -114,7 +114,7 @@ def some_fit(rng, case):
 
 
 def audit(case, fit, certificate):
-    """One of "false", "not unique", "no bound", "loose" and "tight"."""
+    """One of "false", "not unique", "no bound", "loose" and "sharp"."""
     if not certificate.bounded:
         return "no bound" if case.is_unique() else "not unique"
     p, answer = case.X.shape[1], case.answer
@@ -142,7 +142,7 @@ def audit(case, fit, certificate):
     if not sound:
         return "false"
     floor = exact.rational(Fraction(1, 10**30)) * norm
-    return "tight" if upper <= max(4 * squared, floor) else "loose"
+    return "sharp" if upper <= max(4 * squared, floor) else "loose"
 
 
 def trial(seed):

@@ -32,12 +32,12 @@ def test_bounds_are_true_and_tight_in_every_regime(campaign, regime, data, stand
     case = campaign.Case(drawn.X, np.asarray(y), lam, drawn.intercept, drawn.weights, standardize)
     fit = exact.rounded(case.answer) * data.draw(st.sampled_from([1, 1 + 1e-12, 1.01]))
     certificate = certify(**case.arguments(fit) | {"X": X, "y": y})
-    assert campaign.audit(case, fit, certificate) in ("tight", "not unique")
+    assert campaign.audit(case, fit, certificate) in ("sharp", "not unique")
 
 
 def test_hard_problems_get_true_and_tight_bounds(campaign):
     outcomes = [outcome(campaign, *campaign.trial(seed)[1:]) for seed in range(200)]
-    assert set(outcomes) == {"tight", "not unique"}
+    assert set(outcomes) == {"sharp", "not unique"}
 
 
 def test_even_the_fast_bounds_that_are_set_aside_are_true(campaign):
@@ -67,7 +67,7 @@ def test_hard_problems_cut_into_blocks_of_two_rows(campaign, monkeypatch):
     monkeypatch.setattr(observations, "_LARGE_BLOCK_VALUES", 0)
     monkeypatch.setattr("pyverify.solvers.sums.MANY_COLUMNS", 0)
     outcomes = [outcome(campaign, *campaign.trial(seed)[1:]) for seed in range(2000, 2050)]
-    assert set(outcomes) <= {"tight", "not unique"}
+    assert set(outcomes) <= {"sharp", "not unique"}
 
 
 @pytest.mark.parametrize(
@@ -79,7 +79,7 @@ def test_the_audit_notices_a_false_bound(campaign, data, field, factor):
     fit = exact.rounded(case.answer) * (1 + 1e-9)
     honest = certify(**case.arguments(fit))
     false = dataclasses.replace(honest, **{field: getattr(honest, field) * factor})
-    assert [campaign.audit(case, fit, c) for c in (honest, false)] == ["tight", "false"]
+    assert [campaign.audit(case, fit, c) for c in (honest, false)] == ["sharp", "false"]
 
 
 @pytest.mark.parametrize("shape", [(9000, 3), (150, 40), (12, 300)])
@@ -93,7 +93,7 @@ def test_ordinary_data_need_no_exact_arithmetic(campaign, monkeypatch, shape, op
     X = csr_array(X * (X > 6)) if "sparse" in options else X
     weights = rng.integers(0, 9, len(y)) / 4 if "weighted" in options else None
     case = campaign.Case(X, y, 2.0, True, weights, "standardize" in options)
-    assert outcome(campaign, case) == "tight"
+    assert outcome(campaign, case) == "sharp"
 
 
 @pytest.mark.parametrize(
@@ -105,7 +105,7 @@ def test_the_nist_files_are_certified_with_no_penalty(campaign, shared, name, de
     X = np.hstack([table[:, 1:] ** k for k in range(1, degree + 1)])
     case = campaign.Case(X, table[:, 0], 0.0, name != "NoInt1")
     by_qr = np.linalg.qr(np.column_stack([X, np.ones(len(X))]) if case.intercept else X)
-    assert outcome(campaign, case, np.linalg.solve(by_qr.R, by_qr.Q.T @ case.y)) == "tight"
+    assert outcome(campaign, case, np.linalg.solve(by_qr.R, by_qr.Q.T @ case.y)) == "sharp"
     assert certify(**case.arguments(exact.rounded(case.answer))).coef_digits.min() >= 15
 
 
@@ -236,7 +236,7 @@ def test_a_certified_fit_is_accurate_and_its_bounds_are_true(campaign):
         apart = pyverify.fit(**vars(dataclasses.replace(case)))
         unknowns = np.append(apart.coef, [apart.intercept] * case.intercept)
         assert certificate.digits >= min(12, certify(**case.arguments(unknowns)).digits - 2)
-    assert set(outcomes) <= {"tight", "not unique"}
+    assert set(outcomes) <= {"sharp", "not unique"}
 
 
 @pytest.mark.parametrize("standardize", [False, True])
@@ -266,7 +266,7 @@ def test_a_certified_fit_of_wide_data_factorises_once(campaign, monkeypatch, opt
     fit, certificate = pyverify.certified_fit(X, y, lam, **options)
     case = campaign.Case(X, y, lam, **options)
     unknowns = np.append(fit.coef, [fit.intercept] * case.intercept)
-    assert campaign.audit(case, unknowns, certificate) == "tight"
+    assert campaign.audit(case, unknowns, certificate) == "sharp"
     assert len(kernels) == 1
 
 

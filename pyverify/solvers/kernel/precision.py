@@ -1,4 +1,10 @@
-"""Whether float64 is enough for a kernel fit, and what is done where it is not."""
+"""Whether float64 is enough for a kernel fit, and what is done where it is not.
+
+The first of these that is accurate enough is used. A linear kernel is ridge on X. A polynomial with
+few features takes ridge on them, and then a precise basis. Any other polynomial takes the kernel
+matrix, a precise basis, and then its features. The RBF takes the matrix and then a precise basis.
+A precomputed kernel, or a function, has only its matrix.
+"""
 
 from typing import TYPE_CHECKING, Any, NamedTuple
 

@@ -1,4 +1,9 @@
-"""Minimising Σ wᵢ(yᵢ − b − xᵢβ)² + λ₁‖β‖₁ + λ₂‖β‖², at one penalty or along a path."""
+"""Minimising Σ wᵢ(yᵢ − b − xᵢβ)² + λ₁‖β‖₁ + λ₂‖β‖², at one penalty or along a path.
+
+Tall data are first reduced to a triangle (`reduction`), and one fit to many columns tries only
+those near to entering (`screening`). Coordinate descent with Anderson acceleration then runs on a
+working set (`loops`), with Newton steps where it crawls (`face`). Every column is checked at last.
+"""
 
 from dataclasses import dataclass, field
 from functools import partial
