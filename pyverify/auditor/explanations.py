@@ -1,6 +1,6 @@
 """Finds what a fit does solve, certifies that, and says it in words."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -135,6 +135,8 @@ def _solved(case: Case, best: list[Candidate]) -> list[Explanation]:
     for one in best:
         if explanations and (one.estimated or len(explanations) == _MOST):
             break
+        if any(replace(known.claim, positive=True) == one.claim for known in explanations):
+            continue  # a constraint that the fit meets anyway explains nothing more
         text, found = _certified(case, one)
         if found.accuracy.digits >= (explanations[0].digits if explanations else DEFAULT_DIGITS):
             explanations.append(_explanation(f"{text}.", one.reading, one.claim, found))

@@ -127,6 +127,15 @@ def test_what_a_wrong_fit_does_solve(certify, fitted, options, lam, convention, 
     assert best["digits"] >= 5
 
 
+def test_a_lasso_with_no_negative_coefficient_is_not_said_to_be_constrained(certify):
+    scaled = X / UNITS
+    y = Y + 2.5 * scaled[:, 1] - scaled[:, 4] / 4
+    fit = linear_model.Lasso(0.5, tol=1e-12).fit(scaled, y)
+    assert fit.coef_.min() == 0
+    _, report = certify(printed(fit.coef_), fit.intercept_, "--lam 0.5", scaled, y)
+    assert [found["model"] for found in report["explanations"]] == ["lasso"]
+
+
 def test_a_penalised_intercept_scaled_units_and_other_units_are_found(certify):
     whole = pyverify.fit(np.column_stack([X, np.ones(N)]), Y, 40.0, intercept=False).coef
     scaled = pyverify.fit((X - X.mean(0)) / X.std(0), Y, 40.0)
