@@ -36,7 +36,10 @@ sklearn.linear_model.RidgeCV(numpy.logspace(-3, 8, 100)).fit(X, y)
 """
 _DASK = """
 import sys, numpy, dask.array, pyverify
-data = dask.array.from_array(numpy.load(sys.argv[1], mmap_mode="r"), (50_000, -1), name=False)
+n, p = numpy.load(sys.argv[1], mmap_mode="r").shape
+read = dask.delayed(lambda i: numpy.array(numpy.load(sys.argv[1], mmap_mode="r")[i : i + 50_000]))
+chunks = [dask.array.from_delayed(read(i), (50_000, p), float) for i in range(0, n, 50_000)]
+data = dask.array.concatenate(chunks)
 pyverify.select(data[:, 1:], data[:, 0])
 """
 _BLOCK_ROWS = 20_000
