@@ -99,7 +99,9 @@ def main():
         if name in comparisons.JOBS:
             compared.append(compare(name, clock))
         else:
-            timed.extend(commands.JOBS[name](clock))
+            rows = list(commands.JOBS[name](clock))
+            harness.print_table([name, "time"], rows)
+            timed += rows
         print(f"({name} took {time.perf_counter() - start:.0f} s)\n", file=sys.stderr)
     tables = {
         "comparisons": harness.table_lines(["job", "peer", "worst", "geometric mean"], compared),
