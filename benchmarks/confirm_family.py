@@ -152,6 +152,18 @@ def celer():
     yield "celer, units", Lasso(0.1).fit(X, Y * 1e26).coef_, lasso(X, Y * 1e26, 0.1, [1, 1])
 
 
+def glum():
+    from glum import GeneralizedLinearRegressor
+
+    y = np.array([1.0, -2])
+    for name, data, alpha in (
+        ("offset", np.array([[2.0], [-5]]) + 1.7e9, 0.1),
+        ("units, float32", np.float32([[0.003], [0]]), 1e-6),
+    ):
+        fit = GeneralizedLinearRegressor(alpha=alpha).fit(data, y)
+        yield f"glum, {name}", fit.coef_, ridge(data, y, 2 * alpha)[:-1]
+
+
 def mlpack():
     from mlpack import linear_regression_train
 
@@ -186,7 +198,7 @@ def exit_status(call):
     return call.__name__, str(process.exitcode)
 
 
-LIBRARIES = [scikit_learn, statsmodels, celer, mlpack]
+LIBRARIES = [scikit_learn, statsmodels, celer, glum, mlpack]
 NO_ANSWER = {"celer": celer_cv, "glum": glum_constant_fold, "mlpack": mlpack_two_targets}
 
 if __name__ == "__main__":

@@ -45,10 +45,11 @@ class _Glm:
 
     def gradient(self, theta: Array) -> Array:
         residuals = self.y - self.moments(theta)[0]
-        return self.penalty * theta - self.Z.T @ (self.weights * residuals)
+        return np.asarray(self.penalty * theta - self.Z.T @ (self.weights * residuals))
 
     def hessian(self, theta: Array) -> Array:
-        return (self.Z.T * self.weights * self.moments(theta)[1]) @ self.Z + np.diag(self.penalty)
+        curvatures = self.weights * self.moments(theta)[1]
+        return np.asarray((self.Z.T * curvatures) @ self.Z + np.diag(self.penalty))
 
 
 def _score_equations_and_newton_step(c: Case, loss: str) -> None:
