@@ -8,6 +8,7 @@ import contextlib
 import itertools
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from .capabilities import Support
 from .diagnosis import diagnose
@@ -67,6 +68,7 @@ class Grouping:
             with self._unless_stopped():
                 if self.may_run and finding.kind not in ("convention", "model"):
                     self._show_the_worst(finding)
+                    self._repeat_a_death(finding)
                     self._find_remedies(finding)
                     self._try_tighter_tolerance(finding)
         return found
@@ -171,6 +173,13 @@ class Grouping:
         keep = finding.cause is not None and finding.finite
         if worst and not keep and harm(worst) > harm((finding.example, finding.failure)):
             finding.example, finding.failure = self._shrunk(*worst, keep_kind=True)
+
+    def _repeat_a_death(self, finding: Finding) -> None:
+        """Corrupted memory can kill a process long after the fit that corrupted it."""
+        died = finding.example.reply.blame == "death"
+        if died and not self.support.solver.trial(finding.problem).reply.fatal:
+            remark = "; it survived this input a second time, so an earlier one may be the cause"
+            finding.failure = replace(finding.failure, message=finding.failure.message + remark)
 
     def _find_remedies(self, finding: Finding) -> None:
         support, example = self.support, finding.example

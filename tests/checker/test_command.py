@@ -24,6 +24,12 @@ def noisy(X, y, lam):
 def dies(X, y, lam):
     return os._exit(7) if X.shape[1] >= len(X) else right(X, y, lam)
 
+def dies_later(X, y, lam, seen=[]):
+    if seen:
+        os._exit(7)
+    seen += [X] * (X.shape[1] >= len(X))
+    return right(X, y, lam)
+
 def hangs(X, y, lam):
     return time.sleep(600) if X.shape[1] >= len(X) else right(X, y, lam)
 
@@ -120,6 +126,12 @@ def test_misbehaviour_is_a_finding_with_a_script(cli, unruly, tmp_path, name, ex
     assert result.exit_code == 1
     assert [finding["id"] for finding in json.loads(result.stdout)["findings"]] == [expected]
     assert run_script(tmp_path / "out").returncode == status
+
+
+@pytest.mark.parametrize(("name", "doubted"), [("dies", False), ("dies_later", True)])
+def test_a_death_that_does_not_recur_is_not_blamed_on_its_input(cli, unruly, name, doubted):
+    result = cli("check", f"{unruly}:{name}", *only("wide"), "--json")
+    assert (result.exit_code, "an earlier one may be" in result.stdout) == (1, doubted)
 
 
 def test_a_hang_is_a_finding(cli, unruly):
