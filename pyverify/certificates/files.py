@@ -119,8 +119,8 @@ def stored_data_digest(contents: bytes) -> str:
 def stored_rows(contents: bytes, n_rows: int) -> Rows:
     """The data of a file that the checker has accepted."""
     words = _WORD.finditer(contents, *_data_span(contents))
-    table = np.fromiter((float.fromhex(word[0].decode()) for word in words), float)
-    table = table.reshape(n_rows, -1)
+    numbers = np.fromiter((float.fromhex(word[0].decode()) for word in words), float)
+    table = numbers.reshape(n_rows, -1)
     return as_rows(table[:, 2:], table[:, 1], table[:, 0])
 
 

@@ -102,7 +102,8 @@ def near_means(A: Array, weights: Array | None) -> Array:
     else:
         mean, row = weights @ A / weights.sum(), A[weights.argmax()]
     # Where the two agree to rounding, take the row: a constant column then becomes exactly 0.
-    return np.where(np.abs(mean - row) <= (len(A) + 2) * EPS * np.abs(row), row, mean)  # type: ignore[no-any-return]
+    agree = np.abs(mean - row) <= (len(A) + 2) * EPS * np.abs(row)
+    return np.asarray(np.where(agree, row, mean))
 
 
 def shifted(A: Array, shift: Array, out: Array | None = None) -> Array:

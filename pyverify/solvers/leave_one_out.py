@@ -170,7 +170,7 @@ def gcv_scores(problem: RegressionProblem, spectrum: Spectrum, lams: Array) -> A
     spare = n - problem.intercept - len(spectrum.d)
     removed = spectrum.removed(lams) if spare else spectrum.relative_removed(lams)
     squares = unexplained(problem, spectrum).mean() + (spectrum.c**2).mean(axis=1) @ removed**2
-    return squares / weight * (n / (spare + removed.sum(axis=0))) ** 2  # type: ignore[no-any-return]
+    return np.asarray(squares / weight * (n / (spare + removed.sum(axis=0))) ** 2)
 
 
 def unexplained(problem: RegressionProblem, spectrum: Spectrum) -> Array:

@@ -175,7 +175,7 @@ def find_outliers(rows: Rows, block_rows: int) -> Subset | None:
 
     def far_columns(deviations: Array, factor: float) -> Indices:
         far = deviations > factor * spread
-        return far[:, :p].sum(axis=1) + far[:, p:].any(axis=1)  # type: ignore[no-any-return]
+        return np.asarray(far[:, :p].sum(axis=1) + far[:, p:].any(axis=1))
 
     def count(block: Block, factor: float) -> Indices:
         deviations = np.abs(np.hstack([block.X, block.y]) - median)

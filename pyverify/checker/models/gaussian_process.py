@@ -124,4 +124,4 @@ class GaussianProcessReference(Reference):
         logarithms = np.abs(np.log(np.diag(self.posterior.system))).sum() + 2 * len(self.dual)
         volume = self.dual.shape[1] * (self.share + self.gamma * logarithms)
         error = 2 * (self.dual * self.residual).sum() + volume + self.gamma * np.abs(value)
-        return Expected(value, beyond_first_order(error, self.share), max(np.abs(value), 1.0))
+        return Expected(value, beyond_first_order(error, self.share), np.maximum(np.abs(value), 1))
