@@ -5,7 +5,11 @@ Authors: The pyverify authors
 -/
 import Ridge.Bayes.MAP
 import Ridge.Bayes.Posterior
+import Ridge.Bayes.Process
+import Ridge.ConvexLoss
 import Ridge.ErrorBounds
+import Ridge.GLM.ErrorBound
+import Ridge.GLM.Families
 import Ridge.LeastSquares
 import Ridge.LeaveOneOut
 import Ridge.Representer
@@ -135,6 +139,77 @@ example : IsMinOn (fun b ↦ ‖toLp 2 (![2] - !![1, 1] *ᵥ b)‖ ^ 2 + 2 * ∑
   simp only [dotProduct, Pi.sub_apply, mulVec_apply_eq_sum]
   norm_num
 
+/-! ## Other losses
+
+The rows have the weights `w` and the offsets `o`. -/
+
+/-- A convex differentiable loss plus `λ‖β‖²` has one minimiser, and any `β` is within
+`‖∇f(β)‖/(2λ)` of it. -/
+theorem convex_loss {L : EuclideanSpace ℝ (Fin p) → ℝ} (hL : ConvexOn ℝ univ L)
+    (hd : Differentiable ℝ L) (hl : 0 < l) :
+    let f β := L β + l * ‖β‖ ^ 2
+    ∃ best, (∀ β, IsMinOn f univ β ↔ β = best) ∧ ∀ β, ‖β - best‖ ≤ ‖gradient f β‖ / (2 * l) :=
+  exists_isMinOn_convex_add_penalty hL hd hl
+
+example := convex_loss (L := EuclideanSpace.proj (𝕜 := ℝ) (0 : Fin 2))
+  (LinearMap.convexOn _ convex_univ) (ContinuousLinearMap.differentiable _) one_pos
+
+/-- If both classes have weight, logistic ridge with a free intercept has one minimiser. It is the
+only solution of the score equations. -/
+theorem logistic_ridge {w : Fin n → ℝ} (o : Fin n → ℝ) (hw : 0 ≤ w) (hl : 0 < l)
+    (hy : ∀ i, y i ∈ Icc 0 1) (h₀ : ∃ i, 0 < w i ∧ y i < 1) (h₁ : ∃ i, 0 < w i ∧ 0 < y i) :
+    let η (θ : ℝ × (Fin p → ℝ)) i := θ.1 + X i ⬝ᵥ θ.2 + o i
+    let f θ := ∑ i, w i * (Real.log (1 + Real.exp (η θ i)) - y i * η θ i) + l * ‖toLp 2 θ.2‖ ^ 2 / 2
+    let r θ i := w i * (y i - 1 / (1 + Real.exp (-η θ i)))
+    (∃! θ, IsMinOn f univ θ) ∧ ∀ θ, IsMinOn f univ θ ↔ ∑ i, r θ i = 0 ∧ Xᵀ *ᵥ r θ = l • θ.2 := by
+  simp only [norm_toLp_sq]
+  exact ⟨existsUnique_isMinOn_logistic X o hw hl hy h₀ h₁,
+    fun _ ↦ isCumulant_logistic.isMinOn_affineGlmLoss_iff X y o hw hl.le⟩
+
+example := logistic_ridge !![-1; 1] ![0, 1] 0 zero_le_one one_pos (by simp) (by simp) (by simp)
+
+/-- So has Poisson ridge, if a positive count has weight. -/
+theorem poisson_ridge {w : Fin n → ℝ} (o : Fin n → ℝ) (hw : 0 ≤ w) (hl : 0 < l) (hy : 0 ≤ y)
+    (h : ∃ i, 0 < w i ∧ 0 < y i) :
+    let η (θ : ℝ × (Fin p → ℝ)) i := θ.1 + X i ⬝ᵥ θ.2 + o i
+    let f θ := ∑ i, w i * (Real.exp (η θ i) - y i * η θ i) + l * ‖toLp 2 θ.2‖ ^ 2 / 2
+    let r θ i := w i * (y i - Real.exp (η θ i))
+    (∃! θ, IsMinOn f univ θ) ∧ ∀ θ, IsMinOn f univ θ ↔ ∑ i, r θ i = 0 ∧ Xᵀ *ᵥ r θ = l • θ.2 := by
+  simp only [norm_toLp_sq]
+  exact ⟨existsUnique_isMinOn_poisson X o hw hl hy h,
+    fun _ ↦ isCumulant_poisson.isMinOn_affineGlmLoss_iff X y o hw hl.le⟩
+
+example := poisson_ridge !![-1; 1] ![0, 1] 0 zero_le_one one_pos (by simp [Pi.le_def]) (by simp)
+
+/-- The error of a logistic or Poisson fit `θ`. Column `j` has the penalty `Λ j`, so a free
+intercept is a column of ones with the penalty `0`. `M` is at most the Hessian at `θ`. -/
+theorem glm_error_bound {A : ℝ → ℝ} {w : Fin n → ℝ} (o : Fin n → ℝ) {Λ : Fin p → ℝ} (θ : Fin p → ℝ)
+    {M : Matrix (Fin p) (Fin p) ℝ} {ν R : ℝ}
+    (hA : A = (fun η ↦ Real.log (1 + Real.exp η)) ∨ A = Real.exp) (hw : 0 ≤ w) (hΛ : 0 ≤ Λ)
+    (hM : M.PosDef) (hν : 0 ≤ ν) (hR : 0 ≤ R) (hRν : R * ν < 1) :
+    let η θ i := X i ⬝ᵥ θ + o i
+    let f θ := ∑ i, w i * (A (η θ i) - y i * η θ i) + ∑ j, Λ j * (θ j ^ 2 / 2)
+    let g := Λ * θ - Xᵀ *ᵥ fun i ↦ w i * (y i - deriv A (η θ i))
+    let H := Xᵀ * of (fun i j ↦ w i * deriv (deriv A) (η θ i) * X i j) + diagonal Λ
+    let ρ := ν / (1 - R * ν)
+    (H - M).PosSemidef → (∀ h, h ⬝ᵥ M *ᵥ h = 1 → |g ⬝ᵥ h| ≤ ν ∧ ∀ i, 0 < w i → |X i ⬝ᵥ h| ≤ R) →
+      ∃ e, (∀ x, IsMinOn f univ x ↔ x = θ + e) ∧ e ⬝ᵥ M *ᵥ e ≤ ρ ^ 2 ∧
+        ∀ a, (a ⬝ᵥ e) ^ 2 ≤ ρ ^ 2 * (a ⬝ᵥ M⁻¹ *ᵥ a) := by
+  obtain ⟨m, V, h⟩ : ∃ m V, IsCumulant A m V := by
+    obtain rfl | rfl := hA
+    exacts [⟨_, _, isCumulant_logistic⟩, ⟨_, _, isCumulant_poisson⟩]
+  obtain rfl : deriv A = m := funext fun t ↦ (h.hasDerivAt t).deriv
+  obtain rfl : deriv (deriv A) = V := funext fun t ↦ (h.hasDerivAt_mean t).deriv
+  exact fun hH hb ↦ h.error_bound X y o hw hΛ hM hH hν hR (fun v hv ↦ (hb v hv).1)
+    (fun i hi v hv ↦ (hb v hv).2 i hi) hRν
+
+/-- One count of `3/2` and a free intercept: the minimiser `log (3/2)` is within `1` of `0`. -/
+example := glm_error_bound (1 : Matrix (Fin 1) (Fin 1) ℝ) ![3 / 2] 0 0 (ν := 1 / 2) (.inr rfl)
+  zero_le_one le_rfl .one (by norm_num) zero_le_one (by norm_num)
+  (by convert PosSemidef.zero; ext; simp) fun h hh ↦ by
+    obtain h | h := mul_self_eq_one_iff.1 (show h 0 * h 0 = 1 by simpa [dotProduct] using hh) <;>
+      norm_num [dotProduct, h]
+
 /-! ## Risk
 
 The response is `y = Xβ + ε` on a probability space `(Ω, P)`. The noise is square integrable, with
@@ -248,6 +323,30 @@ end Bayes
 example := gaussian_posterior X one_ne_zero two_ne_zero (gaussianKernel X _) fun _ ↦ rfl
 example := map_estimate X one_ne_zero two_ne_zero (gaussianKernel X _) fun _ ↦ rfl
 
+/-- A centred Gaussian process has the kernel `k` on `p` points, and is observed at the points `x i`
+with noise of variance `λ`. Given `y`, its value at `z` is Gaussian. The mean is the kernel ridge
+prediction, and the variance is between `0` and `k z z`. -/
+theorem gaussian_process {k : Matrix (Fin p) (Fin p) ℝ} (x : Fin n → Fin p) (hk : k.PosSemidef)
+    (hl : 0 < l) (model : Kernel (EuclideanSpace ℝ (Fin p)) (EuclideanSpace ℝ (Fin n)))
+    [IsMarkovKernel model]
+    (h : ∀ f, model f = multivariateGaussian (toLp 2 fun i ↦ f (x i)) (l • 1)) (z : Fin p) :
+    let prior := multivariateGaussian 0 k
+    let smooth v := (fun i ↦ k z (x i)) ⬝ᵥ (k.submatrix x x + l • 1)⁻¹ *ᵥ v
+    let variance := k z z - smooth fun i ↦ k (x i) z
+    variance ∈ Icc 0 (k z z) ∧ ∀ᵐ y ∂(model ∘ₘ prior),
+      (posterior model prior y).map (· z) = gaussianReal (smooth (ofLp y)) variance.toNNReal := by
+  have hS : (l • 1 : Matrix (Fin n) (Fin n) ℝ).PosDef := PosDef.one.smul hl
+  obtain rfl : model = gaussianKernel ((1 : Matrix (Fin p) (Fin p) ℝ).submatrix x id) (l • 1) :=
+    Kernel.ext fun f ↦ (h f).trans (congrArg (fun v ↦ multivariateGaussian (toLp 2 v) _)
+      (funext fun i ↦ (congrFun (one_mulVec (ofLp f)) (x i)).symm))
+  simp only [← processCov_apply]
+  refine ⟨processCov_diag_mem_Icc x hk hS z, (posterior_process x hk hS).mono fun y hy ↦ ?_⟩
+  rw [hy, (measurePreserving_eval_multivariateGaussian (posSemidef_processCov x hk hS)).map_eq,
+    processGain_mulVec]
+  rfl
+
+example := gaussian_process (p := 2) id .one one_pos (gaussianKernel 1 ((1 : ℝ) • 1)) (by simp) 0
+
 /-! ## Axioms
 
 Each theorem rests on Lean's three standard axioms and no other. An unfinished proof would add one,
@@ -289,6 +388,18 @@ set_option linter.hashCommand false
 #guard_msgs (substring := true) in #print axioms elastic_net_kkt
 
 /-- depends on axioms: [propext, Classical.choice, Quot.sound] -/
+#guard_msgs (substring := true) in #print axioms convex_loss
+
+/-- depends on axioms: [propext, Classical.choice, Quot.sound] -/
+#guard_msgs (substring := true) in #print axioms logistic_ridge
+
+/-- depends on axioms: [propext, Classical.choice, Quot.sound] -/
+#guard_msgs (substring := true) in #print axioms poisson_ridge
+
+/-- depends on axioms: [propext, Classical.choice, Quot.sound] -/
+#guard_msgs (substring := true) in #print axioms glm_error_bound
+
+/-- depends on axioms: [propext, Classical.choice, Quot.sound] -/
 #guard_msgs (substring := true) in #print axioms mean_and_covariance
 
 /-- depends on axioms: [propext, Classical.choice, Quot.sound] -/
@@ -308,5 +419,8 @@ set_option linter.hashCommand false
 
 /-- depends on axioms: [propext, Classical.choice, Quot.sound] -/
 #guard_msgs (substring := true) in #print axioms map_estimate
+
+/-- depends on axioms: [propext, Classical.choice, Quot.sound] -/
+#guard_msgs (substring := true) in #print axioms gaussian_process
 
 end Ridge.Statements

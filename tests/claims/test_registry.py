@@ -21,12 +21,8 @@ def test_an_id_that_does_not_exist_is_an_error(parts):
         registry.join(STATEMENTS, *parts)
 
 
-def test_the_claims_that_have_no_theorem():
-    unproved = [
-        "k-fold", "gaussian-process", "nonnegative-kkt", "convex-loss", "logistic-ridge",
-        "poisson-ridge", "glm-error-bound", "pitfall-separation",
-    ]  # fmt: skip
-    assert [claim.id for claim in all_claims() if not claim.lean] == unproved
+def test_every_claim_has_a_theorem_and_a_derivation():
+    assert [claim.id for claim in all_claims() if not (claim.lean and claim.derivation)] == []
 
 
 def test_claims_as_json(cli):
@@ -108,7 +104,9 @@ def test_verify_fails_on_a_theorem_that_was_never_checked(cli, one_claim, monkey
 
 def test_the_summary_counts_claims_that_have_no_proof(cli, one_claim, monkeypatch):
     assert "Without a Lean proof" not in cli("verify").stdout
-    monkeypatch.setattr(verification, "all_claims", lambda: [find_claim("k-fold")])
+    unproved = replace(find_claim("k-fold"), lean=())
+    monkeypatch.setattr(verification, "all_claims", lambda: [unproved])
+    monkeypatch.setattr(registry, "all_claims", lambda: [unproved])
     output = cli("verify").stdout
     assert "1 of 1 claims pass their checks. Without a Lean proof: 1 (k-fold)." in output
     assert re.search("k-fold +not proved +derived", output)

@@ -5,6 +5,7 @@ Authors: The pyverify authors
 -/
 import Ridge.ErrorBounds
 import Ridge.HatMatrix
+import Ridge.KFold
 import Ridge.LeastSquares
 import Ridge.LeaveOneOut
 import Ridge.Pitfalls.Intercept
@@ -41,6 +42,11 @@ private abbrev w : Fin 3 → ℝ := ![2, 1, 0]
 private theorem w_nonneg : 0 ≤ w := by simp [Pi.le_def, Fin.forall_fin_succ]
 
 private theorem sum_w_pos : 0 < ∑ i, w i := by norm_num [Fin.sum_univ_succ]
+
+example := predict_without_fold X y l (· = 1) (w := w) <| ne_of_gt <|
+  Finset.sum_pos' (fun i _ ↦ w_nonneg i) ⟨⟨0, by decide⟩, Finset.mem_univ _, two_pos⟩
+
+example := exists_isGreatest_oneStandardError (· ^ 2) (Finset.mem_insert_self l {1, 2}) zero_le_one
 
 example := isMinOn_weightedLoss_iff X y (β := β) w_nonneg le_rfl
 

@@ -5,6 +5,7 @@ Authors: The pyverify authors
 -/
 import Ridge.Grouping
 import Ridge.LassoExists
+import Ridge.Nonnegative
 import Ridge.PowerPenalty
 
 /-!
@@ -62,6 +63,18 @@ example (β : Fin 2 → ℝ) :
   refine le_trans ?_ (dual_le_lassoLoss _ _ (θ := ![1]) (by simp [mulVec, dotProduct]) β)
   simp only [elasticLoss, sqNorm_eq_sum, Pi.sub_apply, mulVec_apply_eq_sum]
   norm_num
+
+/-! ### Coefficients that may not be negative -/
+
+/-- Least squares would give `(1, -1)`. -/
+example : IsMinOn (elasticLoss (1 : Matrix _ _ ℝ) ![1, -1] 0 0) (Ici 0) ![1, 0] := by
+  rw [isMinOn_elasticLoss_Ici_iff _ _ _ le_rfl (by simp [Pi.le_def])]
+  simp
+
+example := isMinOn_weightedLoss_Ici_iff !![1, 1] ![4] (2 : ℝ) zero_le_one le_rfl zero_le_one
+
+example := isMinOn_affineLoss_Ici_iff !![1; 2] ![4, 3] (2 : ℝ) (b := 0) zero_le_one (by simp) le_rfl
+  le_rfl
 
 /-! ### Power penalties -/
 

@@ -5,6 +5,7 @@ Authors: The pyverify authors
 -/
 import Ridge.Bayes.MAP
 import Ridge.Bayes.Posterior
+import Ridge.Bayes.Process
 import Ridge.Bayes.Risk
 import Ridge.Pitfalls.Risk
 import Ridge.Risk.Comparison
@@ -124,6 +125,12 @@ example := (isMinOn_mse_iff_of_orthonormal (β := ![2]) (l := 1 / 4) (noise _) o
   (by norm_num)).2 (by norm_num [optimalPenalty, sqNorm])
 
 example := strictAntiOn_mse_of_orthonormal (noise _) orthonormal one_ne_zero
+
+/-! ### A Gaussian process on two points, the first of which is observed twice -/
+
+example := posterior_process (![0, 0] : Fin 2 → Fin 2) .one .one
+
+example := processCov_diag_mem_Icc (![0, 0] : Fin 2 → Fin 2) .one .one
 
 /-! ### The witnesses of the pitfalls -/
 
