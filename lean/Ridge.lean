@@ -71,4 +71,16 @@ import Ridge.SampleWeights
 import Ridge.Shrinkage
 import Ridge.Standardize
 import Ridge.Statements
+import Ridge.Tactic
+import Ridge.Tactic.Attr
+import Ridge.Tactic.Calculus
+import Ridge.Tactic.Decomposition
+import Ridge.Tactic.Evaluate
+import Ridge.Tactic.Frame
+import Ridge.Tactic.Moments
+import Ridge.Tactic.Powers
+import Ridge.Tactic.RankOne
+import Ridge.Tactic.Scalars
+import Ridge.Tactic.Spectral
+import Ridge.Tactic.Totals
 import Ridge.Weighted

@@ -18,9 +18,9 @@ The singular value decomposition splits ridge regression into scalar problems. T
 formulas and inequalities. Here `d` is a singular value, `α` is the true coefficient along its
 direction, `σ` is the standard deviation of the noise and `l` is the penalty.
 
-`Ridge.Generated` proves that these are the formulas that SymPy derives. The theorems on risk are
-stated with them: `Ridge.mse_eq_sum` and `Ridge.mse_of_orthonormal` prove that they give the mean
-squared error, as an integral, and `Ridge.hasDerivAt_mse` that they give its derivative.
+The theorems on risk are stated with them: `Ridge.mse_eq_sum` and `Ridge.mse_of_orthonormal` prove
+that they give the mean squared error, as an integral, and `Ridge.hasDerivAt_mse` that they give its
+derivative.
 
 ## Main results
 

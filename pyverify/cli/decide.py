@@ -1,16 +1,23 @@
 """`pyverify decide`"""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from pyverify.cli.derive import chosen_format, format_options
 from pyverify.cli.printing import console, json_option, print_json, printable, progress, table
 from pyverify.errors import InputError
-from pyverify.output import write_text
+from pyverify.output import refuse_overwriting, write_text
 
+if TYPE_CHECKING:
+    from pyverify.statements import Decision
+
+_LeanFields = dict[str, str | None]
+
+_NO_LEAN: _LeanFields = {"lean": None, "lean_reason": None}
 _EXIT_STATUS = {"true": 0, "false": 1, "open": 2}
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -20,12 +27,14 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @click.argument("statement", required=False)
 @click.option("--given", multiple=True, metavar="HYPOTHESIS", help="Suppose this. Can be repeated.")
 @click.option("--file", "sheet", type=_FILE, help="Decide each line of this file instead.")
+@click.option("--lean", type=_FILE, help="Write a Lean theorem to this file, and have it checked.")
 @format_options
 @json_option
 def command(
     statement: str | None,
     given: tuple[str, ...],
     sheet: Path | None,
+    lean: Path | None,
     form: str | None,
     out: Path | None,
     as_json: bool,
@@ -46,10 +55,12 @@ def command(
     """
     if (statement is None) == (sheet is None):
         raise click.UsageError("give one statement in quotes, or --file")
+    if lean and out and lean.resolve() == out.resolve():
+        raise click.UsageError("--lean and --out need different files")
     if sheet is not None:
         if form or out:
             raise click.UsageError("--format and --out are for one statement, not for --file")
-        raise SystemExit(_decide_sheet(sheet, given, as_json))
+        raise SystemExit(_decide_sheet(sheet, given, lean, as_json))
     from pyverify.statements import decide
 
     chosen = chosen_format(form, out)
@@ -59,31 +70,60 @@ def command(
         write_text(out, document)
     elif out:
         click.echo(f"{out} was not written, as there is no derivation", err=True)
+    in_lean = _write_lean(lean, {"statement": decision}).get("statement", _NO_LEAN)
     if as_json:
-        print_json(decision.as_json() | {"lean": None})
+        print_json(decision.as_json() | in_lean)
     elif document and out:
         click.echo(f"true: the derivation is in {out}")
     else:
         click.echo(
             (document if document and chosen != "text" else f"{decision}\n").encode(), nl=False
         )
+    if lean and not as_json:
+        reason = in_lean["lean_reason"]
+        outcome = f"is unchecked: {reason}" if reason else "was checked by Lean, axioms and all"
+        click.echo(f"{lean} {outcome}", err=True)
     raise SystemExit(_EXIT_STATUS[decision.verdict])
 
 
-def _decide_sheet(sheet: Path, given: Sequence[str], as_json: bool) -> int:
+def _write_lean(path: Path | None, decisions: Mapping[str, "Decision"]) -> dict[str, _LeanFields]:
+    """What became of each theorem, as the fields of `--json`."""
+    if path is None:
+        return {}
+    from pyverify.statements.lean.files import lean_file
+
+    with progress("Writing and checking the Lean proofs"):
+        source, unchecked = lean_file(decisions)
+    write_text(path, source)
+    return {
+        name: {
+            "lean": "unchecked" if name in unchecked else "checked",
+            "lean_reason": unchecked.get(name),
+        }
+        for name in decisions
+    }
+
+
+def _decide_sheet(sheet: Path, given: Sequence[str], lean: Path | None, as_json: bool) -> int:
     from pyverify.statements import decide
     from pyverify.statements.sheet import read_sheet
 
-    entries, rows = read_sheet(sheet), []
+    entries, rows, decisions = read_sheet(sheet), [], {}
+    if lean:
+        refuse_overwriting(lean, [sheet])
     with progress() as advance:
         for done, (line, statement, own) in enumerate(entries):
             advance(f"line {line}", done, len(entries))
             try:
-                row = decide(statement, [*given, *own]).as_json()
+                decisions[f"line_{line}"] = decision = decide(statement, [*given, *own])
+                row = decision.as_json()
             except InputError as error:
                 row = {"statement": statement, "given": [*given, *own], "verdict": "open"}
                 row |= {"summary": f"not read: {error}", "counterexample": None}
-            rows.append({"line": line, **row, "lean": None})
+            rows.append({"line": line, **row})
+    in_lean = _write_lean(lean, decisions)
+    for row in rows:
+        row |= in_lean.get(f"line_{row['line']}", _NO_LEAN)
     counts = Counter(row["verdict"] for row in rows)
     if as_json:
         print_json(rows)
@@ -96,4 +136,14 @@ def _decide_sheet(sheet: Path, given: Sequence[str], as_json: bool) -> int:
             )
         console().print(shown)
         click.echo(", ".join(f"{counts[verdict]} {verdict}" for verdict in _EXIT_STATUS))
+        if lean:
+            _print_lean_summary(lean, rows)
     return 1 if counts["false"] else 2 if counts["open"] else 0
+
+
+def _print_lean_summary(path: Path, rows: Sequence[Mapping[str, object]]) -> None:
+    checked = sum(row["lean"] == "checked" for row in rows)
+    click.echo(f"Lean checked {checked} of {len(rows)} lines, in {path}")
+    for reason in dict.fromkeys(row["lean_reason"] for row in rows if row["lean_reason"]):
+        lines = ", ".join(str(row["line"]) for row in rows if row["lean_reason"] == reason)
+        click.echo(f"unchecked ({lines}): {reason}")

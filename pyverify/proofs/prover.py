@@ -25,7 +25,7 @@ def check_proofs(
     project.require_tools()
     sources = project.sources_sha256()
     announce("Building the proofs")
-    log = _run(project, "the build", "build")
+    log = run_lake(project, "the build", "build")
     announce("Auditing axioms")
     wanted = [name for names in theorems.values() for name in names]
     declarations = _audit(project, wanted)
@@ -43,7 +43,7 @@ def check_proofs(
         raise ProofError("\n".join(faults))
     return Record(
         sources_sha256=sources,
-        lean_version=_run(project, "Lean", "env", "lean", "--short-version").split()[-1],
+        lean_version=run_lake(project, "Lean", "env", "lean", "--short-version").split()[-1],
         dependencies=describe_libraries(project.root),
         modules=sorted({declaration.module for declaration in declarations.values()}),
         declarations_audited=len(declarations),
@@ -58,14 +58,14 @@ def prove(
     record = check_proofs(project, theorems, announce)
     announce("Replaying the proofs with leanchecker")
     libraries = {module.partition(".")[0] for module in record.modules}
-    _run(project, "leanchecker", "env", "leanchecker", *sorted(libraries))
+    run_lake(project, "leanchecker", "env", "leanchecker", *sorted(libraries))
     if project.sources_sha256() != record.sources_sha256:
         raise ProofError("the Lean sources changed during the check; run it again")
     record.save(project.record_path)
     return record
 
 
-def _run(project: LeanProject, job: str, *arguments: str, stdin: str = "") -> str:
+def run_lake(project: LeanProject, job: str, *arguments: str, stdin: str = "") -> str:
     done = project.lake(*arguments, stdin=stdin)
     if done.returncode != 0:
         raise ProofError(f"{job} failed:\n" + "\n".join(done.stdout.splitlines()[-60:]))
@@ -85,6 +85,6 @@ def _audit(project: LeanProject, wanted: Sequence[str]) -> dict[str, Theorem]:
         strings("wantedStatements", wanted),
         Path(__file__).with_name("Audit.lean").read_text(encoding="utf-8"),
     ]
-    output = _run(project, "the audit", "env", "lean", "--stdin", stdin="\n".join(script))
+    output = run_lake(project, "the audit", "env", "lean", "--stdin", stdin="\n".join(script))
     rows = (json.loads(line) for line in output.splitlines() if line.startswith("{"))
     return {row["name"]: Theorem(**row) for row in rows}

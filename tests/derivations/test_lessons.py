@@ -9,7 +9,7 @@ import pytest
 import sympy as sp
 
 import pyverify
-from pyverify.derivations import DERIVATIONS, derive, lean
+from pyverify.derivations import DERIVATIONS, derive
 from pyverify.derivations.numbers import choose_example, exact_numbers, parameters
 from pyverify.errors import InputError
 from pyverify.statements.catalogue import claim_texts
@@ -193,19 +193,6 @@ def test_irrational_singular_values_are_rounded_and_the_fit_stays_exact():
     text = derive("svd-shrinkage", X=[[1, 1], [0, 1]], y=[1, 2]).text()
     assert "d₁² ≈ 2.618,   f₁ ≈ 0.7236,   d₂² ≈ 0.3820,   f₂ ≈ 0.2764" in text
     assert "β̂ = A⁻¹Xᵀy = (0, 1)ᵀ" in text
-
-
-def test_the_generated_lean_file_is_fresh(root):
-    committed = (root / "lean/Ridge/Generated.lean").read_text(encoding="utf-8")
-    assert committed == lean.source(), lean.__doc__
-
-
-def test_the_lean_file_follows_what_sympy_computes(monkeypatch):
-    from pyverify.derivations.lessons import models, risk
-
-    before = lean.source()
-    monkeypatch.setitem(risk.noise, models.eps, 3 * models.sigma**2)
-    assert "3 * p * σ ^ 2 / b ^ 2 = optimalPenalty" in lean.source() != before
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from pyverify.proofs import LeanProject, ProofError, Record, prove
+from pyverify.proofs.theorem_file import faults_in
 
 HONEST = "theorem two : 1 + 1 = 2 := rfl\n"
 CLAIMS = {"sum": ["two"]}
@@ -82,3 +83,19 @@ def test_an_edit_during_the_check_is_not_recorded(project_with):
 
     with pytest.raises(ProofError, match="changed during the check"):
         prove(project_with(HONEST), CLAIMS, edit_late)
+
+
+def test_each_theorem_of_a_file_is_judged_by_itself(project_with):
+    source = """import Ridge
+axiom anything : False
+theorem good : 2 = 1 + 1 := two.symm
+theorem wrong : 1 = 2 := rfl
+theorem unfinished : 1 = 2 := sorry
+theorem assumed : 1 = 2 := anything.elim
+"""
+    names = ["good", "wrong", "unfinished", "assumed", "absent"]
+    faults = faults_in(project_with(HONEST), source, names)
+    assert sorted(faults) == sorted(names[1:])
+    assert faults["wrong"].startswith("Lean said")
+    assert faults["unfinished"] == "unfinished depends on sorryAx"
+    assert faults["assumed"] == "assumed depends on anything"
