@@ -67,9 +67,9 @@ private theorem mean_mul (c d : ℝ) (x y : n → ℝ) :
       ∫ ω, (c + x ⬝ᵥ ε ω) * (d + y ⬝ᵥ ε ω) ∂P = c * d + x ⬝ᵥ y := by
   refine ⟨(hε.memLp_affine ![c, d] (of ![x, y]) 0).integrable_mul
     (hε.memLp_affine ![c, d] (of ![x, y]) 1), ?_⟩
-  refine Eq.trans congr($(hε.secondMoment_affine ![c, d] (of ![x, y])) 0 1) ?_
-  rw [one_pow, one_smul]
-  rfl
+  have := hε.secondMoment_affine ![c, d] (of ![x, y])
+  rw [one_pow, one_smul] at this
+  exact congrFun₂ this 0 1
 
 theorem mean_of_jacobian [Fintype k] (u : (n → ℝ) → k → ℝ) (hu : ∀ z, u z = u' z)
     (hJ : ∀ z, HasJacobian u' J z) :
