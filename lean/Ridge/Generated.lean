@@ -1476,7 +1476,7 @@ theorem bias_variance_4 :
     0 < lam →
     0 < sigma →
     IsUnit (Xᵀ * X + lam • (1 : Matrix (Fin p) (Fin p) ℝ)) ∧
-    (∀ᶠ t2 in 𝓝 lam, Integrable (fun ω1 ↦ (Xᵀ * X + t2 • (1 : Matrix (Fin p) (Fin p) ℝ))⁻¹ *ᵥ (Xᵀ *ᵥ (X *ᵥ beta + sigma • ε ω1))) P) ∧
+    (∀ᶠ t2 : ℝ in 𝓝 lam, Integrable (fun ω1 ↦ (Xᵀ * X + t2 • (1 : Matrix (Fin p) (Fin p) ℝ))⁻¹ *ᵥ (Xᵀ *ᵥ (X *ᵥ beta + sigma • ε ω1))) P) ∧
     DifferentiableAt ℝ (fun t2 : ℝ ↦ ((∫ ω1, (Xᵀ * X + t2 • (1 : Matrix (Fin p) (Fin p) ℝ))⁻¹ *ᵥ (Xᵀ *ᵥ (X *ᵥ beta + sigma • ε ω1)) ∂P) - beta) ⬝ᵥ ((∫ ω1, (Xᵀ * X + t2 • (1 : Matrix (Fin p) (Fin p) ℝ))⁻¹ *ᵥ (Xᵀ *ᵥ (X *ᵥ beta + sigma • ε ω1)) ∂P) - beta)) lam ∧
     (0 : ℝ) ≤ deriv (fun t2 : ℝ ↦ ((∫ ω1, (Xᵀ * X + t2 • (1 : Matrix (Fin p) (Fin p) ℝ))⁻¹ *ᵥ (Xᵀ *ᵥ (X *ᵥ beta + sigma • ε ω1)) ∂P) - beta) ⬝ᵥ ((∫ ω1, (Xᵀ * X + t2 • (1 : Matrix (Fin p) (Fin p) ℝ))⁻¹ *ᵥ (Xᵀ *ᵥ (X *ᵥ beta + sigma • ε ω1)) ∂P) - beta)) lam := by
   intro n p _ _ X beta lam sigma Ω _ P _ ε hε lam_pos sigma_pos
@@ -1516,7 +1516,7 @@ theorem hoerl_kennard_derivative_1 :
     0 < lam →
     0 < sigma →
     IsUnit (Xᵀ * X + lam • (1 : Matrix (Fin p) (Fin p) ℝ)) ∧
-    (∀ᶠ t2 in 𝓝 lam, Integrable (fun ω1 ↦ ((Xᵀ * X + t2 • (1 : Matrix (Fin p) (Fin p) ℝ))⁻¹ *ᵥ (Xᵀ *ᵥ (X *ᵥ beta + sigma • ε ω1)) - beta) ⬝ᵥ ((Xᵀ * X + t2 • (1 : Matrix (Fin p) (Fin p) ℝ))⁻¹ *ᵥ (Xᵀ *ᵥ (X *ᵥ beta + sigma • ε ω1)) - beta)) P) ∧
+    (∀ᶠ t2 : ℝ in 𝓝 lam, Integrable (fun ω1 ↦ ((Xᵀ * X + t2 • (1 : Matrix (Fin p) (Fin p) ℝ))⁻¹ *ᵥ (Xᵀ *ᵥ (X *ᵥ beta + sigma • ε ω1)) - beta) ⬝ᵥ ((Xᵀ * X + t2 • (1 : Matrix (Fin p) (Fin p) ℝ))⁻¹ *ᵥ (Xᵀ *ᵥ (X *ᵥ beta + sigma • ε ω1)) - beta)) P) ∧
     DifferentiableAt ℝ (fun t2 : ℝ ↦ (∫ ω1, ((Xᵀ * X + t2 • (1 : Matrix (Fin p) (Fin p) ℝ))⁻¹ *ᵥ (Xᵀ *ᵥ (X *ᵥ beta + sigma • ε ω1)) - beta) ⬝ᵥ ((Xᵀ * X + t2 • (1 : Matrix (Fin p) (Fin p) ℝ))⁻¹ *ᵥ (Xᵀ *ᵥ (X *ᵥ beta + sigma • ε ω1)) - beta) ∂P)) lam ∧
     deriv (fun t2 : ℝ ↦ (∫ ω1, ((Xᵀ * X + t2 • (1 : Matrix (Fin p) (Fin p) ℝ))⁻¹ *ᵥ (Xᵀ *ᵥ (X *ᵥ beta + sigma • ε ω1)) - beta) ⬝ᵥ ((Xᵀ * X + t2 • (1 : Matrix (Fin p) (Fin p) ℝ))⁻¹ *ᵥ (Xᵀ *ᵥ (X *ᵥ beta + sigma • ε ω1)) - beta) ∂P)) lam = (2 : ℝ) * trace ((Xᵀ * X + lam • (1 : Matrix (Fin p) (Fin p) ℝ))⁻¹ * (Xᵀ * X + lam • (1 : Matrix (Fin p) (Fin p) ℝ))⁻¹ * (Xᵀ * X + lam • (1 : Matrix (Fin p) (Fin p) ℝ))⁻¹ * Xᵀ * X * (lam • vecMulVec beta beta - sigma ^ 2 • (1 : Matrix (Fin p) (Fin p) ℝ))) := by
   intro n p _ _ X beta lam sigma Ω _ P _ ε hε lam_pos sigma_pos
@@ -3011,7 +3011,7 @@ theorem pitfall_prior_optimum_1 :
     (rank X : ℝ) = (p : ℝ) →
     lam * (beta ⬝ᵥ beta) = (p : ℝ) * sigma ^ 2 →
     IsUnit (Xᵀ * X + lam • (1 : Matrix (Fin p) (Fin p) ℝ)) ∧
-    (∀ᶠ t2 in 𝓝 lam, Integrable (fun ω1 ↦ ((Xᵀ * X + t2 • (1 : Matrix (Fin p) (Fin p) ℝ))⁻¹ *ᵥ (Xᵀ *ᵥ (X *ᵥ beta + sigma • ε ω1)) - beta) ⬝ᵥ ((Xᵀ * X + t2 • (1 : Matrix (Fin p) (Fin p) ℝ))⁻¹ *ᵥ (Xᵀ *ᵥ (X *ᵥ beta + sigma • ε ω1)) - beta)) P) ∧
+    (∀ᶠ t2 : ℝ in 𝓝 lam, Integrable (fun ω1 ↦ ((Xᵀ * X + t2 • (1 : Matrix (Fin p) (Fin p) ℝ))⁻¹ *ᵥ (Xᵀ *ᵥ (X *ᵥ beta + sigma • ε ω1)) - beta) ⬝ᵥ ((Xᵀ * X + t2 • (1 : Matrix (Fin p) (Fin p) ℝ))⁻¹ *ᵥ (Xᵀ *ᵥ (X *ᵥ beta + sigma • ε ω1)) - beta)) P) ∧
     DifferentiableAt ℝ (fun t2 : ℝ ↦ (∫ ω1, ((Xᵀ * X + t2 • (1 : Matrix (Fin p) (Fin p) ℝ))⁻¹ *ᵥ (Xᵀ *ᵥ (X *ᵥ beta + sigma • ε ω1)) - beta) ⬝ᵥ ((Xᵀ * X + t2 • (1 : Matrix (Fin p) (Fin p) ℝ))⁻¹ *ᵥ (Xᵀ *ᵥ (X *ᵥ beta + sigma • ε ω1)) - beta) ∂P)) lam ∧
     deriv (fun t2 : ℝ ↦ (∫ ω1, ((Xᵀ * X + t2 • (1 : Matrix (Fin p) (Fin p) ℝ))⁻¹ *ᵥ (Xᵀ *ᵥ (X *ᵥ beta + sigma • ε ω1)) - beta) ⬝ᵥ ((Xᵀ * X + t2 • (1 : Matrix (Fin p) (Fin p) ℝ))⁻¹ *ᵥ (Xᵀ *ᵥ (X *ᵥ beta + sigma • ε ω1)) - beta) ∂P)) lam = (0 : ℝ) := by
   intro claim

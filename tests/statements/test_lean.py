@@ -60,7 +60,7 @@ def no_mathlib(tmp_path, monkeypatch):
         ("outer(v, w) >= 0", "(vecMulVec v w)ᵀ = vecMulVec v w ∧\n    PosSemidef (vecMulVec v w)"),
         ("K < I", "PosDef ((1 : Matrix (Fin n) (Fin n) ℝ) - X * Xᵀ)"),
         ("diff(abs(c), c) <= 1", "DifferentiableAt ℝ (fun z1 : ℝ ↦ abs z1) c ∧"),
-        ("diff(sqrt(-c**2), c) == 0", "(∀ᶠ z1 in 𝓝 c, (0 : ℝ) ≤ -(z1 ^ 2)) ∧"),
+        ("diff(sqrt(-c**2), c) == 0", "(∀ᶠ z1 : ℝ in 𝓝 c, (0 : ℝ) ≤ -(z1 ^ 2)) ∧"),
         ("grad(v @ v, v) == v", "HasPartials (fun z1 : Fin p → ℝ ↦ z1 ⬝ᵥ z1) v ∧"),
         ("E(y) == y", "(∫ ω1, X *ᵥ beta + sigma • ε ω1 ∂P) = y"),
         ("E(y) == y", "(Integrable (fun ω1 ↦ X *ᵥ beta + sigma • ε ω1) P) ∧"),

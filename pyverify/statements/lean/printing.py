@@ -122,7 +122,8 @@ class Printer:
         binder = x.args[0] if x.op == "exists" else x
         body, variable, point = binder.args[:3]
         if x.op == "near":
-            return f"∀ᶠ {variable.name} in 𝓝 {self.argument(point)}, {self(body)}", _BINDER
+            typed = f"{variable.name} : {self.type(variable.shape)}"
+            return f"∀ᶠ {typed} in 𝓝 {self.argument(point)}, {self(body)}", _BINDER
         if binder.op == "diff":
             if x.op == "exists":
                 head = "HasPartials" if variable.shape else "DifferentiableAt ℝ"
