@@ -192,7 +192,7 @@ def _objective(
 
 def _without_lasso_penalty(model: Any, ancestors: set[str]) -> tuple[Any, float]:
     """Adapters for other losses know only the ridge penalty, so the lasso's share is split off."""
-    penalty = getattr(model, "penalty", None)
+    penalty = getattr(model, "penalty", "deprecated")  # then `l1_ratio` decides
     if "sklearn.LogisticRegression" in ancestors and penalty not in (None, "none", "l2"):
         changes = {"penalty": "l2", "l1_ratio": 0.0, "l1_ratios": None}
     elif any(name.startswith("glum.") for name in ancestors):

@@ -177,12 +177,15 @@ class Solver:
         return reply
 
     def _ask(self, problem: Problem, *, tighten: bool = False) -> tuple[Reply, Answer]:
+        p, k = problem.X.shape[1], problem.Y.shape[1]
+        if self.by_target is None and p == k > 1:
+            # A square answer cannot show which way round it is, so ask with a column more.
+            self._ask(problem.part(columns=np.arange(p + 1) % p))
         request = {**problem.request(), **({"tighten": True} if tighten else {})}
         reply = self._send(request, self.timeout, problem)
         if reply.error is not None:
             return reply, Answer()
         try:
-            p, k = problem.X.shape[1], problem.Y.shape[1]
             if self.by_target is None and 1 != k != p != 1:
                 self.by_target = as_numbers(reply.entries.get("coef", [])).shape == (k, p)
             return reply, read_answer(problem, reply, by_target=bool(self.by_target))

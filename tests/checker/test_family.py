@@ -184,3 +184,11 @@ def test_glmnet(cli, root, model, regime):
     )
     assert report["ok"], report["findings"]
     assert report["trials"] > 10
+
+
+def test_a_first_answer_that_is_square_is_read_the_right_way_round(check):
+    """This solver's least size gives its first problem with four classes four columns."""
+    result = check(linear_model.LogisticRegressionCV, "many-classes", options={"cv": 2})
+    first = next(trial.problem for trial in result.trials if trial.problem.Y.shape[1] > 1)
+    assert first.X.shape[1] == first.Y.shape[1]
+    assert result.ok, result

@@ -23,7 +23,7 @@ class ManyClasses(Regime):
     responses = ("classes",)
     variants = (3, 4)
     excludes = ("many-targets",)
-    # A benign problem has three columns, so four classes show which way round the answer is.
+    # A benign problem mostly has three columns, so four classes show which way round an answer is.
     capabilities = (
         Capability("many-classes", _has_many, lambda b, _: _in_classes(b, 4), accidental=False),
     )

@@ -6,18 +6,27 @@ from typing import Any
 
 import numpy as np
 
-from ..adapter import Message, parameters, total_weight
+from ..adapter import Message, find, parameters, total_weight
 from ..expressions import Expression, helper
 from ..responses import GlmEstimator, LogisticEstimator, offering, reciprocal
 
 
 class LogisticRegression(LogisticEstimator):
-    """C·Σ wᵢ·loss + ‖β‖²/2. liblinear penalises the intercept too."""
+    """Σ wᵢ·loss + α‖β‖²/2, where α is 1/C until 1.10. liblinear penalises the intercept too."""
 
     classes: tuple[str, ...] = ("sklearn.LogisticRegression",)
+    penalty_forms: tuple[str, ...] = ("zero-penalty",)
+
+    def setting(self, name: str, default: Any = None) -> Any:
+        """A parameter that is on its way out has the value "deprecated" until it is set."""
+        value = super().setting(name, default)
+        return default if isinstance(value, str) and value == "deprecated" else value
 
     def inspect(self, penalty: str | None) -> None:
         super().inspect(penalty)
+        if penalty is None and self.penalty and self.setting(self.penalty) is None:
+            self.penalty = find(("alpha", "alphas"), self.defaults)
+        self.intercept_scaling = self.setting("intercept_scaling", 1.0)
         kind, self.method = self.setting("penalty", "deprecated"), self.setting("solver")
         ratios = self.setting("l1_ratio", self.setting("l1_ratios"))
         mixed = kind == "deprecated" and not isinstance(ratios, str) and np.any(ratios)
@@ -42,14 +51,14 @@ class LogisticRegression(LogisticEstimator):
 
         return request["weights"] if "sample_weight" in parameters(compute_class_weight) else None
 
-    def inverse_penalty(self, fitted: Any) -> float:
-        return float(fitted.C)
+    def penalty_used(self, fitted: Any) -> float:
+        return float(fitted.alpha) if self.penalty == "alpha" else reciprocal(float(fitted.C))
 
     def objective(self, fitted: Any, request: Message) -> Message:
-        lam = 0.0 if self.unpenalised else reciprocal(self.inverse_penalty(fitted))
+        lam = 0.0 if self.unpenalised else self.penalty_used(fitted)
         stated = {**super().objective(fitted, request), "lam": lam}
         if self.method == "liblinear" and fitted.fit_intercept:
-            stated["intercept_lam"] = lam / fitted.intercept_scaling**2
+            stated["intercept_lam"] = lam / self.intercept_scaling**2
         return stated
 
     def remarks(self, fitted: Any, request: Message) -> Message:
@@ -69,7 +78,7 @@ class LogisticRegression(LogisticEstimator):
         if self.setting("dual"):
             return {"accuracy": 100 * tol}
         # LIBLINEAR stops once the gradient's length has fallen to tol times that at 0, or less.
-        design = np.column_stack([request["X"], np.full(len(y), fitted.intercept_scaling)])
+        design = np.column_stack([request["X"], np.full(len(y), self.intercept_scaling)])
         return {"gradient_tolerance": tol * np.linalg.norm((w * (y - 0.5)) @ design)}
 
 
@@ -77,29 +86,37 @@ def three_reciprocals(lam: float) -> list[float]:
     return [1 / lam, 16 / lam, 1 / 16 / lam]
 
 
+def three_penalties(lam: float) -> list[float]:
+    return [16 * lam, lam, lam / 16]
+
+
 class LogisticRegressionCV(LogisticRegression):
     """Only its refit is judged, at the C that it chose."""
 
     classes = ("sklearn.LogisticRegressionCV",)
-    penalty_names = ("Cs",)
+    penalty_names = ("Cs", "alphas")
     penalty_forms = ()
 
     def inspect(self, penalty: str | None) -> None:
         super().inspect(penalty)
         if not self.setting("refit"):
             raise ValueError("without a refit it averages the folds' fits, which minimises nothing")
-        self.grid = self.options.get("Cs")
+        self.grid = self.options.get(str(self.penalty))
         if self.grid is not None:
-            self.options["Cs"] = 1.0
+            self.options[str(self.penalty)] = 1.0
 
     def describe(self) -> Message:
         return {**super().describe(), "least": [4 * (self.setting("cv") or 5), 1]}
 
     def penalty_value(self, lam: Expression) -> object:
-        return helper(three_reciprocals)(lam) if self.grid is None else self.grid
+        if self.grid is not None:
+            return self.grid
+        return helper(three_reciprocals if self.penalty == "Cs" else three_penalties)(lam)
 
-    def inverse_penalty(self, fitted: Any) -> float:
-        return float(np.ravel(fitted.C_)[0])
+    def penalty_used(self, fitted: Any) -> float:
+        if hasattr(fitted, "alpha_"):
+            return float(fitted.alpha_)
+        return reciprocal(float(np.ravel(fitted.C_)[0]))
 
 
 class PoissonRegressor(GlmEstimator):
