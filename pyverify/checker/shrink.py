@@ -68,7 +68,7 @@ def _rounded(values: Numbers, digits: int) -> Numbers:
 
 
 def _plainer(problem: Problem, pick: Pick) -> Problem:
-    """Each column gets new small numbers, or its own with fewer digits."""
+    """Each column gets new small numbers, or its own with fewer digits. λ may become 1."""
 
     def plain(values: Numbers, new: Numbers) -> Numbers:
         rounded = (_rounded(values, 1), np.round(values.astype(float)), _rounded(values, 12))
@@ -81,7 +81,7 @@ def _plainer(problem: Problem, pick: Pick) -> Problem:
     arrays = {"X": np.column_stack(columns), "y": plain(problem.y, y)}
     if problem.weights is not None:
         arrays["weights"] = plain(problem.weights, 1 + np.arange(len(y)) % 3)
-    return problem.with_values(plain(lam, np.sign(lam)), **arrays)
+    return problem.with_values(pick([np.sign(lam), plain(lam, np.sign(lam))]), **arrays)
 
 
 def _edited(problem: Problem, edit: Edit) -> st.SearchStrategy[Problem]:
@@ -128,7 +128,7 @@ class Shrinker:
             pass
         self.effort = EFFORT
         self._switch_off_regimes()
-        while self._apply(_smaller) or self._drop_a_column():
+        while self._apply(_smaller):
             self._switch_off_regimes()
         for edit in _milder, _plainer:
             if self._apply(edit):
@@ -171,33 +171,24 @@ class Shrinker:
                     return True
         return False
 
-    def _failing_alike(self, problem: Problem, *, clearly: bool) -> tuple[Trial, Failure] | None:
-        adapted = self.support.adapt(problem) if problem.well_formed else None
-        if not (adapted and self.support.solver.needs(adapted) <= self.trial.needs):
-            return None
-        trial = self._run(adapted)
-        failure = trial.failure(self.failure.quantity) if trial else None
-        if trial is None or failure is None:
-            return None
-        alike = self._as_clear(trial, failure) if clearly else failure.kind == self.failure.kind
-        return (trial, failure) if alike else None
-
-    def _drop_a_column(self) -> bool:
-        """Hypothesis can give up before it has tried the last bytes, which choose the columns."""
-        problem, p = self.trial.problem, self.trial.problem.X.shape[1]
-        for j in range(p if 1 < p <= FEW else 0):
-            if found := self._failing_alike(problem.part(columns=np.arange(p) != j), clearly=True):
-                self.trial, self.failure = found
-                return True
-        return False
-
     def _apply(self, edit: Edit, *, clearly: bool = True) -> bool:
         """Have Hypothesis find the simplest such edit that still fails; False if there is none."""
         start, verdicts = self.trial, dict[tuple[object, ...], tuple[Trial, Failure] | None]()
 
+        def judged(problem: Problem) -> tuple[Trial, Failure] | None:
+            adapted = self.support.adapt(problem) if problem.well_formed else None
+            if not (adapted and self.support.solver.needs(adapted) <= start.needs):
+                return None
+            trial = self._run(adapted)
+            failure = trial.failure(self.failure.quantity) if trial else None
+            if trial is None or failure is None:
+                return None
+            alike = self._as_clear(trial, failure) if clearly else failure.kind == self.failure.kind
+            return (trial, failure) if alike else None
+
         def fails(problem: Problem) -> bool:
             if problem.X.size and problem.fingerprint not in verdicts:
-                verdicts[problem.fingerprint] = self._failing_alike(problem, clearly=clearly)
+                verdicts[problem.fingerprint] = judged(problem)
             return verdicts.get(problem.fingerprint) is not None
 
         settings = quiet_settings(20, [Phase.generate, Phase.shrink])
