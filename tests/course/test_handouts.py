@@ -41,13 +41,17 @@ def test_a_reference_is_a_link_if_the_handout_has_that_lesson_and_else_a_title()
     assert r"\hyperlink{pv:gram-posdef}" in handout.beamer()
 
 
-def test_pitfalls_are_labelled_and_unproved_claims_say_so(whole_course):
+def test_pitfalls_are_labelled(whole_course):
     sections = dict(re.findall(r'<a id="(.*?)">(.*?)(?=<a id|\Z)', whole_course.markdown(), re.S))
     for claim in claim_texts():
         assert ("**False.**" in sections[claim.id]) == claim.is_pitfall
         assert ("**True.**" in sections[claim.id]) == claim.is_pitfall
-    assert "not proved in Lean" in sections["glm-error-bound"]
-    assert "not proved in Lean" not in sections["closed-form"]
+
+
+def test_a_claim_with_no_theorem_says_so(monkeypatch):
+    assert "not proved in Lean" not in course.handout("closed-form").markdown()
+    monkeypatch.setattr("pyverify.course.handouts.theorems_by_claim", dict)
+    assert "not proved in Lean" in course.handout("closed-form").markdown()
 
 
 @pytest.mark.parametrize("form", ["latex", "beamer"])
