@@ -17,7 +17,7 @@ import pyverify
 
 family, family_planted = map(importlib.import_module, ("family", "family_planted"))
 SOLVERS = {
-    "right": [(solver, model) for model, both in family.RIGHT.items() for solver in both],
+    "right": [(solver, model) for model, each in family.RIGHT.items() for solver in each],
     "planted": [(solver, model) for solver, model, _ in family_planted.PLANTED.values()],
 }
 

@@ -1,4 +1,4 @@
-"""Right solvers for the models beyond ridge regression: two for each, by different methods.
+"""Right solvers for the models beyond ridge regression: two or three each, by different methods.
 
 `pyverify check examples/faults/family.py:logistic_newton --model logistic` has no finding.
 """
@@ -121,16 +121,57 @@ def reweighted(cumulant, mean, variance, X, y, lam, intercept, weights, offset):
     return theta[: X.shape[1]], theta[X.shape[1] :].sum()
 
 
-def logistic_reweighted(X, y, lam, *, intercept=True, weights=None, offset=None):
-    def variance(eta):
-        return special.expit(eta) * special.expit(-eta)
+# Each family's cumulant, mean and variance, as functions of η.
+BINOMIAL = (
+    lambda eta: np.logaddexp(0, eta),
+    special.expit,
+    lambda eta: special.expit(eta) * special.expit(-eta),
+)
+POISSON = (np.exp, np.exp, np.exp)
 
-    family = lambda eta: np.logaddexp(0, eta), special.expit, variance
-    return reweighted(*family, X, y, lam, intercept, weights, offset)
+
+def logistic_reweighted(X, y, lam, *, intercept=True, weights=None, offset=None):
+    return reweighted(*BINOMIAL, X, y, lam, intercept, weights, offset)
 
 
 def poisson_reweighted(X, y, lam, *, intercept=True, weights=None, offset=None):
-    return reweighted(np.exp, np.exp, np.exp, X, y, lam, intercept, weights, offset)
+    return reweighted(*POISSON, X, y, lam, intercept, weights, offset)
+
+
+# Damped Newton as textbooks print it: centre the columns, backtrack by Armijo's rule, and stop
+# when the objective no longer falls.
+
+
+def damped(cumulant, mean, variance, X, y, lam, intercept, weights):
+    X, y, w = floats(X), floats(y), row_weights(weights, y)
+    X, y, w = X[w > 0], y[w > 0], w[w > 0]
+    centre = np.average(X, axis=0, weights=w) * intercept
+    Z = np.column_stack([X - centre, np.ones((len(X), int(intercept)))])
+    penalty = np.append(column_penalties(lam, X), [0.0] * intercept)
+
+    def objective(theta):
+        return w @ (cumulant(Z @ theta) - y * (Z @ theta)) + penalty @ theta**2 / 2
+
+    theta = np.zeros(Z.shape[1])
+    for _ in range(500):
+        gradient = Z.T @ (w * (mean(Z @ theta) - y)) + penalty * theta
+        hessian = (Z.T * (w * variance(Z @ theta))) @ Z + np.diag(penalty)
+        step, before = -linalg.cho_solve(linalg.cho_factor(hessian), gradient), objective(theta)
+        while step.any() and not objective(theta + step) <= before + 1e-4 * gradient @ step:
+            step /= 2
+        theta += step
+        if not objective(theta) < before:
+            break
+    coef = theta[: X.shape[1]]
+    return coef, theta[X.shape[1] :].sum() - centre @ coef
+
+
+def logistic_damped(X, y, lam, *, intercept=True, weights=None):
+    return damped(*BINOMIAL, X, y, lam, intercept, weights)
+
+
+def poisson_damped(X, y, lam, *, intercept=True, weights=None):
+    return damped(*POISSON, X, y, lam, intercept, weights)
 
 
 # Non-negative ridge, as least squares on centred, weighted rows stacked over √λ·I.
@@ -298,8 +339,8 @@ def k_fold_normal(X, y, lam, *, intercept=True, weights=None):
 
 
 RIGHT = {
-    "logistic": (logistic_newton, logistic_reweighted),
-    "poisson": (poisson_newton, poisson_reweighted),
+    "logistic": (logistic_newton, logistic_reweighted, logistic_damped),
+    "poisson": (poisson_newton, poisson_reweighted, poisson_damped),
     "nonnegative": (nonnegative_lawson_hanson, nonnegative_by_subsets),
     "gaussian-process": (gp_cholesky, gp_spectral),
     "ridge-classifier": (classifier_qr, classifier_normal),

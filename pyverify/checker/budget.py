@@ -54,6 +54,7 @@ class Standard:
     minimum_norm: bool = False
     accuracy: float = 0.0
     dual: bool = False  # it solves in the dual at every shape, as a kernel method does
+    may_stall: bool = True  # now and then its line search cannot see the last step's progress
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
 
 import numpy as np
 
@@ -132,10 +133,12 @@ def _other_model(judge: Judge, failed: list[Trial], passed: list[Trial]) -> Diag
 
 def _elastic_net_of_its_own(judge: Judge, failed: list[Trial]) -> Diagnosis | None:
     """An elastic net that shares λ between its penalties in a way that no option can declare."""
+    if judge.model.response != ElasticNet.response:
+        return None
     easy = (t for t in failed if not is_hard(t.problem) and "l1" not in t.answer)
     implied = ((t, implied_penalties(t.problem, t.answer)) for t in easy)
-    witnesses = [(t, found) for t, found in implied if found][: 2 * WITNESSES]
-    if judge.model.response != ElasticNet.response or len(witnesses) < 2 * WITNESSES:
+    witnesses = list(islice(((t, found) for t, found in implied if found), 2 * WITNESSES))
+    if len(witnesses) < 2 * WITNESSES:
         return None
     other = _under(replace(judge, model=ElasticNet()), (), ACCURACIES[2])
     for trial, (l1, l2) in witnesses:

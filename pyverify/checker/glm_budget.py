@@ -6,22 +6,28 @@ backward error of solving for a step. S is what the stopping rule leaves: a mult
 gradient tolerance, or a declared accuracy times the gradient's size at the start. Where G could
 move a linear predictor by ½, nothing is judged.
 
+Unless the standard is strict, two more habits of textbooks are allowed for. A line search stalls
+once the objective's progress is lost in its rounding u, which leaves an error of √(2u) in the norm
+of H. And the columns may be centred first, which spreads a far row's size over all the rows.
+
 θ has a row for each column and then the intercept, and a column for each linear predictor.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from .answers import Expected
-from .budget import NEGLECT, TOLERANCE_MARGIN, beyond_first_order, rounding_units
+from .budget import NEGLECT, TOLERANCE_MARGIN, Standard, beyond_first_order, rounding_units
 from .problem import Floats
 
-# A line search sees no progress that is less than this many rounding errors of the objective.
+# A solver with a stopping rule may also stop when the objective falls by less than this times γ.
 RESOLUTION = 16
+# Newton's line search tries many steps, so it stalls only on a fall of less than this times ε.
+NEWTON_RESOLUTION = 2
 
 
 class Likelihood(NamedTuple):
@@ -66,8 +72,11 @@ class Objective:
 
 
 class GlmBudget:
-    def __init__(self, objective: Objective, theta: Floats, columns: int, eps: float) -> None:
+    def __init__(
+        self, objective: Objective, theta: Floats, columns: int, eps: float, standard: Standard
+    ) -> None:
         self.objective, self.theta, self.columns, self.eps = objective, theta, columns, eps
+        self.standard = standard
         design, w, (q, k) = objective.design, objective.w, theta.shape
         self.gamma, self.spectral = rounding_units(eps, len(design), theta.size)
         self._means = objective.means(theta)
@@ -82,16 +91,37 @@ class GlmBudget:
         self.inverse = _inverse(hessian, self.d.ravel())
         self._share = self.gamma * float(self.d.ravel() ** 2 @ np.diag(self.inverse))
         self.condition = float(np.sum(self.d**2) * np.trace(self.inverse))
-        self._share = max(self._share, self.largest_move(np.zeros_like(theta)))
+        moves = np.abs(self._mapped(design)) @ self.rounding.ravel()
+        self._share = max(self._share, float(np.nan_to_num(moves.max(), nan=np.inf)))
         self.hopeless = not self._share < 0.5
+
+    @cached_property
+    def _centre(self) -> Floats:
+        means = np.average(self.objective.design, axis=0, weights=self.objective.w)
+        return np.append(means[: self.columns], 0.0)
+
+    @cached_property
+    def centred(self) -> "GlmBudget | None":
+        """The budget of the same problem in centred columns, where a solver may use those."""
+        objective, theta = self.objective, self.theta
+        if self.standard.strict or len(theta) == self.columns or objective.penalty[-1]:
+            return None
+        moved = replace(objective, design=objective.design - self._centre)
+        theta = np.vstack([theta[:-1], theta[-1] + self._centre @ theta])
+        return GlmBudget(moved, theta, self.columns, self.eps, self.standard)
+
+    @cached_property
+    def _predictor_sizes(self) -> Floats:
+        """That against which each η is rounded."""
+        objective = self.objective
+        return np.asarray(np.abs(objective.design) @ np.abs(self.theta) + np.abs(objective.offset))
 
     @cached_property
     def rounding(self) -> Floats:
         """The error in the gradient, and that of solving for a step by Cholesky or an SVD."""
         objective, theta, d = self.objective, np.abs(self.theta), self.d
         sizes = np.abs(objective.design)
-        predictors = sizes @ theta + np.abs(objective.offset)
-        moved = np.einsum("ikl,il->ik", np.abs(self._variances), predictors)
+        moved = np.einsum("ikl,il->ik", np.abs(self._variances), self._predictor_sizes)
         rows = objective.w[:, None] * (self._means + objective.Y + moved)
         summed = sizes.T @ rows + objective.penalty[:, None] * theta + d * (d * theta).sum()
         slopes = slice(self.columns)
@@ -114,32 +144,50 @@ class GlmBudget:
         largest = np.abs(lengths * self.theta)[: self.columns].max() or residuals
         return np.asarray(largest / np.where(lengths > 0, lengths, 1) + 0 * self.theta)
 
-    def stopping_slack(self, tolerance: Floats, accuracy: float) -> Floats:
-        """The gradient that a stopping rule leaves: `tolerance`, or a share `accuracy`."""
+    def stopping_slack(self, tolerance: Floats) -> Floats:
+        """The gradient that a stopping rule leaves: `tolerance`, or a declared share."""
         absolute = np.append(np.broadcast_to(tolerance, self.columns), tolerance.min())
         lengths, residuals = self._start
         size = np.linalg.norm(lengths * self.theta) + residuals
-        relative = accuracy * size * np.minimum(lengths.max(), NEGLECT * lengths)
+        relative = self.standard.accuracy * size * np.minimum(lengths.max(), NEGLECT * lengths)
         slack = TOLERANCE_MARGIN * absolute[: len(self.theta), None] + relative
         return np.asarray(slack + 0 * self.theta)
 
-    def _response(self, rows: Floats, slack: Floats) -> Floats:
-        """The first-order change in rows·θ that such a gradient allows."""
+    @cached_property
+    def _objective_size(self) -> float:
+        """That against which the objective is rounded, with what rounding η passes on."""
+        objective = self.objective
+        passed_on = objective.w @ (np.abs(self._means - objective.Y) * self._predictor_sizes)
+        return objective.size(self.theta) + float(passed_on.sum())
+
+    def _mapped(self, rows: Floats) -> Floats:
+        """rows·H⁻¹, for each linear predictor."""
         q, k = self.theta.shape
-        mapped = (rows @ self.inverse.reshape(q, -1)).reshape(len(rows), k, q * k)
+        return np.asarray(rows @ self.inverse.reshape(q, -1)).reshape(len(rows), k, q * k)
+
+    def _response(self, rows: Floats, slack: Floats) -> Floats:
+        """The first-order change in rows·θ that such a gradient, or a stalled search, allows."""
+        (q, k), mapped = self.theta.shape, self._mapped(rows)
         change = np.abs(mapped) @ (self.rounding + slack).ravel()
-        if slack.any():
-            unseen = RESOLUTION * self.gamma * self.objective.size(self.theta)
-            spread = np.einsum("ikjk,ij->ik", mapped.reshape(len(rows), k, q, k), rows)
-            change = change + np.sqrt(2 * unseen * np.abs(spread))
-        return np.asarray(change)
+        if not (slack.any() or (self.standard.may_stall and not self.standard.strict)):
+            return np.asarray(change)
+        resolution = RESOLUTION * self.gamma if slack.any() else NEWTON_RESOLUTION * self.eps
+        spread = np.einsum("ikjk,ij->ik", mapped.reshape(len(rows), k, q, k), rows)
+        return np.asarray(change + np.sqrt(2 * resolution * self._objective_size * np.abs(spread)))
 
     def largest_move(self, slack: Floats) -> float:
         return float(np.nan_to_num(self._response(self.objective.design, slack).max(), nan=np.inf))
 
+    def _allowed_in_these_columns(self, rows: Floats, slack: Floats) -> Floats:
+        return beyond_first_order(self._response(rows, slack), self._share)
+
     def allowed(self, rows: Floats, slack: Floats) -> Floats:
         """The error allowed in rows·θ."""
-        return beyond_first_order(self._response(rows, slack), self._share)
+        allowed = self._allowed_in_these_columns(rows, slack)
+        if self.centred is None:
+            return allowed
+        moved = rows - rows[:, -1:] * self._centre
+        return np.maximum(allowed, self.centred._allowed_in_these_columns(moved, 0 * slack))
 
     def meets_rule(self, theta: Floats, slack: Floats) -> bool:
         """Where the curvature varies, a small gradient can lie further out than H⁻¹ suggests."""

@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import hypothesis
 from hypothesis import Phase
@@ -26,6 +27,8 @@ MOST_FATALITIES = 5
 NO_PROGRESS = -20.0
 # An explicit example costs Hypothesis about as much as a fit, so each holds this many problems.
 BATCH = 16
+# A solver that falls short of full precision on this share of so many easy problems always does.
+ROUTINE_SHARE, STALL_WITNESSES = 0.8, 60
 
 
 class Search:
@@ -74,6 +77,7 @@ class Search:
             run = hypothesis.example(start=start)(run)
         quiet_settings(1, [Phase.explicit])(run)()
         self._withdraw_routine_excuses()
+        self._withdraw_routine_stalls()
 
     def _withdraw_routine_excuses(self) -> None:
         """A warning cannot excuse a wrong result on most of the easy problems of a regime."""
@@ -88,6 +92,21 @@ class Search:
                 for trial in easy:
                     if trial.status == "warned" and regimes <= trial.needs:
                         solver.assess(trial)
+
+    def _withdraw_routine_stalls(self) -> None:
+        """Newton's method reaches full precision on most easy problems, line search or not."""
+        solver = self.support.solver
+        if not solver.model.searches_lines:
+            return
+        judge = replace(solver.judge, standard=replace(solver.judge.standard, may_stall=False))
+        passed = (t for t in self.trials if t.status == "passed" and t.problem.small)
+        easy = [trial for trial in passed if not is_hard(trial.problem)][:STALL_WITNESSES]
+        stalled = sum(any(c.failed for c in judge(t.problem, t.answer)) for t in easy)
+        if stalled >= max(ROUTINE_SHARE * len(easy), STALL_WITNESSES / 4):
+            solver.judge = judge
+            for trial in self.trials:
+                if trial.status == "passed":
+                    solver.assess(trial)
 
     def explore(self, seed: int) -> None:
         """Let Hypothesis mix regimes, and climb toward the largest error against the budget."""

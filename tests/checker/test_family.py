@@ -30,6 +30,7 @@ FAULTS = {
     "logistic_mean_loss": "convention.rows",
     "logistic_penalised_intercept": "convention.penalized-intercept",
     "logistic_missed_tolerance": "coef.ordinary",
+    "logistic_single_precision": "coef.ordinary",
     "logistic_one_against_the_rest": "coef.many-classes",
     "LogisticUnweightedClasses": "coef.class-weights",
     "poisson_exposure_for_offset": "coef.row-offsets",
@@ -55,6 +56,15 @@ def test_a_right_solver_passes(check, model):
     result = check(family.RIGHT[model][0], *OWN_REGIMES, model=model)
     assert result.ok, result
     assert sum(trial.status == "passed" for trial in result.trials) > 20
+
+
+@pytest.mark.parametrize(
+    ("solver", "model"), [(family.logistic_damped, "logistic"), (family.poisson_damped, "poisson")]
+)
+def test_a_line_search_and_centring_are_faults_only_by_the_strict_standard(check, solver, model):
+    result = check(solver, "outlier", "penalty", model=model)
+    assert result.ok, result
+    assert not check(solver, "outlier", "penalty", model=model, strict=True).ok
 
 
 @pytest.mark.parametrize(("name", "id"), FAULTS.items())

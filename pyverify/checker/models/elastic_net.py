@@ -30,6 +30,7 @@ from ..budget import TOLERANCE_MARGIN, Standard, norms, rounding_units
 from ..problem import Floats, Problem
 from ..quantities.quantity import Law, Quantity, Reference
 from .model import Model
+from .ridge import residual_correlations
 
 L1 = Parameter("l1", one_number)
 L1_RATIO = Parameter("l1_ratio", one_number)
@@ -104,12 +105,10 @@ def implied_penalties(problem: Problem, answer: Answer) -> tuple[float, float] |
     """λ₁ and λ₂ from Zⱼᵀ(z − Zβ) = λ₁·sign(βⱼ)/2 + λ₂βⱼ, if more than two columns say so."""
     if "coef" not in answer or problem.Y.shape[1] > 1:
         return None
-    X, y, coef = problem.X.astype(float), problem.Y[:, 0], answer["coef"][:, 0]
+    coef = answer["coef"][:, 0]
     if np.count_nonzero(coef) < 3 or not np.isfinite(coef).all():
         return None
-    if problem.intercept:
-        X, y = (values - np.average(values, 0, problem.w) for values in (X, y))
-    correlations = X.T @ (problem.w * (y - X @ coef))
+    correlations = residual_correlations(problem, answer["coef"])[:, 0]
     terms = np.column_stack([np.sign(coef) / 2, coef])
     l1, l2 = np.linalg.lstsq(terms[coef != 0], correlations[coef != 0])[0]
     return float(l1), max(float(l2), 0.0)

@@ -40,6 +40,7 @@ def laws_for(claim: str, mean: str) -> tuple[Law, ...]:
 class Glm(Model):
     parameters: tuple[Parameter[Any], ...] = (GRADIENT_TOLERANCE, INTERCEPT_LAM)
     share = 0.25
+    searches_lines = True
 
     def likelihood(self, problem: Problem) -> Likelihood:
         raise NotImplementedError
@@ -110,9 +111,13 @@ class Glm(Model):
             return None
         key = self.name, penalty.tobytes(), weighted.w.tobytes()
         if key not in problem.cache:
-            problem.cache[key] = self._budget(weighted, penalty)
-        budget = problem.cache[key]
-        return budget and GlmReference(problem, budget, answer, standard.accuracy)
+            problem.cache[key] = self._minimiser(weighted, penalty)
+        if (theta := problem.cache[key]) is None:
+            return None
+        if (key, standard) not in problem.cache:
+            objective, p = self._objective(weighted, penalty), problem.X.shape[1]
+            problem.cache[key, standard] = GlmBudget(objective, theta, p, problem.eps, standard)
+        return GlmReference(problem, problem.cache[key, standard], answer)
 
     def _objective(self, problem: Problem, penalty: Floats) -> Objective:
         design = with_ones(problem.X, intercept=problem.intercept)
@@ -120,17 +125,15 @@ class Glm(Model):
         design, Y, w, offset = (values[kept] for values in (design, problem.Y, problem.w, offset))
         return Objective(self.likelihood(problem), design, Y, w, offset, penalty)
 
-    def _budget(self, problem: Problem, penalty: Floats) -> GlmBudget | None:
-        p, free = problem.X.shape[1], problem.intercept and not penalty[-1]
+    def _minimiser(self, problem: Problem, penalty: Floats) -> Floats | None:
+        free = problem.intercept and not penalty[-1]
         X = with_ones(problem.X, intercept=problem.intercept and not free)
         try:
             fit = self.solve(problem, X, penalty[: X.shape[1]], intercept=free)
         except InputError:  # there is no minimiser, or not just one
             return None
-        theta = np.append(fit.coef, np.ravel(fit.intercept) if free else []).reshape(
-            len(penalty), -1
-        )
-        return GlmBudget(self._objective(problem, penalty), theta, p, problem.eps)
+        theta = np.append(fit.coef, np.ravel(fit.intercept) if free else [])
+        return theta.reshape(len(penalty), -1)
 
     def implied_penalty(self, problem: Problem, answer: Answer) -> float | None:
         """From the score equations: the gradient of the loss is −λβ."""
@@ -172,13 +175,12 @@ class GlmReference(Reference):
 
     threshold = 0.5
 
-    def __init__(
-        self, problem: Problem, budget: GlmBudget, answer: Answer, accuracy: float
-    ) -> None:
+    def __init__(self, problem: Problem, budget: GlmBudget, answer: Answer) -> None:
         self.problem, self.budget, self.own = problem, budget, own_fit(problem, answer)
-        self.condition, self.hopeless = budget.condition, budget.hopeless
+        self.condition = budget.condition
+        self.hopeless = budget.hopeless or bool(budget.centred and budget.centred.hopeless)
         self.p = problem.X.shape[1]
-        self.slack = budget.stopping_slack(answer.get(GRADIENT_TOLERANCE, np.zeros(())), accuracy)
+        self.slack = budget.stopping_slack(answer.get(GRADIENT_TOLERANCE, np.zeros(())))
 
     @cached_property
     def _fit(self) -> Expected:
@@ -220,13 +222,13 @@ class GlmReference(Reference):
         """They must agree with the solver's own coefficients, which are judged apart."""
         if self.own is None:
             return self._predicted(self.problem.X_new, 0.0)
-        if self.hopeless:
+        if self.budget.hopeless:
             return None
         design = with_ones(self.problem.X_new, intercept=self.problem.intercept)
         return self.budget.means(design, self.own, 0.0, 0.0)
 
     def worse_than_zero(self, answer: Answer) -> bool:
-        if self.own is None or self.hopeless:
+        if self.own is None or self.budget.hopeless:
             return False
         objective = self.budget.objective
         limit = objective.value(0 * self.own)

@@ -26,6 +26,7 @@ class Model:
     sufficient: tuple[str, ...] = ("coef", "predictions")  # an answer needs one of these outputs
     one_target = False  # a reference covers one target, so several are judged one by one
     penalised = True
+    searches_lines = False  # its textbook method has a line search, which its budget allows for
     share = 1.0  # of the mixed problems that a run tries, if its right answers are costly
 
     def recognises(self, answer: Answer) -> bool:

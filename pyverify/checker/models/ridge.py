@@ -40,11 +40,18 @@ class Ridge(Model):
         """From the normal equations, Zᵀ(z − Zβ) = λβ."""
         if "coef" not in answer:
             return None
-        X, Y, coef = problem.X, problem.Y, answer["coef"]
-        if problem.intercept:
-            X, Y = (values - np.average(values, 0, problem.w) for values in (X, Y))
-        fitted = X @ coef
-        return max(float((problem.w @ (fitted * (Y - fitted))).sum() / np.sum(coef**2)), 0.0)
+        coef = answer["coef"]
+        return max(
+            float(np.sum(coef * residual_correlations(problem, coef)) / np.sum(coef**2)), 0.0
+        )
+
+
+def residual_correlations(problem: Problem, coef: Floats) -> Floats:
+    """Zᵀ(z − Zβ) in floats, where Z and z are centred if there is an intercept, and weighted."""
+    X, Y = problem.X.astype(float), problem.Y
+    if problem.intercept:
+        X, Y = (values - np.average(values, 0, problem.w) for values in (X, Y))
+    return np.asarray((X.T * problem.w) @ (Y - X @ coef))
 
 
 def ridge_reference(problem: Problem, lam: Floats, standard: Standard) -> Reference | None:

@@ -9,6 +9,7 @@ import numpy as np
 from ..adapter import Message, find, parameters, total_weight
 from ..expressions import Expression, helper
 from ..responses import GlmEstimator, LogisticEstimator, offering, reciprocal
+from .scikit_learn import three_penalties
 
 
 class LogisticRegression(LogisticEstimator):
@@ -82,14 +83,6 @@ class LogisticRegression(LogisticEstimator):
         return {"gradient_tolerance": tol * np.linalg.norm((w * (y - 0.5)) @ design)}
 
 
-def three_reciprocals(lam: float) -> list[float]:
-    return [1 / lam, 16 / lam, 1 / 16 / lam]
-
-
-def three_penalties(lam: float) -> list[float]:
-    return [16 * lam, lam, lam / 16]
-
-
 class LogisticRegressionCV(LogisticRegression):
     """Only its refit is judged, at the C that it chose."""
 
@@ -111,7 +104,7 @@ class LogisticRegressionCV(LogisticRegression):
     def penalty_value(self, lam: Expression) -> object:
         if self.grid is not None:
             return self.grid
-        return helper(three_reciprocals if self.penalty == "Cs" else three_penalties)(lam)
+        return helper(three_penalties)(helper(reciprocal)(lam) if self.penalty == "Cs" else lam)
 
     def penalty_used(self, fitted: Any) -> float:
         if hasattr(fitted, "alpha_"):
