@@ -107,6 +107,52 @@ def test_statsmodels_takes_its_family_from_the_model(check):
         check(sm.GLM)
 
 
+class CovarianceInNormalisedUnits(GaussianProcessRegressor):
+    def predict(self, X, return_std=False, return_cov=False):
+        found = super().predict(X, return_std, return_cov)
+        return (found[0], found[1] / self._y_train_std**2) if return_cov else found
+
+
+class DeviationOfTheFirstTarget(GaussianProcessRegressor):
+    def predict(self, X, return_std=False, return_cov=False):
+        found = super().predict(X, return_std, return_cov)
+        if return_std and found[1].ndim == 2:
+            found[1][:] = found[1][:, :1]
+        return found
+
+
+class DividesByNoDeviation(GaussianProcessRegressor):
+    def fit(self, X, y):
+        super().fit(X, y)
+        self.alpha_ = np.where(np.ptp(y, axis=0), self.alpha_, np.nan)
+        return self
+
+
+@pytest.mark.parametrize(
+    ("solver", "ids"),
+    [
+        (GaussianProcessRegressor, []),
+        (CovarianceInNormalisedUnits, ["predictive-covariance.ordinary"]),
+        (DeviationOfTheFirstTarget, ["predictive-variance.many-targets"]),
+        (DividesByNoDeviation, ["predictions.degenerate"]),
+    ],
+)
+def test_a_gaussian_process_that_normalises_y(check, solver, ids):
+    options = {"normalize_y": True, "optimizer": None}
+    result = check(solver, "many-targets", "degenerate", options=options)
+    assert [finding.id for finding in result.findings] == ids
+
+
+class OneProbabilityTwice(linear_model.LogisticRegression):
+    def predict_proba(self, X):
+        return super().predict_proba(X)[:, [1, 1]]
+
+
+def test_both_classes_probabilities_are_judged(check):
+    result = check(OneProbabilityTwice, options={"solver": "newton-cholesky"})
+    assert [finding.id for finding in result.findings] == ["predictions.ordinary"]
+
+
 class GridTooLow(linear_model.LassoCV):
     def fit(self, X, y):
         super().fit(X, y)

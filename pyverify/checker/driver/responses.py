@@ -27,9 +27,11 @@ def as_labels(y: Any, values: list[Any], dtype: str) -> Any:
 
 
 def probabilities(model: Any, X_new: Any) -> Any:
-    """Of two classes, that of the second."""
+    """Of two classes, that of the second, read from each column in turn so that both count."""
     table = np.asarray(model.predict_proba(X_new))
-    return table[:, 1] if table.shape[1:] == (2,) else table
+    if table.shape[1:] != (2,):
+        return table
+    return np.where(np.arange(len(table)) % 2, 1 - table[:, 0], table[:, 1])
 
 
 def predicted_classes(model: Any, X_new: Any, y: Any) -> Any:

@@ -12,7 +12,7 @@ from pyverify import exact
 from pyverify.models import conventions
 from pyverify.models.conventions import Convention
 
-from ..answers import Answer, Expected, Parameter, one_number
+from ..answers import Answer, Comparison, Expected, Parameter, one_number
 from ..budget import Standard, beyond_first_order, rounding_units
 from ..covariances import Covariance
 from ..problem import Problem
@@ -29,6 +29,7 @@ STATEMENTS = {
     "dual_coef": "they are (K + λI)⁻¹y",
     "predictions": "the mean is kᵀ(K + λI)⁻¹y",
     "predictive_variance": "the variance is k(x, x) − kᵀ(K + λI)⁻¹k",
+    "predictive_covariance": "the covariance is k(x, x′) − kᵀ(K + λI)⁻¹k′",
     "log_marginal_likelihood": "it is −(yᵀ(K + λI)⁻¹y + log det(K + λI) + n·log 2π)/2",
 }
 
@@ -40,7 +41,10 @@ class GaussianProcess(Model):
         "solver's covariance_function"
     )
     parameters = (COVARIANCE_FUNCTION, NORMALIZED_Y)
-    own_quantities = (Quantity("log_marginal_likelihood", shape=lambda _: ()),)
+    own_quantities = (
+        Quantity("predictive_covariance", shape=lambda problem: 2 * problem.X_new.shape[:1]),
+        Quantity("log_marginal_likelihood", shape=lambda _: ()),
+    )
     own_laws = tuple(
         Law(f"gp-{key}", "gaussian-process", key, text) for key, text in STATEMENTS.items()
     )
@@ -69,9 +73,12 @@ class GaussianProcess(Model):
         if kernel is None or np.ptp(lam) or not 0 < lam[0] < np.inf or not problem.w.all():
             return None
         normalized = bool(answer.get(NORMALIZED_Y, 0.0))
-        if normalized and not problem.Y.std(axis=0).min() > 1e-12:
+        constant = ~np.ptp(problem.Y, axis=0).astype(bool)
+        # Libraries differ on how small a deviation counts as none.
+        if normalized and not (constant | (problem.Y.std(axis=0) > 1e-12)).all():
             return None
-        return GaussianProcessReference(problem, kernel, lam[0], normalized, standard.accuracy)
+        kind = MeanOnlyReference if normalized and constant.any() else GaussianProcessReference
+        return kind(problem, kernel, lam[0], normalized, standard.accuracy)
 
 
 class GaussianProcessReference(Reference):
@@ -80,7 +87,7 @@ class GaussianProcessReference(Reference):
     ) -> None:
         X, new, noise = problem.X.astype(float), problem.X_new.astype(float), lam / problem.w
         self.centre = problem.Y.mean(axis=0) * normalized
-        self.unit = problem.Y.std(axis=0) if normalized else np.ones(problem.Y.shape[1])
+        self.unit = np.where(normalized * np.ptp(problem.Y, axis=0), problem.Y.std(axis=0), 1)
         Y = (problem.Y - self.centre) / self.unit
         self.y_sizes = (np.abs(problem.Y) + np.abs(self.centre)) / self.unit
         self.unit_sizes = 1 + normalized * self.y_sizes.max()
@@ -93,7 +100,7 @@ class GaussianProcessReference(Reference):
         roots = np.sqrt(np.diag(posterior.system))
         self.change = gamma * (own + np.outer(roots, roots))
         self.cross_change = gamma * kernel.sizes(new, X)
-        self.prior_change = gamma * np.diag(kernel.sizes(new, new))
+        self.prior_change = gamma * kernel.sizes(new, new)
         self.inverse, self.solved = np.abs(posterior.inverse), np.abs(posterior.smoother)
         self.share = float((self.inverse * self.change).sum())
         self.condition = float(roots @ roots * np.trace(self.inverse))
@@ -111,13 +118,18 @@ class GaussianProcessReference(Reference):
         allowed = beyond_first_order(error + self.gamma * np.abs(values), self.share)
         return Expected(values, allowed, np.abs(values).max(axis=0))
 
+    def predictive_covariance(self, answer: Answer) -> Expected:
+        """Of the last target, since each has a unit of its own if y is normalised."""
+        crossed = self.solved @ self.cross_change.T
+        through = crossed + crossed.T + self.solved @ self.change @ self.solved.T
+        values, square = self.posterior.covariance, self.unit[-1] ** 2
+        rounding = self.prior_change + through + self.gamma * np.abs(values) * self.unit_sizes
+        scale = np.sqrt(np.outer(np.diag(values), np.diag(values)))
+        allowed = beyond_first_order(rounding, self.share)
+        return Expected(square * values, square * allowed, square * scale)
+
     def predictive_variance(self, answer: Answer) -> Expected:
-        through = (self.solved * (2 * self.cross_change + self.solved @ self.change)).sum(axis=1)
-        values, square = self.posterior.variance, self.unit[0] ** 2
-        rounding = self.prior_change + through + self.gamma * values * self.unit_sizes
-        return Expected(
-            square * values, square * beyond_first_order(rounding, self.share), square * values
-        )
+        return Expected(*map(np.diag, self.predictive_covariance(answer)))
 
     def log_marginal_likelihood(self, answer: Answer) -> Expected:
         value = np.array(self.posterior.log_marginal_likelihood)
@@ -125,3 +137,10 @@ class GaussianProcessReference(Reference):
         volume = self.dual.shape[1] * (self.share + self.gamma * logarithms)
         error = 2 * (self.dual * self.residual).sum() + volume + self.gamma * np.abs(value)
         return Expected(value, beyond_first_order(error, self.share), np.maximum(np.abs(value), 1))
+
+
+class MeanOnlyReference(GaussianProcessReference):
+    """A constant y has no unit to be normalised by. Only the mean is the same for any unit."""
+
+    def expected(self, quantity: str, answer: Answer) -> Expected | Comparison | None:
+        return self.predictions(answer) if quantity == "predictions" else None

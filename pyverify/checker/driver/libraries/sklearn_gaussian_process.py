@@ -8,7 +8,6 @@ import numpy as np
 
 from ..adapter import Estimator, Message
 from ..expressions import MODEL, X_NEW, Expression, helper
-from ..responses import offering
 
 
 def described(kernel: Any) -> Message:
@@ -29,9 +28,15 @@ def described(kernel: Any) -> Message:
 
 
 def posterior_variance(model: Any, X_new: Any) -> Any:
-    """Of the first target."""
+    """Of the last target."""
     deviations = np.asarray(model.predict(X_new, return_std=True)[1])
-    return deviations.reshape(len(deviations), -1)[:, 0] ** 2
+    return deviations.reshape(len(deviations), -1)[:, -1] ** 2
+
+
+def posterior_covariance(model: Any, X_new: Any) -> Any:
+    """Of the last target."""
+    covariances = np.asarray(model.predict(X_new, return_cov=True)[1])
+    return covariances.reshape(len(covariances), len(covariances), -1)[:, :, -1]
 
 
 class GaussianProcessRegressor(Estimator):
@@ -45,15 +50,12 @@ class GaussianProcessRegressor(Estimator):
         if kernel is not None:
             described(kernel)
 
-    def describe(self) -> Message:
-        description = super().describe()
-        return offering(description, []) if self.setting("normalize_y") else description
-
     def outputs(self, fitted: Any, request: Message) -> dict[str, Expression]:
         return {
             "dual_coef": MODEL.alpha_,
             "predictions": MODEL.predict(X_NEW),
             "predictive_variance": helper(posterior_variance)(MODEL, X_NEW),
+            "predictive_covariance": helper(posterior_covariance)(MODEL, X_NEW),
             "log_marginal_likelihood": MODEL.log_marginal_likelihood_value_,
         }
 
