@@ -125,6 +125,22 @@ def scikit_learn():
     )
 
 
+def scikit_learn_kernels():
+    from sklearn.gaussian_process import GaussianProcessRegressor, kernels
+    from sklearn.kernel_ridge import KernelRidge
+
+    def dual(kernel, y):
+        return list(mpmath.lu_solve(mpmath.matrix(kernel) + mpmath.eye(len(y)), y))
+
+    bits, y = [[1, 1], [0, 1], [0, 0]], [0, -4, -3]
+    model = GaussianProcessRegressor(kernels.DotProduct(), alpha=1, optimizer=None)
+    model.fit(np.array(bits, bool), y)
+    yield "GaussianProcessRegressor, booleans", model.alpha_, dual(np.inner(bits, bits) + 1, y)
+    halves = sparse.csr_array(([-3.5, -3.5, -1, -1], np.int32([0] * 4), np.int32([0, 2, 4])))
+    model, near = KernelRidge(kernel="rbf").fit(halves, [1, -2]), mpmath.exp(-25)
+    yield "KernelRidge, repeated entries", model.dual_coef_, dual([[1, near], [near, 1]], [1, -2])
+
+
 def statsmodels():
     import statsmodels.api as sm
 
@@ -198,7 +214,7 @@ def exit_status(call):
     return call.__name__, str(process.exitcode)
 
 
-LIBRARIES = [scikit_learn, statsmodels, celer, glum, mlpack]
+LIBRARIES = [scikit_learn, scikit_learn_kernels, statsmodels, celer, glum, mlpack]
 NO_ANSWER = {"celer": celer_cv, "glum": glum_constant_fold, "mlpack": mlpack_two_targets}
 
 if __name__ == "__main__":

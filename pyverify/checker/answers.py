@@ -21,6 +21,7 @@ class Parameter(Generic[T]):
 
     name: str
     read: Callable[[object, Problem], T]  # raises ValueError if the value is malformed
+    lasting: bool = False  # the first answer's value stands for a fit that gave no answer
 
 
 def one_number(value: object, problem: Problem) -> float:

@@ -53,6 +53,10 @@ class Covariance:
                 raise InputError(f"the covariance function's {key} cannot be {as_text(number)}")
         return cls(name, numbers)
 
+    def fits(self, columns: int) -> bool:
+        scales = self.numbers.get("length_scale", 1.0)
+        return np.size(scales) in (1, columns) and all(part.fits(columns) for part in self.parts)
+
     def __call__(self, A: Rationals, B: Rationals) -> Balls:
         """White noise lies only between a set of rows and that very object."""
         numbers = self.numbers

@@ -1,6 +1,6 @@
 """Reads a solver's answer, and compares each quantity in it with the model's right answer."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -52,6 +52,7 @@ class Judge:
     model: Model
     standard: Standard = field(default_factory=Standard)
     solve: Callable[[Problem], Answer | None] = lambda _: None
+    lasting: Mapping[str, object] = field(default_factory=dict)  # parameters of the first answer
 
     def __call__(self, problem: Problem, answer: Answer) -> list[Comparison]:
         """In the order of the quantities; empty if nothing can be judged."""
@@ -74,7 +75,7 @@ class Judge:
     def owes_answer(self, problem: Problem) -> bool:
         """False where the minimiser is not unique, or a textbook method may lose every digit."""
         lam = np.min(problem.lam) if np.ndim(problem.lam) == 2 else problem.lam
-        reference = self.reference(problem, Answer().at(lam))
+        reference = self.reference(problem, Answer(parameters=self.lasting).at(lam))
         return reference is not None and not reference.hopeless
 
     def prepare(self, problem: Problem, usual: Answer) -> None:

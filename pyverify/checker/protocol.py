@@ -94,6 +94,7 @@ class Description:
     model: str | None
     # The rest comes only from our own driver.
     fixed: Message | None
+    columns: int | None  # if its options fit only this many, as a kernel's length scales do
     penalised: bool
     share: float  # of the mixed problems, if each of its answers is costly to judge
     function: bool
@@ -130,7 +131,8 @@ class Description:
             convention=words("convention"),
             minimum_norm=bool(message.get("minimum_norm")),
             model=next(iter(words("model")), None),
-            fixed=entry("pins", dict, None, "an object"),
+            fixed=entry("fixed", dict, None, "an object"),
+            columns=entry("columns", int, None, "a whole number"),
             share=min(entry("share", float, 1.0, "a fraction"), 1.0),
             penalised=bool(message.get("penalised", True)),
             function=bool(message.get("function")),

@@ -193,8 +193,8 @@ class _Run:
         if search.left_out:
             detail = "left out, as the solver hung or died on the like"
             notes.append(Note("not tested", f"{search.left_out} problems", detail))
-        doubts = [*summary.unjudged_outputs(trials), *tried_on(self.own_trials)]
-        undecided = [f"{note.subject} ({note.detail})" for note, grave in doubts if grave]
+        caveats = [*summary.unjudged_outputs(trials), *tried_on(self.own_trials)]
+        undecided = [f"{note.subject} ({note.detail})" for note, grave in caveats if grave]
         if self.interrupted or (self.stopped and not self._met_each_regime(search)):
             undecided.append("the run stopped too early to pass")
         convention = solver.judge.standard.convention
@@ -207,7 +207,7 @@ class _Run:
             findings=tuple(finding for finding in findings if finding.reason is None),
             known=tuple(finding for finding in findings if finding.reason is not None),
             claims=tuple(summary.claim_rows(solver.model, trials, findings)),
-            notes=(*notes, *(note for note, _ in doubts)),
+            notes=(*notes, *(note for note, _ in caveats)),
             trials=tuple(trials),
             capabilities=Offer(support, trials, complete=not self.stopped).labels(),
             fail_on=self.fail_on,

@@ -101,6 +101,8 @@ class Solver:
             self.fixed["lam"] = given[None, :]  # not one λ per column, so one per target
             self.benign = benign(np.size(given) + 1)
             reply, answer = self._ask(self.pose(self.benign) or self.benign)
+        lasting = {k: value for k, value in answer.parameters.items() if PARAMETERS[k].lasting}
+        self.judge = replace(self.judge, lasting=lasting)
         if not model_is_named:
             shown = next((model for model in ALL if model.recognises(answer)), self.model)
             self.judge = replace(self.judge, model=shown)
@@ -114,7 +116,7 @@ class Solver:
         return self._assessed(problem, reply, answer)
 
     def pose(self, problem: Problem) -> Problem | None:
-        """The model's problem, with what the user pinned; None if there is none."""
+        """The model's problem, with what the user's options fix; None if there is none."""
         changes = dict(self.fixed)
         lam = changes.get("lam", 0)
         if np.ndim(lam) == 1:
@@ -124,6 +126,11 @@ class Solver:
         elif np.ndim(lam) == 2 and problem.y.shape[1:] != (lam.size,):
             first = problem.y.reshape(len(problem.y), -1)[:, 0]
             changes["y"] = np.column_stack([np.roll(first, j) for j in range(lam.size)])
+        if columns := self.description.columns:
+            if problem.X.shape[1] < columns:
+                return None
+            if problem.X.shape[1] > columns:
+                changes["X"] = problem.X[:, :columns]
         if changes.get("intercept") is problem.intercept:
             del changes["intercept"]
         given = replace(problem, **changes) if changes else problem

@@ -76,7 +76,11 @@ def coverage_notes(support: Support, trials: Sequence[Trial]) -> Iterator[Note]:
     visited = {regime for trial in trials if trial.judged for regime in trial.regimes}
     regimes = [regime.name for regime in for_response(support.solver.model.response)]
     if missed := [name for name in regimes if name not in visited and name not in reasons]:
-        yield Note("not tested", ", ".join(missed), "skipped, pinned, not supported or not reached")
+        yield Note(
+            "not tested",
+            ", ".join(missed),
+            "skipped, fixed by an option, not supported or not reached",
+        )
     for status in ("refused", "warned"):
         if excused := [trial for trial in trials if trial.status == status]:
             counts = Counter(regime for trial in excused for regime in in_order(trial.needs))

@@ -11,7 +11,7 @@ from .results import Note
 from .trials import Trial
 
 # Beyond these, the exact answers take minutes.
-# λ and the intercept option. A solver that is pinned to one of them gets each problem once.
+# λ and the intercept option. A solver whose options fix one of them gets each problem once.
 SETTINGS = ((1.0, True), (1e-3, True), (1e3, True), (1.0, False))
 
 

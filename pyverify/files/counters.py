@@ -42,8 +42,8 @@ class RowCounters:
         self._rows += len(values)
 
     def verdicts(self) -> dict[int, str]:
-        """By place: "label" to leave a column out, "time" to keep it, or "doubtful"."""
-        found = dict.fromkeys(sorted(self._distinct), "doubtful")
+        """By place: "label" to leave a column out, "time" to keep it, or "ambiguous"."""
+        found = dict.fromkeys(sorted(self._distinct), "ambiguous")
         for place in self._counting.tolist() if self._rows >= _FEWEST_ROWS else ():
             name, first = self._names[place], self._first[place]
             if _TIME.fullmatch(name):
@@ -51,11 +51,11 @@ class RowCounters:
             elif _LABEL.fullmatch(name) and first == np.floor(first):
                 found[place] = "label"
             elif first in (0, 1):
-                found[place] = "doubtful"
+                found[place] = "ambiguous"
         return found
 
 
-def doubt_about(name: str) -> str:
+def ambiguity_of(name: str) -> str:
     word = shell_word(name)
     return (
         f"column {name!r} seems only to number the rows. Pass --ignore {word} if it does, "

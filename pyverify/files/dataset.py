@@ -12,7 +12,7 @@ from pyverify.data import Array, Chunk, Rows
 from pyverify.errors import InputError
 from pyverify.files.coding import Feature, same_level
 from pyverify.files.columns import Fault, NumberColumn
-from pyverify.files.counters import RowCounters, doubt_about
+from pyverify.files.counters import RowCounters, ambiguity_of
 from pyverify.files.names import find_column, folded, listing, shell_word
 from pyverify.files.pieces import Piece, PieceReader, PieceStore
 from pyverify.files.roles import Places, Roles, no_name
@@ -154,8 +154,8 @@ class Dataset(Rows):
             self._raise([str(error), *self._column_problems()])
 
         self.notes = [f"Column {at + 1} holds row labels and was left out." for at in places.labels]
-        features, doubts = self._without_counters(counters)
-        self._raise(self._column_problems() + doubts)
+        features, ambiguities = self._without_counters(counters)
+        self._raise(self._column_problems() + ambiguities)
         if not self.n_rows:
             raise InputError(
                 "every row has a missing value" if self.dropped_rows else "it has no rows of data"
@@ -246,8 +246,8 @@ class Dataset(Rows):
             raise InputError("\n  ".join(problems))
 
     def _without_counters(self, counters: RowCounters) -> tuple[list[int], list[str]]:
-        """The features less those that number the rows, and the doubts about others."""
-        places, doubts = self._places, []
+        """The features less those that number the rows, and the ambiguities about others."""
+        places, ambiguities = self._places, []
         features = list(places.features)
         for place, verdict in counters.verdicts().items():
             at = places.plain[place]
@@ -264,8 +264,8 @@ class Dataset(Rows):
             elif verdict == "time" or self._reader.numbers[at].kind == "date":
                 self.notes.append(f"Column {name!r} rises by 1 a row, and was kept as a trend.")
             else:
-                doubts.append(doubt_about(name))
-        return features, doubts
+                ambiguities.append(ambiguity_of(name))
+        return features, ambiguities
 
     def _levels(self, at: int, codes: set[float]) -> list[str]:
         name, options = self._table.names[at], self._table.options

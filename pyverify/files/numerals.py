@@ -93,7 +93,7 @@ class DecimalMark:
         self._usual, self._usual_is_safe = usual, usual_is_safe
         self._proofs = {".": 0, ",": 0}
         self._proved_columns: set[str] = set()
-        self._doubtful: dict[str, tuple[int, str]] = {}
+        self._ambiguous: dict[str, tuple[int, str]] = {}
         self._with_whole_numbers: set[str] = set()
         self._with_hundreds: set[str] = set()
 
@@ -115,15 +115,18 @@ class DecimalMark:
         self._proved_columns.update(name for name, yes in zip(names, proved, strict=True) if yes)
         if proved.all():
             return
-        doubtful = (point & marked).reshape(shape)
-        padded = doubtful & matches(numerals, "0$").reshape(shape)
+        ambiguous = (point & marked).reshape(shape)
+        padded = ambiguous & matches(numerals, "0$").reshape(shape)
         whole = (point & ~marked & ~matches(numerals, "^-?0*$")).reshape(shape)
         hundreds = matches(numerals, r"^-?[1-9]\d\d+$").reshape(shape)
         for place in np.flatnonzero(~proved).tolist():
             name = names[place]
-            if padded[place].any() or (name not in self._doubtful and doubtful[place].any()):
-                at = int((padded if padded[place].any() else doubtful)[place].argmax())
-                self._doubtful[name] = int(row_numbers[at]), numerals[place * shape[1] + at].as_py()
+            if padded[place].any() or (name not in self._ambiguous and ambiguous[place].any()):
+                at = int((padded if padded[place].any() else ambiguous)[place].argmax())
+                self._ambiguous[name] = (
+                    int(row_numbers[at]),
+                    numerals[place * shape[1] + at].as_py(),
+                )
             self._with_whole_numbers.update([name] if whole[place].any() else [])
             self._with_hundreds.update([name] if hundreds[place].any() else [])
 
@@ -131,7 +134,7 @@ class DecimalMark:
         """The mark, and a note if it had to be assumed."""
         mark = max((self._usual, _OTHER_MARK[self._usual]), key=self._proofs.__getitem__)
         trusted, notes = self.proved or self._usual_is_safe, []
-        for name, (row, text) in self._doubtful.items():
+        for name, (row, text) in self._ambiguous.items():
             if name in self._proved_columns:
                 continue
             # A format that wrote the last zero of 1.100 as a decimal would write 930 as 930.000.

@@ -121,6 +121,12 @@ class DeviationOfTheFirstTarget(GaussianProcessRegressor):
         return found
 
 
+class BroadcastsTheUnits(GaussianProcessRegressor):
+    def predict(self, X, return_std=False, return_cov=False):
+        found = super().predict(X, return_std, return_cov)
+        return (found[0], found[1].T * self._y_train_std) if found[0].ndim == 2 else found
+
+
 class DividesByNoDeviation(GaussianProcessRegressor):
     def fit(self, X, y):
         super().fit(X, y)
@@ -134,6 +140,7 @@ class DividesByNoDeviation(GaussianProcessRegressor):
         (GaussianProcessRegressor, []),
         (CovarianceInNormalisedUnits, ["predictive-covariance.ordinary"]),
         (DeviationOfTheFirstTarget, ["predictive-variance.many-targets"]),
+        (BroadcastsTheUnits, ["crash.many-targets", "predictive-variance.many-targets"]),
         (DividesByNoDeviation, ["predictions.degenerate"]),
     ],
 )
@@ -141,6 +148,14 @@ def test_a_gaussian_process_that_normalises_y(check, solver, ids):
     options = {"normalize_y": True, "optimizer": None}
     result = check(solver, "many-targets", "degenerate", options=options)
     assert [finding.id for finding in result.findings] == ids
+
+
+@pytest.mark.parametrize("scales", [[1.0, 2], [1.0, 2, 3, 4]])
+def test_a_kernel_with_a_length_scale_for_each_column_gets_that_many(check, scales):
+    solver = GaussianProcessRegressor(2 * kernels.RBF(scales, "fixed"), optimizer=None)
+    result = check(solver, "wide", "degenerate")
+    assert result.ok, result
+    assert {trial.problem.X.shape[1] for trial in result.trials} == {len(scales)}
 
 
 class OneProbabilityTwice(linear_model.LogisticRegression):

@@ -58,6 +58,22 @@ def test_an_unintended_error_on_what_the_tags_declare_is_a_finding(check):
     assert check(Broken, "sparse", options={"solver": "svd"}).ok  # whose tags say dense only
 
 
+def test_the_tags_of_older_scikit_learns_are_promises_too(check, textbook):
+    class OneTarget:
+        def __init__(self, alpha=1.0):
+            self.alpha = alpha
+
+        def fit(self, X, y):
+            self.coef_, self.intercept_ = textbook.qr(X, y.reshape(len(y)), self.alpha)
+
+    class Tagged(OneTarget):
+        def _get_tags(self):
+            return {"multioutput": True}
+
+    assert check(OneTarget, "many-targets").ok
+    assert ids(check(Tagged, "many-targets")) == ["crash.many-targets"]
+
+
 def test_one_refused_combination_leaves_the_rest_to_be_tried(check):
     class WrongIfSparse(Ridge):
         def fit(self, X, y):

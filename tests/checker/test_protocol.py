@@ -72,7 +72,7 @@ def test_least_squares_may_leave_out_an_aliased_column(check):
 @pytest.mark.parametrize(
     "description",
     [
-        *('"least": 3', '"least": ["a", 1]', '"least": [1e9, 1]', '"takes": 7', '"pins": []'),
+        *('"least": 3', '"least": ["a", 1]', '"least": [1e9, 1]', '"takes": 7', '"fixed": []'),
         *('"convention": 1', '"convention": "thirds"', '"model": "other"', '"error": [1]'),
     ],
 )

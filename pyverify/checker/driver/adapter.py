@@ -119,7 +119,7 @@ class Adapter:
             "least": [2 * folds if isinstance(folds, int) else 1, 1],
             "takes": takes,
             "promises": self.promises(),
-            "pins": self.fixed if self.penalty else {**self.fixed, "lam": 0.0},
+            "fixed": self.fixed if self.penalty else {**self.fixed, "lam": 0.0},
             "penalised": bool(self.penalty),
             "tolerance": self.tolerance,
             "minimum_norm": self.minimum_norm,
@@ -309,6 +309,8 @@ class Estimator(Adapter):
         with contextlib.suppress(Exception):  # it has no tags, or cannot be built without λ
             built: Any = self.solver() if inspect.isclass(self.solver) else copy.copy(self.solver)
             vars(built).update(self.options)
+            if not hasattr(built, "__sklearn_tags__"):  # before scikit-learn 1.6
+                return promised + ["many-targets"] * bool(built._get_tags()["multioutput"])
             tags = built.__sklearn_tags__()
             promised += ["float32", "integer"]
             promised += list(SPARSE) if tags.input_tags.sparse else []

@@ -21,7 +21,7 @@ from .model import Model
 
 MAX_ROWS = 80
 
-COVARIANCE_FUNCTION = Parameter("covariance_function", Covariance.read)
+COVARIANCE_FUNCTION = Parameter("covariance_function", Covariance.read, lasting=True)
 NORMALIZED_Y = Parameter("normalized_y", one_number)
 
 STATEMENTS = {
@@ -71,6 +71,8 @@ class GaussianProcess(Model):
         kernel = answer.get(COVARIANCE_FUNCTION, None)
         lam = problem.penalties(answer.lam(problem), standard.convention)
         if kernel is None or np.ptp(lam) or not 0 < lam[0] < np.inf or not problem.w.all():
+            return None
+        if not kernel.fits(problem.X.shape[1]):
             return None
         normalized = bool(answer.get(NORMALIZED_Y, 0.0))
         constant = ~np.ptp(problem.Y, axis=0).astype(bool)

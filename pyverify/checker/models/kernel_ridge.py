@@ -64,7 +64,7 @@ class Kernel(NamedTuple):
         return values, 1 + gamma * (lengths_a + lengths_b) ** power
 
 
-KERNEL = Parameter("kernel", Kernel.read)
+KERNEL = Parameter("kernel", Kernel.read, lasting=True)
 
 
 class KernelRidge(Model):

@@ -50,6 +50,13 @@ class GaussianProcessRegressor(Estimator):
         if kernel is not None:
             described(kernel)
 
+    def describe(self) -> Message:
+        kernel = self.setting("kernel")
+        sizes = [] if kernel is None else [part.n_elements for part in kernel.hyperparameters]
+        if max(sizes, default=1) == 1:
+            return super().describe()
+        return {**super().describe(), "least": [1, max(sizes)], "columns": max(sizes)}
+
     def outputs(self, fitted: Any, request: Message) -> dict[str, Expression]:
         return {
             "dual_coef": MODEL.alpha_,
