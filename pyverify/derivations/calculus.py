@@ -1,24 +1,22 @@
 """Terms that SymPy computes: simplified forms, derivatives, limits, roots and expectations."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
 from decimal import Context
 from functools import lru_cache
 
 import sympy as sp
 
-from pyverify.derivations.facts import Fact, context, holds
-from pyverify.derivations.terms import Condition, Operand, Term, built, spelled, term
-from pyverify.statements.algebra import calculus
-from pyverify.statements.algebra.letters import Diagonal, termwise
+from pyverify.derivations.facts import Fact, holds, knowledge
+from pyverify.derivations.terms import Operand, Term, explicit, log, sqrt, term
+from pyverify.statements import syntax
+from pyverify.statements.algebra.letters import Diagonal, is_explicit, termwise
+from pyverify.statements.algebra.rewriting import Rewriting
+from pyverify.statements.algebra.translation import Translation
 from pyverify.statements.algebra.words import Algebra
 from pyverify.statements.errors import StepError
 from pyverify.statements.writing import notation
-from pyverify.statements.writing.typeset import typeset
 
 INFINITY = term(sp.oo)
-# The first letters of the names of the response and of its coordinates in the SVD.
-_RESPONSES = ("y", "z")
 
 
 def _each_term(value: sp.Expr, operation: Callable[[sp.Expr], sp.Expr]) -> sp.Expr:
@@ -36,16 +34,23 @@ def _each_term(value: sp.Expr, operation: Callable[[sp.Expr], sp.Expr]) -> sp.Ex
 @lru_cache(maxsize=32)
 def _multiplied_out(scalar: sp.Expr) -> tuple[sp.Expr, Algebra]:
     """A scalar's normal form, and the algebra that knows what its new symbols stand for."""
-    algebra = Algebra()
-    return algebra.scalar(scalar), algebra
+    rewriting = Rewriting()
+    return rewriting.normal(scalar), rewriting.algebra
 
 
 def _is_implicit(of: Term, x: sp.Expr) -> bool:
     """Whether a term is a matrix of symbolic size, or depends on x through one."""
     if of.value.is_Matrix:
-        return not isinstance(of.value, sp.MatrixBase)
+        return not is_explicit(of.value)
     value, algebra = _multiplied_out(of.value)
-    return algebra.hides(x) or any(part.has(x) for part in value.atoms(sp.Determinant))
+    return algebra.hides(x) or any(part.has(x) for part in value.atoms(sp.MatrixExpr))
+
+
+def _symbol(variable: Term) -> syntax.Symbol:
+    node = term(variable.value).node
+    if node.op != "symbol" or node.symbol.kind or len(node.shape) > 1:
+        raise StepError(f"{variable} is not a real variable")
+    return node.symbol
 
 
 def _in_variable(
@@ -56,10 +61,10 @@ def _in_variable(
     by_term: bool = True,
 ) -> sp.Expr:
     """Apply an operation on functions of one variable, which no matrix may hide."""
-    is_entry = isinstance(variable.value, sp.Indexed) and not of.value.has(sp.Sum, Diagonal)
-    if not (is_entry or isinstance(variable.value, sp.Symbol)) or variable.value.is_integer:
+    symbol = _symbol(variable)
+    if symbol.shape or (symbol.subscript and of.value.has(sp.Sum, Diagonal, sp.MatrixSymbol)):
         raise StepError(f"{variable} is not a real variable of {of}")
-    if isinstance(of.value, sp.MatrixBase):
+    if is_explicit(of.value):
         return of.value.applyfunc(operation)
     if _is_implicit(of, variable.value):
         raise StepError(f"{of} is not an explicit function of {variable}")
@@ -69,44 +74,34 @@ def _in_variable(
 
 def simplified(of: Term, *, given: Sequence[Fact] = (), constants_first: bool = False) -> Term:
     """SymPy's factored form of a scalar or an explicit matrix, under one sum if it has sums."""
-    if isinstance(of.value, sp.MatrixBase):
-        value = of.value.applyfunc(sp.factor)
-    else:
-        value = _each_term(context(given).normal(of.value), sp.factor)
+    if of.value.is_Matrix:
+        if not is_explicit(of.value):
+            raise StepError(f"{of} is neither a number nor an explicit matrix")
+        return term(of.value.applyfunc(sp.factor)).provided(of)
+    rewriting = knowledge(given, [of]).rewriting
+    value = _each_term(rewriting.normal(of.value), sp.factor)
     if constants_first and isinstance(value, sp.Sum):
         constant, varying = value.function.as_independent(*value.variables, as_Add=False)
         value = constant * sp.Sum(varying, *value.limits)
-    return replace(term(value), fixed_size=of.fixed_size, conditions=of.conditions)
+    return term(rewriting.algebra.restore(value)).provided(of)
 
 
-def _nonzero(values: Iterable[sp.Expr]) -> list[Condition]:
-    return [Condition(value, "≠", _shown(value)) for value in values if not value.is_nonzero]
+def _reciprocals(values: Iterable[sp.Expr]) -> list[Term]:
+    """Terms that have a value just where these are not 0."""
+    return [1 / term(value) for value in values if not value.is_nonzero]
 
 
-def _shown(value: sp.Expr) -> str:
-    try:
-        return typeset(value).text
-    except NotImplementedError:
-        raise StepError(f"{value} may be 0, and the result depends on it") from None
-
-
-@spelled("diff")
 def derivative(of: Term, variable: Term) -> Term:
-    x = variable.value
-    if isinstance(x, sp.MatrixSymbol) and x.cols == 1 and not of.value.is_Matrix:
-        value = calculus.gradient(of.value, x)
-    elif x.is_Symbol and not x.is_Matrix and not x.is_integer and _is_implicit(of, x):
-        value = calculus.derivative(of.value, x)
-    else:
-        value = _in_variable(of, variable, lambda f: f.diff(x))
-    # Neither |a| nor a root of a need have a derivative where a is 0.
-    corners = [size.args[0] for size in of.value.atoms(sp.Abs)]
-    corners += [power.base for power in of.value.atoms(sp.Pow) if not power.exp.is_integer]
-    written = notation.derivative(of.written, variable.written, is_vector=x.is_Matrix)
-    slope = built(value, written, of)
-    inverted = (part.arg for part in of.value.atoms(sp.Determinant) if part.has(x))
-    slope = slope.provided(*(Condition(m, "invertible", "a matrix") for m in inverted))
-    return slope.provided(*_nonzero(corner for corner in corners if corner.has(x)))
+    symbol = _symbol(variable)
+    if symbol.shape and (len(of.node.shape) > 1 or of.node.is_row):
+        raise StepError(f"only a number or a column has a derivative by the vector {variable}")
+    return _worked_out(syntax.derivative(of.node, symbol))
+
+
+def _worked_out(node: syntax.Node) -> Term:
+    """So that what cannot be done is refused on the line that asks for it."""
+    Translation()(node)
+    return Term(node)
 
 
 def _refuse_outside_range(variable: Term, point: Term) -> None:
@@ -122,23 +117,22 @@ def at(of: Term, variable: Term, point: Operand, name: str) -> Term:
     """The value at one point, written as `name`."""
     x, point = variable.value, term(point)
     _refuse_outside_range(variable, point)
-    conditions = []
-    for condition in of.conditions:
-        value, kind, text = condition
-        if value.has(x):
-            value = value.xreplace({x: point.value})
-            if value == 0 and kind != "≥":
-                raise StepError(f"{of} has no value at {variable} = {point}, where {text} = 0")
-            text = text.replace(str(variable), str(point.bracketed))
-        conditions.append(Condition(value, kind, text))
+    needs = [explicit([1])] if of.fixed_size else []
+    for _, subject, (left, sign, right) in Translation().conditions(of.node):
+        if subject.op == "det" and not subject.has_fixed_size:
+            needs.append(term(left.arg.xreplace({x: point.value})).inv)
+            continue
+        there = term((left - right).xreplace({x: point.value}))
+        if there.value.has(sp.nan, sp.zoo) or (there.value == 0 and sign != "≥"):
+            raise StepError(f"{of} has no value at {variable} = {point}, where {Term(subject)} = 0")
+        there = there if left.has(x) or right else Term(subject)
+        needs.append(1 / there if sign == "≠" else sqrt(there) if sign == "≥" else log(there))
     value = _in_variable(of, variable, lambda f: f.subs(x, point.value))
     if value.has(sp.nan, sp.zoo):
         raise StepError(f"{of} has no value at {variable} = {point}")
-    result = built(value, notation.name(name), replace(of, conditions=()), point)
-    return result.provided(*conditions)
+    return term(value).provided(point, *needs).named(name)
 
 
-@spelled("limit")
 def limit(of: Term, variable: Term, point: Operand) -> Term:
     """The limit from above, or at infinity."""
     x, target = variable.value, term(point)
@@ -154,10 +148,15 @@ def limit(of: Term, variable: Term, point: Operand) -> Term:
         return sp.limit(formula, x, target.value)
 
     value = _in_variable(of, variable, approached)
+    if value.has(sp.oo, -sp.oo, sp.zoo, sp.nan, sp.Limit, sp.AccumBounds):
+        raise StepError(f"SymPy found no finite limit of {of}")
     approach = f"{variable}→{target}" + ("" if target.value is sp.oo else "⁺")
     latex = rf"\lim_{{{notation.to_latex(approach)}}}"
-    result = built(value, notation.operator(f"lim[{approach}]", latex, of.written), of, target)
-    return result.provided(*_nonzero(leading))
+    result = term(value).provided(of, *_reciprocals(leading))
+    label = notation.operator(f"lim[{approach}]", latex, of.written)
+    return Term(
+        syntax.named("limit", result.node, of.node, variable.node, target.node, label=label)
+    )
 
 
 def solution(of: Term, variable: Term, *, name: str) -> Term:
@@ -178,14 +177,13 @@ def solution(of: Term, variable: Term, *, name: str) -> Term:
         return sp.factor(roots[0])
 
     root = _in_variable(of, variable, solve, by_term=False)
+    coefficients = map(_multiplied_out(of.value)[1].restore, leading)
     # An inner product has lost its notation by now, so the slope stands for the coefficient.
-    text = f"d/d{variable} {of.bracketed}"
-    conditions = [
-        Condition(value, "≠", text if value.has(sp.Trace) else _shown(value))
-        for value in map(_multiplied_out(of.value)[1].restore, leading)
-        if not value.is_nonzero
-    ]
-    return built(root, notation.name(name), of).provided(*conditions)
+    needs = (
+        [1 / derivative(of.bracketed, variable)] if value.has(sp.Trace) else _reciprocals([value])
+        for value in coefficients
+    )
+    return term(root).provided(of, *(need for some in needs for need in some)).named(name)
 
 
 def approximate_root(of: Term, variable: Term, name: str) -> Fact:
@@ -195,22 +193,20 @@ def approximate_root(of: Term, variable: Term, name: str) -> Fact:
 
 def summand(total: Term) -> Term:
     """Term j of a sum."""
-    return term(total.value.function).provided(*total.conditions)
+    return term(total.value.function).provided(total)
 
 
-@spelled("E")
 def expectation(of: Term, variances: Mapping[Term, Term]) -> Term:
     """The mean over uncorrelated random vectors with mean 0 and covariance variance·I."""
-    random = {vector.value for vector in variances}
-    letters = of.value.atoms(sp.MatrixSymbol, sp.Symbol)
-    if any(letter.name.startswith(_RESPONSES) for letter in letters - random):
-        raise StepError(f"{of} would treat the response as fixed; write it as Xβ + ε")
-    if not letters & random:
+    noise = [(term(vector.value).node, term(size).node) for vector, size in variances.items()]
+    if any(vector.op != "symbol" or vector.symbol.kind or vector.shape[1:] for vector, _ in noise):
+        raise StepError("what is random must be a vector with a letter of its own")
+    node = syntax.mean(of.node, noise)
+    if not any(vector.name in of.node.free for vector, _ in noise):
         raise StepError(f"nothing in {of} is one of the random vectors")
-    value = calculus.mean(of.value, {v.value: s.value for v, s in variances.items()})
-    if of.written.text.startswith("‖") and of.written.binding == notation.Binding.POWER:
-        return built(value, notation.multiply(notation.name("E"), of.written), of)
-    return built(value, notation.call("E", of.written, "[]"), of)
+    if of.node.op == "norm2":
+        return _worked_out(node).rewritten(notation.multiply(notation.name("E"), of.written))
+    return _worked_out(node)
 
 
 def rounded(number: Term) -> Term:
@@ -219,10 +215,10 @@ def rounded(number: Term) -> Term:
     mantissa, _, exponent = str(abs(decimal)).partition("E")
     written = notation.name(mantissa)
     if exponent:
-        scale = notation.power(notation.name("10"), typeset(sp.Integer(exponent)))
+        scale = notation.power(notation.name("10"), term(int(exponent)).written)
         written = notation.multiply(written, scale)
-    value = sp.Rational(*decimal.as_integer_ratio())
-    return built(value, notation.negate(written) if value < 0 else written, number)
+    value = term(sp.Rational(*decimal.as_integer_ratio())).provided(number)
+    return value.rewritten(notation.negate(written) if decimal < 0 else written)
 
 
 def evaluated(*forms: Term, given: Sequence[Fact] = ()) -> Fact:

@@ -1,4 +1,4 @@
-"""The lines on the board. Making one with `holds` or `equal` has SymPy check it."""
+"""The lines on the board. Making one with `holds` or `equal` has it checked, as `decide` would."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,18 +8,19 @@ from typing import Literal
 
 import sympy as sp
 
-from pyverify.derivations.context import RELATIONS, Context
-from pyverify.derivations.terms import Condition, Operand, Term, term
+from pyverify.derivations.terms import Operand, Term, shape, term
+from pyverify.statements import budget
+from pyverify.statements.algebra.proof import Knowledge
 from pyverify.statements.algebra.prover import Relation
-from pyverify.statements.algebra.translation import SIGNS, Translation
 from pyverify.statements.errors import StepError
 from pyverify.statements.parser import parse
-from pyverify.statements.syntax import Node
+from pyverify.statements.syntax import NEGATION, SIGNS, Comparison
 from pyverify.statements.writing import notation
 from pyverify.statements.writing.formulas import written
 from pyverify.statements.writing.notation import Notation
 
-_OPPOSITE = {"=": "≠", "≠": "=", "<": "≥", "≤": ">", ">": "≤", "≥": "<"}
+SPELLINGS = {sign: spelling for spelling, sign in SIGNS.items()}
+_SECONDS = 10.0
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -30,16 +31,17 @@ class Fact:
     signs: tuple[str, ...]
     kind: Literal["checked", "definition", "assumption"]
     given: tuple["Fact", ...] = ()
-    provisos: tuple[str, ...] = ()
-    """Conditions such as "a ≠ 0", without which a term has no value and which may fail."""
+    provisos: tuple["Fact", ...] = ()
+    """Conditions such as a ≠ 0, without which a term has no value and which may fail."""
 
     @property
-    def relation(self) -> Relation:
+    def comparison(self) -> Comparison:
         """What the chain says of its two ends, for use in a later step."""
         signs = set(self.signs) - {"="}
         if len(signs) > 1 or "≈" in signs or self.signs.count("≠") > 1:
             raise StepError(f"{self} cannot be used as one relation")
-        return Relation(self.terms[0].value, signs.pop() if signs else "=", self.terms[-1].value)
+        sign = SPELLINGS[signs.pop() if signs else "="]
+        return Comparison(self.terms[0].node, sign, self.terms[-1].node)
 
     @property
     def written(self) -> Notation:
@@ -60,58 +62,79 @@ class Fact:
         return self.written._repr_latex_()
 
 
-def context(given: Sequence[Fact]) -> Context:
-    """What follows from these facts. Anything would follow from a contradiction."""
-    if _contradict(tuple(fact.relation for fact in given if fact.kind == "assumption")):
-        hypotheses = " and ".join(str(fact) for fact in given if fact.kind == "assumption")
+def knowledge(given: Sequence[Fact], terms: Sequence[Term]) -> Knowledge:
+    """What follows from these facts about these terms."""
+    supposed = [fact for fact in given if fact.kind == "assumption"]
+    if _contradict(tuple(fact.comparison for fact in supposed)):
+        hypotheses = " and ".join(map(str, supposed))
         raise StepError(f"{hypotheses}: that cannot hold, given the signs of the symbols")
-    return Context([fact.relation for fact in given])
+    return Knowledge([fact.comparison for fact in given], [part.node for part in terms])
+
+
+def _negation(relation: Relation) -> Relation:
+    return relation._replace(sign=SIGNS[NEGATION[SPELLINGS[relation.sign]]])
 
 
 @lru_cache(maxsize=256)
-def _contradict(hypotheses: tuple[Relation, ...]) -> bool:
-    for k, (left, sign, right) in enumerate(hypotheses):
-        others = Context(hypotheses[:k] + hypotheses[k + 1 :])
-        if others.rewrites(Relation(left, _OPPOSITE[sign], right)):
-            return True
-    return bool(hypotheses) and Context(hypotheses).is_contradictory()
+def _contradict(hypotheses: tuple[Comparison, ...]) -> bool:
+    """Anything would follow from a contradiction."""
+    with budget.limited_to(_SECONDS):
+        for k, hypothesis in enumerate(hypotheses):
+            others = Knowledge(hypotheses[:k] + hypotheses[k + 1 :], hypothesis.sides)
+            if others.rewriting.shows(_negation(others.translate.relation(hypothesis))):
+                return True
+        return bool(hypotheses) and not Knowledge(hypotheses, ()).provers
 
 
-def _provisos(conditions: Sequence[Condition], known: Context) -> tuple[str, ...]:
+def provisos_of(terms: Sequence[Term], given: Sequence[Fact]) -> list[Fact]:
     """The conditions that the board has to state. An inverse must be known to exist."""
-    provisos: dict[str, sp.Expr] = {}
-    for value, kind, text in sorted(dict.fromkeys(conditions), key=lambda c: len(c.text)):
-        if kind == "invertible":
-            if not known.is_invertible(value):
-                raise StepError(
-                    f"{text} may have no inverse; suppose that its determinant is not 0"
-                )
-        elif not known.confirms(Relation(value, kind, sp.S.Zero)):
-            if known.confirms(Relation(value, _OPPOSITE[kind], sp.S.Zero)):
-                raise StepError(f"a formula has no value here, as it needs {text} {kind} 0")
-            stated = (Relation(value**2, "=", other**2) for other in provisos.values())
-            if kind == "≥" or not any(map(known.confirms, stated)):
-                provisos[f"{text} {kind} 0"] = value if kind == "≠" else sp.S.One
-    return tuple(provisos)
+    known = knowledge(given, terms)
+    provisos = [proviso for fact in given for proviso in fact.provisos]
+    conditions = known.translate.conditions(*(part.node for part in terms))
+    for _, subject, relation in sorted(conditions, key=lambda c: len(written(c.subject).text)):
+        if known.shows(relation):
+            continue
+        if subject.op == "det":
+            matrix = written(subject.args[0]).text
+            raise StepError(f"{matrix} may have no inverse; suppose that its determinant is not 0")
+        proviso = Fact((Term(subject), term(relation.right)), (relation.sign,), "checked")
+        if known.shows(_negation(relation)):
+            raise StepError(f"a formula has no value here, as it needs {proviso}")
+        if not (provisos and knowledge([*given, *provisos], terms).shows(relation)):
+            provisos.append(proviso)
+    return provisos
 
 
 def _split(chain: Sequence[Operand | str]) -> tuple[tuple[Term, ...], tuple[str, ...]]:
     terms, signs = tuple(map(term, chain[::2])), tuple(map(str, chain[1::2]))
-    if not signs or len(terms) != len(signs) + 1 or not set(signs) <= set(RELATIONS):
-        raise StepError(f"a chain needs terms with one of {' '.join(RELATIONS)} between each two")
+    if not signs or len(terms) != len(signs) + 1 or not set(signs) <= {*SPELLINGS, "≈"}:
+        raise StepError(f"a chain needs terms with one of {' '.join(SPELLINGS)} ≈ between each two")
+    for left, sign, right in zip(terms, signs, terms[1:], strict=False):
+        shapes = {shape(side) for side in (left, right) if side.value != 0}
+        is_square = all(rows == columns for rows, columns in shapes)
+        if len(shapes) > 1 or not (sign in "=≠" or is_square):
+            raise StepError(f"the shapes do not allow {left} {sign} {right}")
     return terms, signs
+
+
+def _is_near(value: sp.Expr, rounded: sp.Expr) -> bool:
+    """To four significant digits."""
+    if value.is_Matrix or rounded.is_Matrix:
+        return False
+    return bool((abs(value - rounded) - abs(rounded) / 2000).evalf(30).is_nonpositive)
 
 
 def holds(*chain: Operand | str, given: Sequence[Fact] = ()) -> Fact:
     """Check a chain such as `holds(a, "=", b, ">", 0)`, using only the facts in `given`."""
     terms, signs = _split(chain)
-    known = context(given)
-    provisos = _provisos([c for part in terms for c in part.conditions], known)
-    provisos += tuple(proviso for fact in given for proviso in fact.provisos)
-    for left, sign, right in zip(terms, signs, terms[1:], strict=False):
-        if not known.confirms(Relation(left.value, sign, right.value)):
-            raise StepError(f"SymPy could not confirm that {left} {sign} {right}")
-    return Fact(terms, signs, "checked", tuple(given), provisos)
+    with budget.limited_to(_SECONDS):
+        known, provisos = knowledge(given, terms), provisos_of(terms, given)
+        for left, sign, right in zip(terms, signs, terms[1:], strict=False):
+            values = known.translate(left.node), known.translate(right.node)
+            relation = Relation(values[0], sign, values[1])
+            if not (_is_near(*values) if sign == "≈" else known.shows(relation)):
+                raise StepError(f"SymPy could not confirm that {left} {sign} {right}")
+    return Fact(terms, signs, "checked", tuple(given), tuple(provisos))
 
 
 def equal(first: Operand, *others: Operand, given: Sequence[Fact] = ()) -> Fact:
@@ -120,26 +143,12 @@ def equal(first: Operand, *others: Operand, given: Sequence[Fact] = ()) -> Fact:
 
 
 def _read_chain(statement: str) -> list[Term | str]:
-    conclusions, translate = parse(statement).conclusions, Translation()
-
-    def as_term(node: Node) -> Term:
-        conditions = (
-            Condition(left.arg, "invertible", written(subject.args[0]).text)
-            if part.op == "inv"
-            else Condition(left - right, "≠" if sign == "≠" else "≥", _less(subject, right))
-            for part, subject, (left, sign, right) in translate.conditions(node)
-        )
-        return Term(translate(node), written(node)).provided(*conditions)
-
+    conclusions = parse(statement).conclusions
     for before, after in pairwise(conclusions):
         if written(before.right) != written(after.left):
             raise StepError(f"a fact is one chain, so split this at `and`: {statement}")
-    links = ((SIGNS[sign], as_term(right)) for _, sign, right in conclusions)
-    return [as_term(conclusions[0].left), *(part for link in links for part in link)]
-
-
-def _less(subject: Node, bound: sp.Expr) -> str:
-    return written(subject).text + (f" − {bound}" if bound else "")
+    links = ((SIGNS[sign], Term(right)) for _, sign, right in conclusions)
+    return [Term(conclusions[0].left), *(part for link in links for part in link)]
 
 
 def stated(statement: str, *, given: Sequence[Fact] = ()) -> Fact:
@@ -163,8 +172,8 @@ def definition(name: Term) -> Fact:
 def assume(left: Term, sign: str, right: Operand) -> Fact:
     """A hypothesis. Put on the left the quantity that later steps are to be rid of."""
     hypothesis = Fact(*_split((left, sign, right)), "assumption")
-    context([hypothesis])
-    symbol, _, bound = hypothesis.relation
+    knowledge([hypothesis], ())
+    symbol, bound = (side.value for side in hypothesis.terms)
     # "Suppose λ ≥ 0" reads as if it let λ be 0, while SymPy would go on using λ > 0.
     is_bound = sign in ("≥", ">") and isinstance(symbol, sp.Symbol | sp.Indexed) and bound.is_number
     if is_bound and (symbol - bound).is_positive and (sign == "≥" or bound < 0):

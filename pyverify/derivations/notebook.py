@@ -8,17 +8,17 @@ from collections.abc import Callable, Sequence
 from types import FunctionType
 
 from pyverify.derivations.numbers import as_literal
-from pyverify.derivations.restating import StepReader
 from pyverify.derivations.sections import Section
+from pyverify.derivations.vocabulary import Vocabulary
 from pyverify.errors import InputError
 from pyverify.statements.writing.blocks import NotebookOnly
 from pyverify.statements.writing.cells import Cell, code_cell, markdown_cell
 
 _INSTRUCTIONS = (
-    "Each code cell below holds a formula of one step, written as in NumPy, with the hypotheses "
-    "that it needs. Change the formula or remove a hypothesis, and run the cell again. The answer "
-    "is *true*, *false* with a counterexample, or *open* if neither was shown. Run each lesson's "
-    "first cell before its others."
+    "Each code cell below holds a formula of one step, with the hypotheses that it needs. It is in "
+    "the language of `pyverify.decide`, and can use the names of its step and those before. Change "
+    "the formula or remove a hypothesis, and run the cell again. The answer is *true*, *false* "
+    "with a counterexample, or *open* if neither was shown. Run each lesson's first cell first."
 )
 HOW_TO = NotebookOnly(lambda: [markdown_cell(_INSTRUCTIONS)])
 
@@ -68,8 +68,8 @@ def opening(variable: str, sections: Sequence[Section]) -> list[Cell]:
     return [code_cell(f"{code}\n\n{variable} = {script.__name__}({', '.join(numbers)})")]
 
 
-def step_cells(variable: str, number: int, reader: Callable[[], StepReader]) -> list[Cell]:
-    cells, step = [], reader()
+def step_cells(variable: str, number: int, vocabulary: Callable[[], Vocabulary]) -> list[Cell]:
+    cells, step = [], vocabulary()
     for statement, given in step.statements:
         arguments = [str(number), f'"{statement}"']
         if given:

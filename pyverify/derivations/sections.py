@@ -52,7 +52,7 @@ class Step:
         checked = [fact for fact in self.facts if fact.kind == "checked"]
         if any(term.fixed_size for fact in checked for term in fact.terms):
             notes.append(FIXED_SIZE)
-        if provisos := dict.fromkeys(proviso for fact in checked for proviso in fact.provisos):
+        if provisos := dict.fromkeys(str(proviso) for fact in checked for proviso in fact.provisos):
             notes.append(f"Where {' and '.join(f'${proviso}$' for proviso in provisos)}.")
         if self.cites:
             notes.append(f"Takes {self.cites} as known.")

@@ -11,11 +11,12 @@ import sympy as sp
 
 from pyverify.derivations.notebook import HOW_TO, opening, step_cells
 from pyverify.derivations.numbers import choose_example, exact_numbers
-from pyverify.derivations.restating import Ruling, StepReader
 from pyverify.derivations.sections import FIXED_SIZE, Section, Step
 from pyverify.derivations.terms import Term
+from pyverify.derivations.vocabulary import Vocabulary
 from pyverify.errors import InputError
 from pyverify.statements.catalogue import claim_titles
+from pyverify.statements.decision import Decision
 from pyverify.statements.errors import StepError
 from pyverify.statements.writing.blocks import Block, Item, NotebookOnly, Paragraph, Subheading
 from pyverify.statements.writing.formats import Document
@@ -62,14 +63,14 @@ class Derivation(Document):
     def closing(self) -> Prose:
         return Prose(FOOTER)
 
-    def decide(self, step: int, statement: str, given: Sequence[str] | str = ()) -> Ruling:
+    def decide(self, step: int, statement: str, given: Sequence[str] | str = ()) -> Decision:
         """Decide a statement in the names of one step, as the cells of the notebook do."""
         if not isinstance(step, int) or not 1 <= step <= len(self.steps):
             raise InputError(f"the steps are numbered from 1 to {len(self.steps)}")
-        return self.reader(step).decide(statement, [given] if isinstance(given, str) else given)
+        return self.vocabulary(step).decide(statement, given)
 
-    def reader(self, step: int) -> StepReader:
-        return StepReader(self.steps[step - 1], self.steps[: step - 1])
+    def vocabulary(self, step: int) -> Vocabulary:
+        return Vocabulary(self.steps[step - 1], self.steps[: step - 1])
 
     def argument(self) -> list[Block]:
         variable, general = self.id.replace("-", "_"), len(self.sections[0].steps)
@@ -80,7 +81,7 @@ class Derivation(Document):
             # The heading of the example speaks for all its steps.
             note = step.note if number <= general else step.note.removeprefix(FIXED_SIZE).strip()
             blocks.append(Item(str(number), step.reason, step.formulas, note))
-            cells = partial(step_cells, variable, number, partial(self.reader, number))
+            cells = partial(step_cells, variable, number, partial(self.vocabulary, number))
             blocks.append(NotebookOnly(cells))
         return blocks
 

@@ -1,182 +1,134 @@
-"""A term is a SymPy value with the way it is written. Each operator builds both together, so
-what the board shows is what SymPy checks."""
+"""Builds the trees of the language of statements with Python's operators, as on paper.
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from functools import wraps
-from typing import Any, Literal, NamedTuple, TypeAlias, TypeVar, Union, cast
+What the board shows and what SymPy checks are both made from that one tree.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeAlias, Union
 
 import sympy as sp
-from sympy.polys.matrices import DomainMatrix
-from sympy.polys.matrices.exceptions import DMNonInvertibleMatrixError
 
 from pyverify.errors import InputError
-from pyverify.statements.algebra.letters import Complement, Diagonal, Orthonormal, SquaredNorm, j
-from pyverify.statements.errors import StepError
-from pyverify.statements.writing import notation
+from pyverify.limits import MAX_RESULT_DIGITS
+from pyverify.statements import syntax
+from pyverify.statements.algebra.letters import is_explicit, j, transposed, whole
+from pyverify.statements.algebra.readback import as_node, shape_of
+from pyverify.statements.algebra.translation import Translation, size_expression, symbol
+from pyverify.statements.errors import StepError, TooHardError
+from pyverify.statements.syntax import Node
+from pyverify.statements.writing import formulas, notation
 from pyverify.statements.writing.notation import Binding, Notation
-from pyverify.statements.writing.typeset import typeset
 
 Operand: TypeAlias = Union["Term", int, float]
 
-_TOO_LONG = 10**250
-
-
-class Condition(NamedTuple):
-    """What must hold of a part of a term for the term to have a value.
-
-    Conditions are kept beside the value because SymPy forgets them: it turns a/a into 1.
-    """
-
-    value: sp.Expr
-    kind: Literal["invertible", "≠", "≥"]
-    text: str
-
-
-class Origin(NamedTuple):
-    """The operation that made a term, by its name in a notebook's statements."""
-
-    operation: str
-    operands: tuple["Term", ...]
-    repeat: Callable[..., "Term"] | None
-    """Does it again, with other operands."""
-    written: Notation
-
-
-Operation = TypeVar("Operation", bound=Callable[..., "Term"])
-
-
-def spelled(name: str) -> Callable[[Operation], Operation]:
-    """Have the results of an operation remember it. Its terms come before its other arguments."""
-
-    def decorate(operation: Operation) -> Operation:
-        @wraps(operation)
-        def remembering(*arguments: Any, **options: Any) -> "Term":
-            result = operation(*arguments, **options)
-            operands = tuple(term(a) for a in arguments if isinstance(a, Term | int | float))
-
-            def repeat(*others: "Term") -> "Term":
-                return remembering(*others, *arguments[len(operands) :], **options)
-
-            return replace(result, made=Origin(name, operands, repeat, result.written))
-
-        return cast(Operation, remembering)
-
-    return decorate
+_TOO_LONG = f"these numbers lead to fractions of over {MAX_RESULT_DIGITS} digits; use rounder ones"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Term:
     """Write terms with + − * / **, `.T` and `.inv`. A 1×1 matrix counts as a scalar."""
 
-    value: sp.Expr
-    written: Notation
-    fixed_size: bool = False
-    meaning: "Term | None" = None
-    conditions: tuple[Condition, ...] = ()
-    made: Origin | None = None
+    node: Node
+
+    def __post_init__(self) -> None:
+        try:
+            numbers = self.value.atoms(sp.Rational) if self.fixed_size else ()
+        except TooHardError:
+            raise InputError(_TOO_LONG) from None
+        if any(max(abs(x.p), x.q) >= 10**MAX_RESULT_DIGITS for x in numbers):
+            raise InputError(_TOO_LONG)
+
+    @cached_property
+    def value(self) -> sp.Expr:
+        value = Translation()(self.node)
+        return transposed(value) if self.node.is_row else value
+
+    @cached_property
+    def written(self) -> Notation:
+        return formulas.written(self.node)
 
     @property
-    def origin(self) -> Origin | None:
-        """How the term was made, unless it has been given a name since."""
-        return self.made if self.made and self.made.written is self.written else None
+    def fixed_size(self) -> bool:
+        return self.node.has_fixed_size
 
     def rewritten(self, written: Notation) -> "Term":
         """The same formula in another layout."""
-        made = self.origin and self.origin._replace(written=written)
-        return replace(self, written=written, made=made)
+        return Term(syntax.named("", self.node, label=written))
 
-    def provided(self, *conditions: Condition) -> "Term":
-        """The same term, which has a value only under these further conditions."""
-        return replace(self, conditions=tuple(dict.fromkeys((*self.conditions, *conditions))))
+    def provided(self, *parts: "Term") -> "Term":
+        """The same term, which has a value only where these have."""
+        return Term(Node("named", (self.node, *(part.node for part in parts)), self.node.shape))
 
     def named(self, name: str) -> "Term":
         """The same value, written as `name`."""
-        return replace(self, written=notation.name(name), meaning=self)
+        return Term(syntax.named(name, self.node, label=notation.name(name)))
 
     @property
     def body(self) -> "Term":
         """What a name stands for."""
-        return self.meaning or self
+        return Term(self.node.args[0]) if self.node.op == "named" and self.node.name else self
 
     @property
     def bracketed(self) -> "Term":
         return self.rewritten(self.written.within("(", ")"))
 
+    def _raised(self, value: "Term", exponent: str) -> "Term":
+        return value.rewritten(notation.power(self.written, notation.name(exponent)))
+
     @property
-    @spelled(".T")
     def T(self) -> "Term":
-        value = self.value.T if _explicit(self.value) else self.value
-        if isinstance(value, sp.MatrixExpr) and not _explicit(value):
-            value = sp.Transpose(value)
-        return built(value, notation.power(self.written, notation.name("T")), self)
+        return Term(syntax.transpose(self.node)) if self.node.shape else self._raised(self, "T")
 
     @property
-    @spelled("inv")
     def inv(self) -> "Term":
-        if _symbolic(self.value):
-            value = sp.Inverse(self.value)
-        else:
-            try:
-                value = DomainMatrix.from_Matrix(as_matrix(self)).to_field().inv().to_Matrix()
-            except DMNonInvertibleMatrixError:
-                raise InputError(f"{self} has no inverse with these numbers; use lam > 0") from None
-        inverse = built(value, notation.power(self.written, typeset(sp.S.NegativeOne)), self)
-        return inverse.provided(*_unless_constant(self, "invertible"))
+        if self.node.shape:
+            _require_square(self, "an inverse")
+        if not self.value.free_symbols and determinant(self).value == 0:
+            raise InputError(f"{self} has no inverse with these numbers; use lam > 0")
+        if not self.node.shape:
+            return self._raised(1 / self, "−1")
+        return Term(Node("inv", (self.node,), self.node.shape))
 
-    @spelled("+")
+    def _joined(self, op: str, other: "Term") -> "Term":
+        if shape(self) != shape(other):
+            raise StepError(f"{self} and {other} have different shapes, and cannot be added")
+        return Term(Node(op, (self.node, other.node), self.node.shape))
+
     def __add__(self, other: Operand) -> "Term":
-        other = term(other)
-        written = notation.add(self.written, "+", other.written)
-        return built(_plus(self.value, other.value), written, self, other)
+        return self._joined("+", term(other))
 
-    @spelled("-")
     def __sub__(self, other: Operand) -> "Term":
-        other = term(other)
-        written = notation.add(self.written, "−", other.written)
-        return built(_plus(self.value, (-other).value), written, self, other)
+        return self._joined("-", term(other))
 
-    @spelled("*")
     def __mul__(self, other: Operand) -> "Term":
         other = term(other)
-        written = notation.multiply(self.written, other.written)
-        return built(_times(self.value, other.value), written, self, other)
+        if self.node.shape and other.node.shape and shape(self)[1] != shape(other)[0]:
+            raise StepError(f"the shapes of {self} and {other} do not fit in a product")
+        return Term(syntax.product(self.node, other.node))
 
-    @spelled("/")
     def __truediv__(self, other: Operand) -> "Term":
-        other = term(other)
-        written = notation.divide(self.written, other.written)
-        quotient = built(_times(self.value, 1 / _scalar(other, "a divisor")), written, self, other)
-        return quotient.provided(*_unless_constant(other, "≠"))
+        return Term(Node("/", (self.node, _scalar(term(other), "a divisor")), self.node.shape))
 
-    @spelled("**")
     def __pow__(self, other: Operand) -> "Term":
-        other = term(other)
-        exponent, written = _scalar(other, "a power"), notation.power(self.written, other.written)
-        if not self.value.is_Matrix:
-            power = built(self.value**exponent, written, self, other)
-            if not exponent.is_integer:
-                power = power.provided(*_unless_constant(self, "≥"))
-            if not exponent.is_nonnegative:
-                power = power.provided(*_unless_constant(self, "≠"))
-            return power
-        if not exponent.is_Integer or self.value.rows != self.value.cols:
-            raise StepError(f"{written.text}: only whole powers of square matrices are defined")
-        base = self.inv if exponent < 0 else self
-        if _explicit(base.value):
-            return built(base.value ** abs(exponent), written, base)
-        factors = [base.value] * abs(exponent) or [sp.Identity(base.value.rows)]
-        return built(sp.MatMul(*factors), written, base)
+        exponent = _scalar(other := term(other), "a power")
+        if not self.node.shape:
+            return Term(Node("**", (self.node, exponent)))
+        _require_square(self, "a power")
+        if not other.value.is_Integer:
+            raise StepError(f"a matrix has only whole powers, and {other} is not one")
+        power = base = self.inv if other.value < 0 else self
+        for _ in range(abs(other.value) - 1):
+            power *= base
+        power = power if other.value else identity(shape(self)[0])
+        return power.rewritten(notation.power(self.written, other.written))
 
-    @spelled("neg")
     def __neg__(self) -> "Term":
-        return built(_times(sp.S.NegativeOne, self.value), notation.negate(self.written), self)
+        return Term(Node("neg", (self.node,), self.node.shape))
 
-    @spelled("abs")
     def __abs__(self) -> "Term":
-        return built(
-            sp.Abs(_scalar(self, "what is between bars")), self.written.within("|", "|"), self
-        )
+        return Term(Node("abs", (_scalar(self, "what is between bars"),)))
 
     def __radd__(self, other: int) -> "Term":
         return term(other) + self
@@ -197,70 +149,47 @@ class Term:
         return self.written._repr_latex_()
 
 
-def _explicit(value: sp.Expr) -> bool:
-    return isinstance(value, sp.MatrixBase)
-
-
-def _scalar(of: Term, role: str) -> sp.Expr:
-    if of.value.is_Matrix:
+def _scalar(of: Term, role: str) -> Node:
+    if of.node.shape:
         raise StepError(f"{role} must be a number, and {of} is a matrix")
-    return of.value
+    return of.node
 
 
-def _unless_constant(part: Term, kind: Literal["invertible", "≠", "≥"]) -> list[Condition]:
-    value = part.value
-    if value.is_Matrix:
-        needed = bool(value.free_symbols)
-    else:
-        needed = not (value.is_number and (value.is_nonnegative if kind == "≥" else value != 0))
-    return [Condition(value, kind, str(part))] if needed else []
-
-
-def _symbolic(*values: sp.Expr) -> bool:
-    return any(value.is_Matrix and not _explicit(value) for value in values)
-
-
-def _plus(left: sp.Expr, right: sp.Expr) -> sp.Expr:
-    return sp.MatAdd(left, right) if _symbolic(left, right) else left + right
-
-
-def _times(left: sp.Expr, right: sp.Expr) -> sp.Expr:
-    return sp.MatMul(left, right) if _symbolic(left, right) else left * right
-
-
-def built(value: sp.Expr, written: Notation, *parts: Term) -> Term:
-    """A term made from `parts`."""
-    fixed_size = _explicit(value) or any(part.fixed_size for part in parts)
-    if fixed_size and any(max(abs(x.p), x.q) >= _TOO_LONG for x in value.atoms(sp.Rational)):
-        raise InputError("these numbers lead to fractions of over 250 digits; use rounder ones")
-    if _explicit(value):
-        value = value[0] if value.shape == (1, 1) else value.as_immutable()
-    elif value.is_Matrix and value.shape == (1, 1):
-        value = sp.Trace(value)
-    conditions = (condition for part in parts for condition in part.conditions)
-    return Term(value, written, fixed_size).provided(*conditions)
+def _require_square(of: Term, what: str) -> None:
+    if len(set(shape(of))) > 1:
+        raise StepError(f"{of} is not square, and so cannot have {what}")
 
 
 def term(value: "Operand | sp.Expr") -> Term:
-    """A number, an explicit matrix or a scalar formula, written as it is."""
+    """A number or a SymPy formula, written as it is."""
     if isinstance(value, Term):
         return value
     value = sp.Rational(str(value)) if isinstance(value, float) else sp.sympify(value, strict=True)
-    written = typeset(value[0] if _explicit(value) and len(value) == 1 else value)
-    return replace(built(value, written), made=Origin("value", (), None, written))
+    return Term(as_node(value))
+
+
+def _declared(value: sp.Expr) -> Term:
+    """A symbol, with just the assumptions that the language can hold."""
+    declared = as_node(value).symbol
+    if symbol(declared).assumptions0 != value.assumptions0:
+        raise StepError(f"{value} can be given a sign, or be a whole number, and nothing else")
+    return Term(syntax.symbol_node(declared))
 
 
 def scalar(name: str, **assumptions: bool) -> Term:
-    return term(sp.Symbol(name, real=True, **assumptions))
+    return _declared(sp.Symbol(name, real=True, **assumptions))
 
 
 def indexed(name: str, index: sp.Symbol = j, **assumptions: bool) -> Term:
-    return term(sp.IndexedBase(name, real=True, **assumptions)[index])
+    return _declared(sp.IndexedBase(name, real=True, **assumptions)[index])
 
 
 def matrix(name: str, rows: Term, columns: Operand = 1, kind: type = sp.MatrixSymbol) -> Term:
     """A matrix, or by default a vector, of any size."""
-    return Term(kind(name, rows.value, term(columns).value), notation.name(name))
+    height, width = term(rows).value, term(columns).value
+    if height == 1:
+        return scalar(name) if width == 1 else term(kind(name, width, 1)).T.named(name)
+    return term(kind(name, height, width))
 
 
 def explicit(entries: Sequence[object]) -> Term:
@@ -270,10 +199,7 @@ def explicit(entries: Sequence[object]) -> Term:
 
 def entries(vector: Term) -> list[Term]:
     """The entries of an explicit vector."""
-    return [
-        replace(term(value), fixed_size=vector.fixed_size, conditions=vector.conditions)
-        for value in as_matrix(vector)
-    ]
+    return [term(value).provided(vector) for value in as_matrix(vector)]
 
 
 def as_matrix(numbers: Term) -> sp.ImmutableMatrix:
@@ -281,110 +207,105 @@ def as_matrix(numbers: Term) -> sp.ImmutableMatrix:
 
 
 def shape(of: Term) -> tuple[sp.Expr, sp.Expr]:
-    rows, columns = of.value.shape if of.value.is_Matrix else (1, 1)
-    return sp.sympify(rows), sp.sympify(columns)
+    rows, columns = map(size_expression, of.node.dimensions)
+    return rows, columns
 
 
 def identity(size: sp.Expr) -> Term:
-    return built(sp.eye(size) if size.is_Integer else sp.Identity(size), notation.name("I"))
+    return explicit([1]).named("I") if size == 1 else term(sp.Identity(size))
 
 
 def zeros(size: sp.Expr) -> Term:
-    return built(
-        sp.zeros(size, 1) if size.is_Integer else sp.ZeroMatrix(size, 1), typeset(sp.S.Zero)
-    )
+    return explicit([0]) if size == 1 else term(sp.ZeroMatrix(size, 1))
 
 
-@spelled("norm2")
 def norm2(vector: Term) -> Term:
     """The squared Euclidean norm."""
-    value = SquaredNorm(vector.value) if _symbolic(vector.value) else (vector.T * vector).value
-    return built(value, notation.power(vector.written.within("‖", "‖"), notation.name("2")), vector)
+    if vector.node.shape:
+        return Term(Node("norm2", (vector.node,)))
+    return (vector**2).rewritten(formulas.written(Node("norm2", (vector.node,))))
 
 
-@spelled("trace")
+def _of_square(op: str, square: Term, word: str) -> Term:
+    """A single letter needs no brackets, as in tr H."""
+    _require_square(square, f"a {op}")
+    node = Node(op, (square.node,))
+    is_single = square.written.binding >= Binding.POWER
+    written = notation.name(f"{word} {square}") if is_single else formulas.written(node)
+    return (Term(node) if square.node.shape else square).rewritten(written)
+
+
 def trace(square: Term) -> Term:
-    value = sp.Trace(square.value) if _symbolic(square.value) else as_matrix(square).trace()
-    if square.written.binding < Binding.POWER:
-        return built(value, notation.call("tr", square.written), square)
-    return built(value, notation.name(f"tr {square}"), square)
+    return _of_square("trace", square, "tr")
 
 
-@spelled("sup_norm2")
+def determinant(square: Term) -> Term:
+    return _of_square("det", square, "det")
+
+
 def sup_norm2(vector: Term) -> Term:
     """The square of the largest entry of an explicit vector."""
     norm = vector.written.within("‖", "‖")
     written = Notation(f"{norm.text}∞²", rf"{norm.latex}_{{\infty}}^{{2}}", Binding.POWER)
-    return built(max(entry**2 for entry in as_matrix(vector)), written, vector)
+    largest = term(max(entry**2 for entry in as_matrix(vector))).provided(vector)
+    return Term(syntax.named("sup_norm2", largest.node, vector.node, label=written))
 
 
-@spelled("det")
-def determinant(square: Term) -> Term:
-    if _symbolic(square.value):
-        value = sp.Determinant(square.value)
-    else:
-        numbers = DomainMatrix.from_Matrix(as_matrix(square)).to_field()
-        value = numbers.domain.to_sympy(numbers.det())
-    if square.written.binding < Binding.POWER:
-        return built(value, notation.call("det", square.written), square)
-    return built(value, notation.name(f"det {square}"), square)
+def _over_index(op: str, each: Term, size: Term, index: sp.Symbol, axes: int) -> Term:
+    if not (size.value.is_integer and (size.value + 1).is_positive is not False):
+        raise StepError(f"{size} is not a number of terms")
+    parts = _scalar(each, "each term"), size.node
+    return Term(Node(op, parts, shape_of(size.value, size.value) * axes, str(index)))
 
 
-@spelled("diag")
 def diagonal(entry: Term, size: Term) -> Term:
     """The diagonal matrix with this entry j."""
-    return built(Diagonal(entry.value, size.value), notation.call("diag", entry.written), entry)
+    if size.value == 1:
+        raise StepError("a 1×1 matrix is a number; write the number")
+    return _over_index("diag", entry, size, j, 1)
 
 
-@spelled("sum")
 def total(summand: Term, size: Term, index: sp.Symbol = j) -> Term:
     """The sum from index = 1 to `size`."""
-    written = notation.summation(str(index), str(size), summand.written)
-    return built(sp.Sum(summand.value, (index, 1, size.value)), written, summand)
+    return _over_index("sum", summand, term(size), whole(str(index)), 0)
 
 
-@spelled("stack")
 def stack(top: Term, bottom: Term) -> Term:
     """One matrix over another."""
-    written = notation.grid([[top.written], [bottom.written]])
-    written = replace(written, text=f"[{top}; {bottom}]")
-    if not _symbolic(top.value, bottom.value):
-        return built(as_matrix(top).col_join(as_matrix(bottom)), written, top, bottom)
-    height = top.value.rows + bottom.value.rows
-    upper = sp.MatMul(Orthonormal("rows", height, top.value.rows), top.value)
-    lower = sp.MatMul(Complement("rows", height, bottom.value.rows), bottom.value)
-    return built(sp.MatAdd(upper, lower), written, top, bottom)
+    if shape(top)[1] != shape(bottom)[1]:
+        raise StepError(f"{top} and {bottom} have different widths, and cannot be stacked")
+    size = shape_of(shape(top)[0] + shape(bottom)[0], shape(top)[1])
+    node = Node("stack", (top.node, bottom.node), size)
+    if all(is_explicit(part.value) or not part.node.shape for part in (top, bottom)):
+        joined = term(as_matrix(top).col_join(as_matrix(bottom))).provided(top, bottom)
+        return joined.rewritten(formulas.written(node))
+    if 1 in (shape(top)[0], shape(bottom)[0]):
+        raise StepError("a single row cannot be stacked with a matrix of any size")
+    return Term(node)
 
 
-@spelled("sqrt")
 def sqrt(operand: Term) -> Term:
-    return replace(operand ** term(sp.S.Half), written=notation.root(operand.written))
+    return Term(Node("sqrt", (_scalar(operand, "what has a root"),)))
 
 
-@spelled("exp")
 def exp(operand: Term) -> Term:
-    value = sp.exp(_scalar(operand, "an exponent"))
-    return built(value, notation.call("exp", operand.written), operand)
+    return Term(Node("exp", (_scalar(operand, "an exponent"),)))
 
 
-@spelled("log")
 def log(operand: Term) -> Term:
-    if not _scalar(operand, "what has a logarithm").is_positive:
-        raise StepError(f"{operand} may not be positive, and then has no logarithm")
-    return built(sp.log(operand.value), notation.call("log", operand.written), operand)
+    return Term(Node("log", (_scalar(operand, "what has a logarithm"),)))
 
 
 def applied(function: str, argument: Operand, result: Term) -> Term:
     """`result`, written as function(argument)."""
-    written = notation.call(function, term(argument).written)
-    made = Origin(f"{function}()", (term(argument),), None, written)
-    return replace(result, written=written, meaning=result, made=made)
+    return Term(syntax.named(function, result.node, term(argument).node))
 
 
 def added(terms: Sequence[Term]) -> Term:
-    """A sum with each of its terms written out."""
+    """A sum with each of its terms written out, which fixes how many there are."""
     first, *others = terms
     for other in others:
         size = other.written.negated
-        first = first - (-other).rewritten(size) if size else first + other
-    return replace(first, fixed_size=True)
+        layout = size and notation.add(first.written, "−", size)
+        first = (first + other).rewritten(layout) if layout else first + other
+    return first.provided(explicit([len(terms)]))

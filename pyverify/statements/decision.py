@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from pyverify.statements import budget
-from pyverify.statements.algebra.proof import prove
+from pyverify.statements.algebra.proof import Knowledge, prove
 from pyverify.statements.errors import StepError
 from pyverify.statements.explanation import Explanation, explain
 from pyverify.statements.parser import parse
@@ -14,6 +14,7 @@ from pyverify.statements.refutation.counterexample import Counterexample
 from pyverify.statements.refutation.inputs import meets
 from pyverify.statements.refutation.search import FIRST_LOOK, LONG_SEARCH, Search
 from pyverify.statements.syntax import Statement
+from pyverify.statements.writing.formulas import written_statement
 
 SECONDS = 6.5
 """The CPU time after which a statement is left open."""
@@ -44,7 +45,8 @@ class Decision:
             hint = f"; true given {self.hint}" if self.hint else ""
             return self.counterexample.reason + hint
         if self.verdict == "true":
-            return "derived for all n and p"
+            is_fixed = self.statement.has_fixed_size
+            return "derived at this fixed size only" if is_fixed else "derived for all n and p"
         return f"no counterexample in {self.trials} exact trials; {self.obstacle}"
 
     def as_json(self) -> dict[str, object]:
@@ -67,11 +69,16 @@ class Decision:
             details = repr(self.counterexample)
             details += f"\n\nIt is true given {self.hint}." if self.hint else ""
         else:
-            details = f"Not decided: {self.summary}."
+            details = f"{'It was' if self.verdict == 'true' else 'Not decided:'} {self.summary}."
         return f"{self.verdict}: {self.statement.text}{given}\n\n{details}"
 
     def _repr_markdown_(self) -> str:
-        return self.derivation.markdown() if self.derivation else f"```\n{self!r}\n```"
+        if self.derivation:
+            return self.derivation.markdown()
+        formulas = ", ".join(line._repr_latex_() for line in written_statement(self.statement))
+        details = repr(self).partition("\n\n")[2]
+        details = details if self.verdict == "true" else f"```\n{details}\n```"
+        return f"**{self.verdict}:** {formulas}\n\n{details}"
 
 
 def decide(statement: str, given: Sequence[str] | str = ()) -> Decision:
@@ -82,9 +89,15 @@ def decide(statement: str, given: Sequence[str] | str = ()) -> Decision:
     return decide_parsed(parse(statement, given))
 
 
-def decide_parsed(statement: Statement) -> Decision:
+def decide_parsed(statement: Statement, *, explained: bool = True) -> Decision:
+    """A verdict that need not be `explained` has no derivation, and is far quicker if true."""
     search, cases, obstacle = Search(statement), None, ""
     with budget.limited_to(SECONDS):
+        if not explained and _is_shown(statement):
+            if not search.is_satisfiable:
+                search.run([*FIRST_LOOK, *LONG_SEARCH], until_satisfied=True)
+            if search.is_satisfiable and not search.failure:
+                return Decision(statement, "true", search.trials)
         with budget.limited_to(SECONDS / 4):
             search.run(FIRST_LOOK)
         if not search.failure:
@@ -94,19 +107,31 @@ def decide_parsed(statement: Statement) -> Decision:
             except StepError as error:
                 obstacle = str(error)
             # Hypotheses that nothing meets would make anything true.
-            if not cases or not search.trials:
+            if not cases or not search.is_satisfiable:
                 search.run(LONG_SEARCH)
     if search.failure:
         example = Counterexample.of(search.failure, statement)
         return Decision(statement, "false", search.trials, None, example, _hint(statement, example))
-    if cases and search.trials:
+    if cases and search.is_satisfiable:
         with budget.limited_to(_HINT_SECONDS):
-            return Decision(statement, "true", search.trials, explain(statement, cases))
-    if not search.trials and statement.hypotheses:
+            derivation = explain(statement, cases) if explained else None
+        return Decision(statement, "true", search.trials, derivation)
+    if not search.is_satisfiable:
         obstacle = "no input was found that meets the hypotheses, which may contradict one another"
     return Decision(
         statement, "open", search.trials, obstacle=obstacle or "nothing could be worked out"
     )
+
+
+def _is_shown(statement: Statement) -> bool:
+    sides = [side for conclusion in statement.conclusions for side in conclusion.sides]
+    with budget.limited_to(_PROOF_SECONDS / 2), suppress(StepError):
+        known = Knowledge(statement.hypotheses, sides)
+        goals = [condition.relation for condition in known.translate.conditions(*sides)]
+        return all(
+            map(known.shows, [*goals, *map(known.translate.relation, statement.conclusions)])
+        )
+    return False
 
 
 def _hint(statement: Statement, example: Counterexample) -> str | None:
@@ -122,6 +147,6 @@ def _hint(statement: Statement, example: Counterexample) -> str | None:
             with suppress(StepError):
                 if prove(narrower):
                     search.run(FIRST_LOOK[:2])
-            if search.trials and not search.failure:
+            if search.is_satisfiable and not search.failure:
                 return hypothesis
     return None

@@ -10,8 +10,9 @@ from pyverify.statements.algebra.directions import ALL_FAMILIES, Directions
 from pyverify.statements.algebra.polynomials import Substitution
 from pyverify.statements.algebra.proof import Case
 from pyverify.statements.algebra.prover import Argument
+from pyverify.statements.algebra.readback import as_node
 from pyverify.statements.algebra.signs import Line
-from pyverify.statements.errors import TooHardError
+from pyverify.statements.errors import StepError
 from pyverify.statements.syntax import Comparison, Node, Statement, walk
 from pyverify.statements.writing import notation
 from pyverify.statements.writing.cells import Cell, code_cell, markdown_cell
@@ -19,7 +20,6 @@ from pyverify.statements.writing.formats import Document, WrittenStep
 from pyverify.statements.writing.formulas import sign_of, written, written_comparison
 from pyverify.statements.writing.notation import Notation, name
 from pyverify.statements.writing.prose import Prose
-from pyverify.statements.writing.typeset import typeset
 
 _SVD = (
     "Take an SVD of $X$, whose rank is $r$, and write every vector in its orthonormal bases. The "
@@ -109,16 +109,20 @@ def _in_words(before: str, words: str, after: str) -> Notation:
     return Notation(f"{before} {words} {after}", latex)
 
 
+def _typeset(value: sp.Expr) -> Notation:
+    return written(as_node(value))
+
+
 def _shown(directions: Directions, value: sp.Expr) -> Notation:
     try:
-        formula = typeset(directions.shown(value))
-    except TooHardError:
+        formula = _typeset(directions.shown(value))
+    except StepError:
         return _TOO_LONG
     return formula if len(formula.text) <= _LONGEST_FORMULA else _TOO_LONG
 
 
 def _equation(directions: Directions, equation: Substitution) -> Notation:
-    left = typeset(equation.symbol**equation.power)
+    left = _typeset(equation.symbol**equation.power)
     return notation.chain(left, [("=", _shown(directions, equation.value))])
 
 
@@ -131,15 +135,19 @@ def _case_steps(case: Case, label: str) -> Iterator[ProofStep]:
     if tuple(directions.families) != ALL_FAMILIES or directions.equations:
         yield _structure_step(directions, label)
     checks = [
-        _chain(written(subject), _shown(directions, argument.left), (sign, typeset(right)))
-        for (_, subject, (left, sign, right)), argument in case.conditions
-        if not left.is_nonzero
+        _chain(written(subject), value, (sign, _typeset(right)))
+        for (_, subject, (_, sign, right)), argument in case.conditions
+        for value in [_shown(directions, argument.left) if argument else written(subject)]
     ]
     if checks:
         reason = "Every inverse, quotient, root and derivative exists."
         yield ProofStep(Prose(reason), list(dict.fromkeys(checks)))
     for conclusion, argument in case.conclusions:
-        yield from _argument_steps(directions, conclusion, argument)
+        if argument:
+            yield from _argument_steps(directions, conclusion, argument)
+        else:
+            reason = "Multiply out, cancel, and use the hypotheses."
+            yield ProofStep(Prose(reason), [written_comparison(conclusion)])
 
 
 def _chain(first: Notation, second: Notation, *links: tuple[str, Notation]) -> Notation:
@@ -200,7 +208,7 @@ def _line(directions: Directions, line: Line) -> Notation:
     links = [(sign, _shown(directions, x)) for sign, x in zip(rest[::2], rest[1::2], strict=True)]
     # The term of one direction is already in the form that shows its sign.
     is_term = not sp.sympify(first).has(*directions.totals, *directions.roots)
-    return notation.chain(typeset(first) if is_term else _shown(directions, first), links)
+    return notation.chain(_typeset(first) if is_term else _shown(directions, first), links)
 
 
 def _as_scalars(conclusion: Comparison) -> tuple[str, list[Notation]]:

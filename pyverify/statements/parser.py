@@ -4,7 +4,8 @@ import ast
 import difflib
 import re
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import NoReturn
 
@@ -17,20 +18,37 @@ from pyverify.limits import (
     MAX_LITERAL_DIGITS,
     MAX_POWER,
 )
-from pyverify.statements.syntax import SIZES, SYMBOLS, Comparison, Node, Shape, Statement, walk
+from pyverify.statements.errors import StepError
+from pyverify.statements.syntax import (
+    SYMBOLS,
+    Comparison,
+    Node,
+    Shape,
+    Statement,
+    contraction,
+    derivative,
+    mean,
+    named,
+    symbol_node,
+    transpose,
+    walk,
+)
 
 _SIGNS = {ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
-_OPERATORS = {
+OPERATORS = {
     ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.MatMult: "@", ast.Pow: "**",
 }  # fmt: skip
 _PENALISED = ("A", "H", "beta_hat")
 _ARGUMENT_COUNTS = {
     **dict.fromkeys((*_PENALISED, "inv", "trace", "det", "rank", "norm", "sqrt", "abs"), (1,)),
-    **dict.fromkeys(("E", "var", "eye"), (1,)),
+    **dict.fromkeys(("E", "var", "eye", "ones", "zeros", "exp", "log"), (1,)),
     **dict.fromkeys(("diff", "grad", "outer", "solve", "min", "max"), (2,)),
     "cov": (1, 2),
 }
 _NAMES = (*SYMBOLS, "I", "K", *_ARGUMENT_COUNTS)
+FUNCTIONS = _ARGUMENT_COUNTS.keys() - {*_PENALISED}
+_ONLY_IN_LESSONS = ("exp", "log", "ones")
+_UNKNOWN_SIZE = "size "
 _SPELLINGS = {symbol.letter: name for name, symbol in SYMBOLS.items()} | {
     "β̂": "beta_hat", "tr": "trace", "matrix_rank": "rank",
 }  # fmt: skip
@@ -41,54 +59,45 @@ _SLIPS = {
 }
 
 
-def parse(text: str, given: Sequence[str] | str = ()) -> Statement:
+@dataclass(frozen=True)
+class Scope:
+    """What a lesson adds to the language. Its names, such as `d_j` or `J(beta)`, come first."""
+
+    names: Mapping[str, Node] = field(default_factory=dict)
+    functions: Mapping[str, Callable[..., Node]] = field(default_factory=dict)
+    """The one called "[]" reads a list."""
+    noise: Sequence[tuple[Node, Node]] = ()
+    """The random vectors, with their variances. A mean with none of them is over y."""
+    characters: int = MAX_CHARACTERS
+    digits: int = MAX_LITERAL_DIGITS
+
+
+def parse(text: str, given: Sequence[str] | str = (), scope: Scope | None = None) -> Statement:
     """Raises `InputError`, which points at the place, for whatever is not in the language."""
     hypotheses = (given,) if isinstance(given, str) else given
     if not isinstance(hypotheses, Sequence) or len(hypotheses) > MAX_HYPOTHESES:
         raise InputError(f"given must be a list of at most {MAX_HYPOTHESES} statements")
-    readers = [_Reader(source) for source in (text, *hypotheses)]
+    readers = [_Reader(source, scope or Scope()) for source in (text, *hypotheses)]
     conclusions, *others = (reader.comparisons() for reader in readers)
     texts = [reader.text for reader in readers]
     return Statement(texts[0], tuple(texts[1:]), conclusions, sum(others, ()))
 
 
-def _symbol(name: str) -> Node:
-    return Node("symbol", shape=SYMBOLS[name].shape, name=name)
-
-
 def _transposed(node: Node) -> Node:
-    return Node("T", (node,), node.shape[::-1]) if len(node.shape) == 2 else node
+    return transpose(node) if len(node.shape) == 2 else node
 
 
-def _product(left: Node, right: Node) -> Node:
-    return Node("@", (left, right), left.shape[:-1] + right.shape[1:])
-
-
-def _named(name: str, body: Node, *shown: Node) -> Node:
-    return Node("named", (body,), body.shape, name, shown=shown)
-
-
-def _shorthand(name: str, *penalty: Node) -> Node:
-    X = _symbol("X")
+def _shorthand(name: str, X: Node, y: Node, lam: Node, *penalty: Node) -> Node:
     if name == "K":
-        return _named(name, _product(X, _transposed(X)))
-    if name == "A":
-        square = ("p", "p")
-        ridge = Node("*", (*(penalty or [_symbol("lam")]), Node("I", shape=square)), square)
-        return _named(name, Node("+", (_product(_transposed(X), X), ridge), square), *penalty)
-    inverse = Node("inv", (_shorthand("A", *penalty),), ("p", "p"))
+        return named(name, contraction(X, transpose(X)))
+    square = X.shape[1:] * 2
+    ridge = Node("*", (*(penalty or [lam]), Node("I", shape=square)), square)
+    A = named("A", Node("+", (contraction(transpose(X), X), ridge), square), *penalty)
+    inverse = Node("inv", (A,), square)
     if name == "H":
-        return _named(name, _product(_product(X, inverse), _transposed(X)), *penalty)
-    return _named(name, _product(inverse, _product(_transposed(X), _symbol("y"))), *penalty)
-
-
-def _covariance(first: Node, second: Node) -> Node:
-    def mean(node: Node) -> Node:
-        return Node("E", (node,), node.shape)
-
-    shape = first.shape + second.shape
-    deviations = tuple(Node("-", (node, mean(node)), node.shape) for node in (first, second))
-    return mean(Node("outer" if len(shape) == 2 else "*", deviations, shape))
+        return named(name, contraction(contraction(X, inverse), transpose(X)), *penalty)
+    fit = contraction(inverse, contraction(transpose(X), y))
+    return A if name == "A" else named(name, fit, *penalty)
 
 
 def _extreme(sign: str, a: Node, b: Node) -> Node:
@@ -100,11 +109,12 @@ def _extreme(sign: str, a: Node, b: Node) -> Node:
 class _Reader:
     """Reads one text. Each I starts with a size of its own, which its neighbours then fix."""
 
-    def __init__(self, text: object) -> None:
+    def __init__(self, text: object, scope: Scope) -> None:
         if not isinstance(text, str):
             raise InputError(f"a statement must be a string, not {type(text).__name__}")
-        if len(text) > MAX_CHARACTERS:
-            raise InputError(f"a statement may have at most {MAX_CHARACTERS} characters")
+        if len(text) > scope.characters:
+            raise InputError(f"a statement may have at most {scope.characters} characters")
+        self._scope = scope
         self.text = " ".join(text.split())
         if not self.text.isprintable():
             raise InputError(f"the statement {self.text!r} has a character that cannot be printed")
@@ -113,12 +123,16 @@ class _Reader:
 
     def comparisons(self) -> tuple[Comparison, ...]:
         found = tuple(self._relations(self._tree()))
-        for size, place in self._identities.items():
-            if self._size(size) not in SIZES:
-                self._refuse(place, "nothing fixes the size of this I; write eye(n) or eye(p)")
-        for node in walk(side for comparison in found for side in comparison.sides):
-            node.shape = self._shape(node)
+        self._settle([side for comparison in found for side in comparison.sides])
         return found
+
+    def _settle(self, roots: Sequence[Node]) -> None:
+        """Give each I its size."""
+        for node in walk(roots):
+            if node.op == "I" and not self._is_known(node.shape[0]):
+                place = self._identities[node.shape[0]]
+                self._refuse(place, "nothing fixes the size of this I; write eye(n) or eye(p)")
+            node.shape = self._shape(node)
 
     def _tree(self) -> ast.expr:
         if "#" in self.text:  # Python would drop the rest in silence
@@ -151,14 +165,17 @@ class _Reader:
             size = self._fixed[size]
         return size
 
+    def _is_known(self, size: str) -> bool:
+        return not self._size(size).startswith(_UNKNOWN_SIZE)
+
     def _shape(self, node: Node) -> Shape:
         return tuple(map(self._size, node.shape))
 
     def _match(self, first: Shape, second: Shape) -> bool:
         for pair in zip(first, second, strict=False):
-            unknown, other = sorted(map(self._size, pair), key=SIZES.__contains__)
+            unknown, other = sorted(map(self._size, pair), key=self._is_known)
             if unknown != other:
-                if unknown in SIZES:
+                if self._is_known(unknown):
                     return False
                 self._fixed[unknown] = other
         return len(first) == len(second)
@@ -166,7 +183,7 @@ class _Reader:
     def _described(self, node: Node) -> str:
         shape = self._shape(node)
         if len(shape) == 2:
-            return f"a matrix of size {' × '.join(shape)}" if shape[0] in SIZES else "a matrix"
+            return "a matrix" + f" of size {' × '.join(shape)}" * self._is_known(shape[0])
         return f"a vector of length {shape[0]}" if shape else "a number"
 
     def _relations(self, tree: ast.expr) -> list[Comparison]:
@@ -213,12 +230,19 @@ class _Reader:
                 return Node("neg", (operand,), operand.shape)
             case ast.BinOp(op=ast.BitXor()):
                 self._refuse(tree, "write ** for a power, .T for a transpose, inv for an inverse")
-            case ast.BinOp(left=left, op=op, right=right) if type(op) in _OPERATORS:
+            case ast.BinOp(left=left, op=op, right=right) if type(op) in OPERATORS:
                 operands = self._read(left, depth), self._read(right, depth)
-                return self._operation(tree, _OPERATORS[type(op)], *operands)
+                return self._operation(tree, OPERATORS[type(op)], *operands)
             case ast.Subscript(value=inner):
                 return self._entry(tree, self._read(inner, depth))
+            case ast.Call(keywords=[]) if (text := ast.unparse(tree)) in self._scope.names:
+                return self._scope.names[text]
+            case ast.Call(ast.Name(name), parts, []) if name in self._scope.functions:
+                return self._own_call(tree, name, [self._read(part, depth) for part in parts])
+            case ast.List(parts) if parts and "[]" in self._scope.functions:
+                return self._own_call(tree, "[]", [self._read(part, depth) for part in parts])
             case ast.Call(keywords=[]):
+                self._known(tree.func)
                 return self._call(tree, [self._read(arg, depth) for arg in tree.args])
             case _:
                 self._refuse(tree, "this is not in the language of statements")
@@ -226,29 +250,59 @@ class _Reader:
     def _number(self, tree: ast.Constant) -> Node:
         source = self._source(tree)
         is_decimal = re.fullmatch(r"[\d_.]+([eE][-+]?\d{1,2})?", source)
-        if not is_decimal or max(Fraction(source).as_integer_ratio()) > 10**MAX_LITERAL_DIGITS:
-            self._refuse(tree, f"a number must be a decimal of at most {MAX_LITERAL_DIGITS} digits")
+        digits = self._scope.digits
+        if not is_decimal or max(Fraction(source).as_integer_ratio()) > 10**digits:
+            self._refuse(tree, f"a number must be a decimal of at most {digits} digits")
         return Node("number", number=Fraction(source))
 
     def _known(self, tree: ast.expr) -> str:
         source = re.sub(r"^(np|numpy)\.(linalg\.)?", "", self._source(tree))
         name = _SPELLINGS.get(source, source)
-        if name not in _NAMES:
-            close = difflib.get_close_matches(name, _NAMES, n=1)
-            hint = f"did you mean {close[0]}?" if close else f"the names are {', '.join(_NAMES)}"
+        if name not in _NAMES and name not in self._scope.names:
+            names = list(dict.fromkeys([*self._scope.names, *_NAMES, *self._scope.functions]))
+            close = difflib.get_close_matches(name, names, n=1)
+            hint = f"did you mean {close[0]}?" if close else f"the names are {', '.join(names)}"
             self._refuse(tree, f"unknown name {name[:40]}; {hint}")
         return name
 
+    def _symbol(self, name: str) -> Node:
+        return self._scope.names.get(name) or symbol_node(SYMBOLS[name])
+
     def _name(self, tree: ast.Name) -> Node:
         name = self._known(tree)
-        if name in SYMBOLS:
-            return _symbol(name)
+        if name in SYMBOLS or name in self._scope.names:
+            return self._symbol(name)
         if name == "I":
-            self._identities[size := f"size {len(self._identities)}"] = tree
+            self._identities[size := f"{_UNKNOWN_SIZE}{len(self._identities)}"] = tree
             return Node("I", shape=(size, size))
         if name not in ("K", *_PENALISED):
             self._refuse(tree, f"{name} is a function; write {name}(...)")
-        return _shorthand(name)
+        return self._shorthand(tree, name)
+
+    def _shorthand(self, place: ast.expr, name: str, *penalty: Node) -> Node:
+        X, y, lam = map(self._symbol, ("X", "y", "lam"))
+        if len(X.shape) != 2 or lam.shape or (name == "beta_hat" and y.shape != X.shape[:1]):
+            self._refuse(place, f"{name} cannot be made of the X, y and lam of this step")
+        return _shorthand(name, X, y, lam, *penalty)
+
+    def _own_call(self, place: ast.expr, name: str, args: list[Node]) -> Node:
+        self._settle(args)
+        try:
+            return self._scope.functions[name](*args)
+        except StepError as error:
+            self._refuse(place, str(error))
+
+    def _mean(self, place: ast.expr, node: Node) -> Node:
+        noise = self._scope.noise
+        try:
+            return mean(node, noise if any(vector.name in node.free for vector, _ in noise) else ())
+        except StepError as error:
+            self._refuse(place, str(error))
+
+    def _covariance(self, place: ast.expr, *pair: Node) -> Node:
+        shape = pair[0].shape + pair[1].shape
+        deviations = tuple(Node("-", (x, self._mean(place, x)), x.shape) for x in pair)
+        return self._mean(place, Node("outer" if len(shape) == 2 else "*", deviations, shape))
 
     def _operation(self, place: ast.expr, op: str, left: Node, right: Node) -> Node:
         a, b = self._described(left), self._described(right)
@@ -257,7 +311,7 @@ class _Reader:
                 self._refuse(place, f"@ cannot multiply {a} by {b}; use * with a number")
             if not self._match(left.shape[-1:], right.shape[:1]):
                 self._refuse(place, f"the shapes do not fit: @ cannot multiply {a} by {b}")
-            return _product(left, right)
+            return contraction(left, right)
         # NumPy would work entry by entry in what follows, which a formula seldom means.
         if op in "+-" and not self._match(left.shape, right.shape):
             advice = (
@@ -275,7 +329,7 @@ class _Reader:
                 self._refuse(place, "** is for numbers; write M @ M, inv(M) or norm(v)**2")
             if any(part.number > MAX_POWER for part in walk([right])):
                 self._refuse(place, f"a power may be at most {MAX_POWER}")
-            if left.op == "named" and left.name == "norm" and right.op == "number":
+            if left.op == "named" and left.name == "norm" and left.shown and right.op == "number":
                 return self._power_of_norm(left, right)
         return Node(op, (left, right), left.shape or right.shape)
 
@@ -309,6 +363,8 @@ class _Reader:
         if len(args) not in _ARGUMENT_COUNTS[name]:
             counts = " or ".join(map(str, _ARGUMENT_COUNTS[name]))
             self._refuse(tree, f"{name} takes {counts} argument{'s' * (counts != '1')}")
+        if name in _ONLY_IN_LESSONS and not self._scope.names:
+            self._refuse(tree.func, f"{name} can be used only in a lesson")
         first, last = args[0], args[-1]
 
         def require(condition: object, what: str, index: int = 0) -> None:
@@ -319,17 +375,20 @@ class _Reader:
         match name:
             case "A" | "H" | "beta_hat":
                 require(not first.shape, "a penalty")
-                return _shorthand(name, first)
-            case "sqrt" | "abs":
+                return self._shorthand(tree, name, first)
+            case "sqrt" | "abs" | "exp" | "log":
                 require(not first.shape, "a number")
                 return Node(name, (first,))
             case "min" | "max":
                 require(not first.shape, "a number")
                 require(not last.shape, "a number", 1)
-                return _named(name, _extreme("-" if name == "min" else "+", first, last), *args)
-            case "eye":
-                require(first.op == "symbol" and first.name in SIZES, "n or p")
-                return Node("I", shape=(first.name, first.name))
+                return named(name, _extreme("-" if name == "min" else "+", first, last), *args)
+            case "eye" | "ones" | "zeros":
+                is_size = first.op == "symbol" and first.symbol.kind == "integer"
+                is_fixed = self._scope.names and re.fullmatch(r"1?\d", str(first.number or ""))
+                require((is_size and first.symbol.positive) or is_fixed, "n or p")
+                shape = (first.name or str(first.number),) * (2 if name == "eye" else 1)
+                return Node({"eye": "I", "zeros": "0"}.get(name, name), shape=shape)
             case "inv" if not first.shape:
                 return Node("/", (Node("number", number=Fraction(1)), first))
             case "inv" | "trace" | "det" | "solve":
@@ -343,22 +402,22 @@ class _Reader:
             case "norm" if not first.shape:
                 return Node("abs", (first,))
             case "norm":
-                return _named(name, Node("sqrt", (Node("norm2", (first,)),)), first)
+                return named(name, Node("sqrt", (Node("norm2", (first,)),)), first)
             case "outer":
                 require(len(first.shape) == 1, "a vector")
                 require(len(last.shape) == 1, "a vector", 1)
                 return Node(name, (first, last), first.shape + last.shape)
             case "E":
-                return Node(name, (first,), first.shape)
+                return self._mean(tree, first)
             case "cov" | "var":
                 require(len(first.shape) < 2, "a number or a vector")
                 require(len(last.shape) < 2, "a number or a vector", -1)
                 require(name == "cov" or not first.shape, "a number")
-                return _named(name, _covariance(first, last), *args)
-        is_variable = last.op == "symbol" and last.name not in SIZES
+                return named(name, self._covariance(tree, first, last), *args)
+        is_variable = last.op == "symbol" and not last.symbol.kind
         if name == "diff":
             require(is_variable and not last.shape, "a symbol such as lam (or use grad)", 1)
         else:
             require(is_variable and len(last.shape) == 1, "a symbol such as beta (or use diff)", 1)
             require(len(first.shape) < 2, "a number or a vector")
-        return Node("diff", (first,), first.shape + last.shape, last.name)
+        return derivative(first, last.symbol)

@@ -1,7 +1,5 @@
 """A wrong step must fail, and what passes must be true."""
 
-import functools
-import itertools
 from pathlib import Path
 
 import pytest
@@ -10,7 +8,6 @@ import sympy as sp
 from pyverify.derivations import StepError, calculus, derive
 from pyverify.derivations.calculus import at, derivative, expectation, limit, solution
 from pyverify.derivations.facts import assume, equal, holds, stated, supposed
-from pyverify.derivations.instances import Instance, instances
 from pyverify.derivations.lessons import risk
 from pyverify.derivations.lessons.models import (
     Ridge,
@@ -31,6 +28,8 @@ from pyverify.derivations.steps import Step, lesson
 from pyverify.derivations.terms import (
     determinant,
     explicit,
+    indexed,
+    log,
     matrix,
     norm2,
     scalar,
@@ -40,6 +39,8 @@ from pyverify.derivations.terms import (
     total,
     trace,
 )
+from pyverify.statements import parse
+from pyverify.statements.refutation.search import Round, Search
 from pyverify.statements.sheet import read_sheet
 
 OPPOSITE = {"<": "≥", "≤": ">", ">": "≤", "≥": "<", "≠": "="}
@@ -72,28 +73,17 @@ def test_every_checked_link_fails_when_it_is_spoiled(derived, claim_id):
 
 
 def test_no_accepted_relation_has_an_exact_counterexample(claim_id, derived):
-    """Tall, wide and 1 × 1 matrices, with entries so small that they are often singular or 0."""
-    steps = derived(claim_id)[0].sections[0].steps
-    for fact in (fact for step in steps for fact in step.facts if fact.kind == "checked"):
-        tried = list(itertools.islice(instances(fact, fact.given), 3))
-        assert tried, f"nothing met the hypotheses of {fact}"
-        for instance in tried:
-            for left, sign, right in zip(fact.terms, fact.signs, fact.terms[1:], strict=False):
-                assert sign == "≈" or instance.satisfies(left.value, sign, right.value), fact
-
-
-def test_expectation_is_the_average_over_a_noise_with_those_moments():
-    instance = Instance()
-    error = Ridge(y=X * beta + eps).beta_hat - beta
-    design, truth, penalty, spread = (instance(t.value) for t in (X, beta, lam, sigma))
-    smoother = (design.T * design + penalty * sp.eye(3)).inv() * design.T
-    errors = [
-        smoother * (design * truth + spread * sp.Matrix(signs)) - truth
-        for signs in itertools.product((-1, 1), repeat=4)
-    ]
-    mean = functools.partial(expectation, variances={eps: sigma**2})
-    assert instance(mean(error).value) == sum(errors, sp.zeros(3, 1)) / 16
-    assert instance(mean(norm2(error)).value) == sum(e.dot(e) for e in errors) / 16
+    """By the search of `decide`, whose arithmetic shares nothing with the algebra."""
+    derivation = derived(claim_id)[0]
+    for number in range(1, len(derivation.sections[0].steps) + 1):
+        vocabulary = derivation.vocabulary(number)
+        for text, given in vocabulary.statements:
+            search = Search(parse(text, given, vocabulary.scope))
+            search.run([Round(1, 2), Round(3, 4)])
+            if not search.is_satisfiable:
+                search.run([Round(1, 60), Round(2, 200)], until_satisfied=True)
+            assert search.is_satisfiable, f"nothing met the hypotheses of {text}"
+            assert search.failure is None, text
 
 
 def false_claims():
@@ -147,6 +137,16 @@ def false_claims():
         "√x² has a slope at 0": lambda: at(derivative(sqrt(x**2), x), x, 0, "f′(0)"),
         "λ is negative": lambda: at(abs(lam), lam, -1, "f(−1)"),
         "an entry is a variable of its sum": lambda: derivative(total(d**2, p), d),
+        "an empty sum is positive": lambda: holds(total(d, n - r), ">", 0),
+        "an entry is no part of its vector": lambda: derivative(norm2(beta), indexed("β")),
+        "a vector hides in its entries": lambda: derivative(indexed("β") ** 2, beta),
+        "a random vector hides in its entries": lambda: expectation(
+            indexed("ε") * (eps.T * X * beta), {eps: sigma**2}
+        ),
+        "a limit is infinite": lambda: limit(1 / lam, lam, 0),
+        "a row is a column": lambda: equal(beta.T, beta),
+        "vectors have an order": lambda: holds(beta, "≥", beta),
+        "a logarithm of what is negative": lambda: equal(log(-lam), log(-lam)),
         "an unsymmetric inverse": lambda: equal(B.inv.T, B.inv),
     }
 
@@ -177,7 +177,7 @@ def test_lessons_have_the_language_and_the_reach_of_decide():
     "entry", read_sheet(Path(__file__).parents[1] / "statements/false.txt")[::3]
 )
 def test_a_false_statement_is_no_step_unless_a_note_excludes_where_it_fails(entry, monkeypatch):
-    monkeypatch.setattr("pyverify.derivations.context._SECONDS", 0.3)
+    monkeypatch.setattr("pyverify.derivations.facts._SECONDS", 0.3)
     try:
         given = [supposed(part) for text in entry.given for part in text.split(" and ")]
         fact = stated(entry.statement, given=given)
@@ -190,6 +190,7 @@ def test_a_step_says_where_its_formulas_have_a_value():
     a, x = scalar("a"), scalar("x")
     for fact, note in [
         (equal(a / a, 1), "Where $a ≠ 0$."),
+        (equal(log(a), log(a)), "Where $a > 0$."),
         (equal(sqrt(a) ** 2, a), "Where $a ≥ 0$."),
         (equal(a * derivative(abs(a), a), a * derivative(abs(a), a)), "Where $a ≠ 0$."),
         (equal(limit(a / (a + lam), lam, 0), 1), "$a ≠ 0$"),

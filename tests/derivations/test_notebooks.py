@@ -6,6 +6,7 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
+import pyverify
 from pyverify import course
 from pyverify.errors import InputError
 
@@ -58,26 +59,44 @@ def test_a_cell_spells_out_what_sympy_computed(derived):
         ("one-predictor", 6, "beta_hat(5) == 0.9", [], "true"),
         ("one-predictor", 6, "beta_hat(5) == 1", [], "false"),
         ("hoerl-kennard", 3, "MSE(0) > MSE(lam)", [], "false"),
+        ("hoerl-kennard", 3, "MSE(0) > MSE(lam)", ["lam * alpha_j**2 <= 3 * sigma**2"], "false"),
+        ("hoerl-kennard", 3, "MSE(0) > MSE(lam)", ["lam * alpha_j**2 <= sigma**2"], "true"),
+        ("degrees-of-freedom", 4, "limit(df(lam), lam, 0) == p", [], "false"),
+        ("hat-matrix", 3, "U @ U.T == I", [], "false"),
+        ("gram-posdef", 1, "trace(H) < p", [], "true"),
+        ("gcv", 5, "(1 - h) / (1 - h) == 1", [], "false"),
+        ("intercept", 2, "X.T @ ones(n) == 0", [], "false"),
+        ("k-fold", 1, "X.T @ X == X1.T @ X1", [], "false"),
+        ("optimism", 2, "E(norm(H @ eps)**2) == sigma**2 * trace(H @ H)", [], "false"),
+        ("optimism", 3, "cov(y_prime, H @ y) == 0", [], "true"),
+        ("sample-weights", 2, "S @ W == W", [], "false"),
+        ("bridge-threshold", 2, "b**q >= b", [], "false"),
+        ("pitfall-projection", 1, "H == [[2/5, 1/5], [1/5, 1/5]]", [], "false"),
     ],
 )  # fmt: skip
 def test_a_changed_formula_is_decided_again(derived, claim, step, statement, given, verdict):
     ruling = derived(claim)[0].decide(step, statement, given)
     assert ruling.verdict == verdict
     assert bool(ruling.counterexample) == (verdict == "false")
+    assert repr(ruling).startswith(verdict)
+    assert ruling.as_json()["verdict"] == verdict
 
 
 @pytest.mark.parametrize(
     ("step", "statement", "message"),
     [
-        (2, "A", "needs one of"),
-        (2, "A == ", "cannot read"),
-        (2, "Q == A", "Q means nothing in this step, which has .*A"),
-        (2, "print(1) == 0", "means nothing"),
-        (2, "A == v", "different shapes"),
-        (2, "X.T @ X + lam == A", "cannot be added"),
-        (2, "A * A == A", "write @"),
-        (2, "X @ X == X", "do not fit"),
-        (2, "lam ** 9 ** 9 == 0", "exponent"),
+        (2, "A", "a statement needs"),
+        (2, "A == ", "invalid syntax"),
+        (2, "Q == A", "unknown name Q; the names are .*A"),
+        (2, "print(1) == 0", "unknown name print"),
+        (2, "A == v", "the shapes differ"),
+        (2, "X.T @ X + lam == A", "multiply the number by I"),
+        (2, "A * A == A", "use @"),
+        (2, "sum(A, p) == 0", "must be a number"),
+        (2, "sum(lam) == 0", "takes 2 arguments"),
+        (2, "sum(lam, lam) == 0", "not a number of terms"),
+        (2, "[v, 1] == 0", "a list holds numbers"),
+        (2, "limit(A, lam, 0) == 0", "not an explicit function"),
         (99, "A == A", "numbered from 1"),
     ],
 )
@@ -86,9 +105,21 @@ def test_a_statement_that_cannot_be_read_is_an_error(derived, step, statement, m
         derived("gram-posdef")[0].decide(step, statement)
 
 
-def test_a_hypothesis_that_cannot_hold_is_refused(derived):
-    with pytest.raises(InputError, match="cannot hold"):
-        derived("gram-posdef")[0].decide(2, "lam == 2", "v @ v < 0")
+def test_a_hypothesis_that_cannot_hold_makes_nothing_true(derived, monkeypatch):
+    monkeypatch.setattr("pyverify.statements.decision.LONG_SEARCH", ())
+    ruling = derived("gram-posdef")[0].decide(2, "lam == 2", "v @ v < 0")
+    assert ruling.verdict == "open"
+    assert "contradict" in ruling.summary
+
+
+def test_a_mean_does_not_hold_the_response_fixed(derived):
+    with pytest.raises(InputError, match="as fixed"):
+        derived("monotone-path")[0].decide(1, "E(beta_hat) == beta_hat")
+
+
+def test_a_cell_in_the_usual_names_is_a_statement_of_decide(derived):
+    statement, given = derived("gram-posdef")[0].vocabulary(2).statements[0]
+    assert pyverify.decide(statement, given).verdict == "true"
 
 
 OWN_LESSON = """

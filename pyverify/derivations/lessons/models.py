@@ -7,7 +7,6 @@ from pyverify.derivations.steps import Step
 from pyverify.derivations.terms import (
     Term,
     applied,
-    built,
     diagonal,
     identity,
     indexed,
@@ -18,7 +17,7 @@ from pyverify.derivations.terms import (
     term,
     total,
 )
-from pyverify.statements.algebra.letters import Complement, Orthonormal, Unit
+from pyverify.statements.algebra.letters import Complement, Ones, Orthonormal, Unit
 from pyverify.statements.writing import notation
 
 n, p, r = (scalar(name, integer=True, positive=True) for name in "npr")
@@ -71,7 +70,7 @@ class Svd:
         # A diagonal factor, even I, marks where a product can be written as a sum over j.
         self.U = (matrix("U", n, self.rank, Orthonormal) * self.I_r).named("U")
         self.V = (matrix("V", p, self.rank, Orthonormal) * self.I_r).named("V")
-        unit = built(Unit.of(self.rank.value), notation.name("eⱼ"))
+        unit = term(Unit.of(self.rank.value))
         self.u, self.v = (self.U * unit).named("uⱼ"), (self.V * unit).named("vⱼ")
 
         self.y_perp = (
@@ -125,7 +124,4 @@ def take(*numbers: Term) -> Step:
 
 
 def ones(size: sp.Expr) -> Term:
-    """The vector 𝟏. At a symbolic size it is √n times a unit vector, which gives 𝟏ᵀ𝟏 = n."""
-    if size.is_Integer:
-        return built(sp.ones(size, 1), notation.name("𝟏"))
-    return built(sp.MatMul(sp.sqrt(size), Orthonormal("𝟏", size, 1)), notation.name("𝟏"))
+    return term(sp.ones(size, 1)).named("𝟏") if size.is_Integer else term(Ones("𝟏", size, 1))

@@ -22,7 +22,6 @@ from pyverify.derivations.terms import (
     Term,
     added,
     as_matrix,
-    built,
     entries,
     matrix,
     norm2,
@@ -33,7 +32,7 @@ from pyverify.derivations.terms import (
 )
 from pyverify.errors import InputError
 from pyverify.statements.algebra.letters import Orthonormal
-from pyverify.statements.writing.notation import name, subscript
+from pyverify.statements.writing.notation import subscript
 
 
 def principal_directions(X: Term) -> list[tuple[Term, Term]]:
@@ -69,7 +68,7 @@ def irrational_step(X: Term, lam: Term) -> Step:
     roots = sp.real_roots(as_matrix(X.T * X).charpoly())
     facts = []
     for k, root in enumerate((root for root in reversed(roots) if root != 0), 1):
-        square = built(root, name(f"d{subscript(str(k))}²"), X)
+        square = term(root).provided(X).named(f"d{subscript(str(k))}²")
         share = (square / (square + lam)).named(f"f{subscript(str(k))}")
         facts += [holds(value, "≈", rounded(value)) for value in (square, share)]
     return Step(

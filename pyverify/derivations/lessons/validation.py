@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import sympy as sp
-
 from pyverify.derivations.calculus import evaluated, expectation, solution, worked
 from pyverify.derivations.facts import assume, definition, equal
 from pyverify.derivations.lessons.estimator import solved
@@ -28,10 +26,10 @@ from pyverify.derivations.terms import (
     zeros,
 )
 from pyverify.errors import InputError
-from pyverify.statements.algebra.letters import Semidefinite
+from pyverify.statements.algebra.letters import Semidefinite, whole
 from pyverify.statements.writing.notation import subscript
 
-i = sp.Symbol("i", integer=True)
+i = whole("i")
 row_residual, row_leverage = indexed("r", i), indexed("Hᵢ", i)
 
 

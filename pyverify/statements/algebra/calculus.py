@@ -7,10 +7,37 @@ from typing import NamedTuple
 import sympy as sp
 
 from pyverify.statements import budget
-from pyverify.statements.algebra.letters import Rank, SquaredNorm, matrix_factors, transposed
+from pyverify.statements.algebra.letters import (
+    Diagonal,
+    Rank,
+    SquaredNorm,
+    is_explicit,
+    matrix_factors,
+    transposed,
+)
 from pyverify.statements.errors import StepError
 
 Chain = tuple[sp.MatrixExpr, ...]
+
+
+def _refuse_aliases(value: sp.Expr, x: sp.Expr) -> None:
+    """SymPy does not know that zⱼ is an entry of z, nor that a sum over j has it as one term."""
+    if isinstance(x, sp.Indexed):
+        is_hidden = value.has(sp.Sum, sp.MatrixExpr)
+    else:
+        is_hidden = x.is_Matrix and any(e.base.name == x.name for e in value.atoms(sp.Indexed))
+    if is_hidden:
+        raise StepError(f"a formula depends on {x} through its entries, or through a sum")
+
+
+def differentiated(value: sp.Expr, x: sp.Expr) -> sp.Expr:
+    """The derivative, gradient or Jacobian."""
+    _refuse_aliases(value, x)
+    if not x.is_Matrix:
+        return derivative(value, x)
+    if is_explicit(value):
+        raise StepError(f"cannot differentiate {value}")
+    return jacobian(value, x) if value.is_Matrix else gradient(value, x)
 
 
 def _chain_rule(scalar: sp.Expr, x: sp.Expr) -> tuple[sp.Expr, list[tuple[sp.Expr, sp.Expr]]]:
@@ -19,15 +46,21 @@ def _chain_rule(scalar: sp.Expr, x: sp.Expr) -> tuple[sp.Expr, list[tuple[sp.Exp
     stand_ins = {part: sp.Dummy() for part in scalar.atoms(*kinds)}
     outer, back = scalar.xreplace(stand_ins), {v: k for k, v in stand_ins.items()}
     inner = [part for part, symbol in stand_ins.items() if outer.has(symbol) and part.has(x)]
-    if any(isinstance(part, Rank) for part in inner) or outer.has(sp.Sum):
+    if any(isinstance(part, Rank) or outer.has(sp.Sum) for part in inner):
         raise StepError(f"cannot differentiate {scalar}")
-    direct = sp.S.Zero if x.is_Matrix else outer.diff(x).xreplace(back)
-    return direct, [(part, outer.diff(stand_ins[part]).xreplace(back)) for part in inner]
+
+    def partial(by: sp.Expr) -> sp.Expr:
+        return outer.diff(by).replace(sp.sign, lambda a: a / sp.Abs(a)).xreplace(back)
+
+    direct = sp.S.Zero if x.is_Matrix else partial(x)
+    return direct, [(part, partial(stand_ins[part])) for part in inner]
 
 
 def derivative(value: sp.Expr, x: sp.Symbol) -> sp.Expr:
     """The derivative of a scalar or a matrix by a scalar."""
     budget.check()
+    if is_explicit(value):
+        return value.applyfunc(lambda entry: derivative(entry, x))
     if not value.has(x):
         return sp.ZeroMatrix(*value.shape) if value.is_Matrix else sp.S.Zero
     if not value.is_Matrix:
@@ -42,6 +75,8 @@ def derivative(value: sp.Expr, x: sp.Symbol) -> sp.Expr:
             total += partial * sp.Trace(slope)
         return total
     parts = value.args
+    if isinstance(value, Diagonal):
+        return Diagonal(derivative(value.entry, x), value.rows)
     if isinstance(value, sp.MatAdd | sp.Transpose):
         return value.func(*(derivative(part, x) for part in parts))
     if isinstance(value, sp.Inverse):
@@ -85,6 +120,8 @@ def _pulled_back(
     elif isinstance(matrix, sp.Inverse):
         inner = sp.MatMul(-1, transposed(matrix), weight, transposed(matrix))
         yield from _pulled_back(matrix.arg, inner, x)
+    elif not isinstance(matrix, sp.MatMul):
+        raise StepError(f"cannot differentiate {matrix}")
     else:
         for k, part in enumerate(matrix.args):
             before, after = matrix.args[:k], matrix.args[k + 1 :]
@@ -135,6 +172,8 @@ def mean(value: sp.Expr, variances: Mapping[sp.MatrixSymbol, sp.Expr]) -> sp.Exp
 
     That fixes the mean of a polynomial of degree at most 2 in them, and of nothing else.
     """
+    for vector in variances:
+        _refuse_aliases(value, vector)
     means = (_monomial_mean(term, variances) for term in _monomials(value, tuple(variances)))
     terms = [term for term in means if term is not None]
     if not value.is_Matrix:

@@ -4,7 +4,13 @@ from typing import Any, NamedTuple
 
 import sympy as sp
 
-j = sp.Symbol("j", integer=True, positive=True)
+
+def whole(letter: str) -> sp.Symbol:
+    """A size or an index."""
+    return sp.Symbol(letter, real=True, integer=True, positive=True)
+
+
+j = whole("j")
 
 
 def entry(name: str) -> sp.Indexed:
@@ -38,6 +44,16 @@ class Unit(Orthonormal):
     @classmethod
     def of(cls, size: sp.Expr) -> "Unit":
         return cls("eⱼ", size, 1)
+
+
+class Ones(sp.MatrixSymbol):  # type: ignore[misc]
+    """The vector of ones."""
+
+
+KINDS = {
+    "": sp.MatrixSymbol, "symmetric": Symmetric, "semidefinite": Semidefinite,
+    "orthonormal": Orthonormal, "complement": Complement,
+}  # fmt: skip
 
 
 class Diagonal(sp.MatrixExpr):  # type: ignore[misc]
@@ -96,9 +112,16 @@ class SquaredNorm(sp.Expr):  # type: ignore[misc]
         return sp.Trace(sp.MatMul(sp.Transpose(self.args[0]), self.args[0]))
 
 
+def is_explicit(value: sp.Expr) -> bool:
+    """Whether it is a matrix whose entries are written out."""
+    return isinstance(value, sp.MatrixBase)
+
+
 def transposed(factor: sp.Expr) -> sp.Expr:
     if not factor.is_Matrix:
         return factor
+    if is_explicit(factor):
+        return factor.T
     return factor.arg if isinstance(factor, sp.Transpose) else sp.Transpose(factor)
 
 
@@ -134,6 +157,8 @@ def termwise(value: sp.Expr) -> Termwise | None:
     if len({total.limits for total in sums}) != 1:
         return None
     (limits,) = next(iter(sums)).limits
+    if not limits[2].is_positive:  # an empty sum has no term to speak for it
+        return None
     linear = value.xreplace(sums)
     weights = {total: linear.diff(symbol) for total, symbol in sums.items()}
     if linear.has(limits[0]) or any(weight.has(*sums.values()) for weight in weights.values()):

@@ -3,15 +3,79 @@
 import itertools
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cached_property
 from typing import NamedTuple
 
 from pyverify.statements.algebra.directions import Directions
 from pyverify.statements.algebra.prover import Argument, Prover, Relation, provers
+from pyverify.statements.algebra.rewriting import Rewriting
 from pyverify.statements.algebra.translation import NOISE, Condition, Translation
 from pyverify.statements.errors import StepError, TooHardError
-from pyverify.statements.syntax import SYMBOLS, Comparison, Node, Statement, walk
+from pyverify.statements.syntax import Comparison, Node, Statement, Symbol, derivative, walk
 
 _MAX_CORNERS = 3
+
+
+class Knowledge:
+    """What follows from some hypotheses, about formulas that are made of `parts`.
+
+    A relation is reduced to one between numbers either in the bases of an SVD, or by `rewriting`.
+    """
+
+    def __init__(
+        self,
+        hypotheses: Sequence[Comparison],
+        parts: Sequence[Node],
+        translate: Translation | None = None,
+    ) -> None:
+        self.translate = translate or Translation()
+        sides = (side for hypothesis in hypotheses for side in hypothesis.sides)
+        self.relations = self.translate.facts(*sides, *parts)
+        for hypothesis in hypotheses:
+            with suppress(StepError):
+                self.relations += self._assumed(hypothesis)
+
+    def _assumed(self, hypothesis: Comparison) -> list[Relation]:
+        """A hypothesis is met only where it has a value, so that much is supposed too."""
+        conditions = self.translate.conditions(*hypothesis.sides)
+        if not all(map(self._is_necessary, conditions)):
+            return []
+        return [*(c.relation for c in conditions), self.translate.relation(hypothesis)]
+
+    def _is_necessary(self, condition: Condition) -> bool:
+        """A derivative or a power such as (−1)ᶜ can exist where its condition fails, and a mean
+        says nothing of other noises."""
+        node = condition.node
+        if node.op == "**":
+            return bool(self.translate(node.args[1]).is_number)
+        return node.op != "diff" and not condition.relation.left.has(NOISE)
+
+    @cached_property
+    def rewriting(self) -> Rewriting:
+        return Rewriting(self.relations)
+
+    @cached_property
+    def provers(self) -> list[Prover]:
+        """One for each case, and so none if the hypotheses were found to contradict."""
+        return list(provers(self.relations))
+
+    def shows(self, goal: Relation) -> bool:
+        """Rewriting comes first here, as it is the quicker."""
+        with suppress(StepError):
+            return self.rewriting.shows(goal) or all(p.argument(goal) for p in self.provers)
+        return False
+
+    def argument(self, prover: Prover, goal: Relation, what: str) -> Argument | None:
+        """The SVD comes first here, as it gives more to read. None means that rewriting did it."""
+        obstacle = StepError(f"SymPy could not show that the statement always {what}")
+        try:
+            if argument := prover.argument(goal):
+                return argument
+        except StepError as error:
+            obstacle = error
+        if not self.rewriting.shows(goal):
+            raise obstacle
+        return None
 
 
 class Case(NamedTuple):
@@ -19,8 +83,8 @@ class Case(NamedTuple):
 
     suppositions: tuple[Comparison, ...]
     directions: Directions
-    conditions: list[tuple[Condition, Argument]]
-    conclusions: list[tuple[Comparison, Argument]]
+    conditions: list[tuple[Condition, Argument | None]]
+    conclusions: list[tuple[Comparison, Argument | None]]
 
 
 def prove(statement: Statement) -> list[Case]:
@@ -39,11 +103,11 @@ def _cases(statement: Statement) -> Iterator[Case]:
         list(_proved(statement, Translation(), (), vectors, ()))
     for choice in itertools.product((False, True), repeat=len(corners)):
         suppositions, conclusions = [], []
-        for is_flat, vector, (_, name) in zip(choice, vectors, corners, strict=True):
+        for is_flat, vector, (_, variable) in zip(choice, vectors, corners, strict=True):
             zero = Node("0", shape=vector.shape)
             suppositions.append(Comparison(vector, "==" if is_flat else "!=", zero))
             if is_flat:
-                slope = Node("diff", (vector,), vector.shape + SYMBOLS[name].shape, name)
+                slope = derivative(vector, variable)
                 conclusions.append(Comparison(slope, "==", Node("0", shape=slope.shape)))
         flat = {norm for (norm, _), is_flat in zip(corners, choice, strict=True) if is_flat}
         conclusions += statement.conclusions
@@ -51,13 +115,13 @@ def _cases(statement: Statement) -> Iterator[Case]:
         yield from _proved(statement, Translation(flat), suppositions, parts, conclusions)
 
 
-def _norms_under_derivatives(sides: Sequence[Node]) -> list[tuple[Node, str]]:
+def _norms_under_derivatives(sides: Sequence[Node]) -> list[tuple[Node, Symbol]]:
     """Where a vector is 0, its norm has a derivative only if the vector stands still. So that case
     is taken apart. This covers a first derivative, outside any mean."""
     outer = [node for node in walk(sides) if node.op in ("diff", "E")]
     nested = {node for parent in outer for node in walk(parent.args) if node.op in ("diff", "E")}
     corners = [
-        (node, parent.name)
+        (node, parent.symbol)
         for parent in outer
         if parent.op == "diff" and parent not in nested and not nested & set(walk([parent]))
         for node in walk(parent.args)
@@ -76,35 +140,12 @@ def _proved(
     parts: Sequence[Node],
     conclusions: Sequence[Comparison],
 ) -> Iterator[Case]:
-    hypotheses: list[Relation] = []
-    for hypothesis in statement.hypotheses:
-        with suppress(StepError):
-            hypotheses += _assumed(translate, hypothesis)
-    hypotheses += map(translate.relation, suppositions)
+    known = Knowledge([*statement.hypotheses, *suppositions], parts, translate)
     conditions = translate.conditions(*parts)
-    goals = list(map(translate.relation, conclusions))
-    for prover in provers([*translate.facts, *hypotheses]):
+    for prover in known.provers:
         yield Case(
             tuple(suppositions),
             prover.directions,
-            [(c, _argument(prover, c.relation, "has a value")) for c in conditions],
-            [
-                (c, _argument(prover, goal, "holds"))
-                for c, goal in zip(conclusions, goals, strict=True)
-            ],
+            [(c, known.argument(prover, c.relation, "has a value")) for c in conditions],
+            [(c, known.argument(prover, translate.relation(c), "holds")) for c in conclusions],
         )
-
-
-def _assumed(translate: Translation, hypothesis: Comparison) -> list[Relation]:
-    """A hypothesis is met only where it has a value, so that much is supposed too."""
-    conditions = translate.conditions(*hypothesis.sides)
-    # A derivative can exist where these conditions fail, and a mean says nothing of other noises.
-    if any(c.node.op == "diff" or c.relation.left.has(NOISE) for c in conditions):
-        return []
-    return [*(condition.relation for condition in conditions), translate.relation(hypothesis)]
-
-
-def _argument(prover: Prover, goal: Relation, what: str) -> Argument:
-    if argument := prover.argument(goal):
-        return argument
-    raise StepError(f"SymPy could not show that the statement always {what}")

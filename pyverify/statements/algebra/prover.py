@@ -1,7 +1,9 @@
 """Shows relations between matrix formulas from hypotheses, at every size and rank."""
 
+import operator
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import reduce
 from typing import NamedTuple
 
 import sympy as sp
@@ -9,7 +11,7 @@ import sympy as sp
 from pyverify.statements import budget
 from pyverify.statements.algebra import totals
 from pyverify.statements.algebra.directions import ALL_FAMILIES, Directions, Family, Witness
-from pyverify.statements.algebra.letters import SquaredNorm, transposed
+from pyverify.statements.algebra.letters import SquaredNorm, is_explicit, transposed
 from pyverify.statements.algebra.polynomials import (
     Substitution,
     as_linear,
@@ -41,12 +43,30 @@ class Relation(NamedTuple):
         left, right = (self.right, self.left) if self.sign in "<≤" else (self.left, self.right)
         if not (left.is_Matrix or right.is_Matrix):
             return left - right
-        parts = [sp.MatMul(k, side) for k, side in ((1, left), (-1, right)) if side != 0]
-        if not all(part.is_Matrix for part in (left, right) if part != 0):
+        sides = [(k, side) for k, side in ((1, left), (-1, right)) if side != 0]
+        if not all(side.is_Matrix for _, side in sides):
             raise StepError("a number cannot be compared with a matrix")
-        if len({part.shape for part in parts}) > 1:
+        if len({side.shape for _, side in sides}) > 1:
             raise StepError("the shapes differ")
-        return sp.MatAdd(*parts)
+        if all(is_explicit(side) for _, side in sides):
+            return reduce(operator.add, (k * side for k, side in sides))
+        return sp.MatAdd(*(sp.MatMul(k, side) for k, side in sides))
+
+    @property
+    def as_scalar(self) -> "Relation":
+        """That a number is =, ≠, ≥ or > 0. This is not for an order between matrices."""
+        if self.gap.is_Matrix:
+            return Relation(SquaredNorm(self.gap), "=" if self.sign == "=" else ">", _ZERO)
+        return Relation(self.gap, {"<": ">", "≤": "≥"}.get(self.sign, self.sign), _ZERO)
+
+    @property
+    def is_evident(self) -> bool:
+        """Whether the signs of its symbols settle it."""
+        if self.sign == "=" or self.gap.is_Matrix or self.gap.has(sp.Sum):
+            return False
+        if self.sign == "≠":
+            return bool(self.gap.is_nonzero)
+        return bool(self.gap.is_positive if self.is_strict else self.gap.is_nonnegative)
 
     @property
     def is_strict(self) -> bool:
@@ -80,14 +100,6 @@ def provers(
         yield from provers(hypotheses, [single, *(f._replace(equations=()) for f in others)])
 
 
-def shows(goal: Relation, hypotheses: Sequence[Relation] = ()) -> bool:
-    """Whether the goal was shown. Scalar denominators are taken to be other than 0."""
-    try:
-        return all(prover.argument(goal) for prover in provers(hypotheses))
-    except StepError:
-        return False
-
-
 class Prover:
     """A hypothesis that it cannot use is left out, which can only make it show less."""
 
@@ -106,6 +118,12 @@ class Prover:
                 with suppress(StepError):
                     self._assume(hypothesis)
                 budget.check()
+            for symbol, power, value in list(self.directions.equations):
+                if symbol.is_nonnegative or power == 2:  # which solving for it must not forget
+                    with suppress(StepError):
+                        self._learn(
+                            self.directions.resolved(value), ">" if symbol.is_positive else "≥"
+                        )
             if self._structure == before:
                 break
 
@@ -134,14 +152,14 @@ class Prover:
 
     def argument(self, goal: Relation) -> Argument | None:
         if goal.gap.is_Matrix:
-            return self._matrix_argument(goal)
+            return None if is_explicit(goal.gap) else self._matrix_argument(goal)
         left, right, signs = self.value(goal.left), self.value(goal.right), self._signs
         gap = right - left if goal.sign in "<≤" else left - right
         if goal.sign == "=":
             return Argument(left, right) if signs.is_zero(gap) else None
         if goal.sign == "≠":
             return Argument(left, right) if signs.is_nonzero(gap) else None
-        if goal.gap.is_positive if goal.is_strict else goal.gap.is_nonnegative:
+        if goal.is_evident:
             return Argument(left, right)
         if found := signs.positive(gap, strictly=goal.is_strict):
             chain = (gap, symbol_of(1, goal.is_strict), _ZERO)
@@ -152,7 +170,7 @@ class Prover:
     def _matrix_argument(self, goal: Relation) -> Argument | None:
         rows, columns = goal.gap.shape
         if goal.sign == "≠":
-            return self.argument(Relation(SquaredNorm(goal.gap), ">", _ZERO))
+            return self.argument(goal.as_scalar)
         a = _Probe("a", rows, 1)
         b = _Probe("b", columns, 1) if goal.sign == "=" else a
         ends = [] if columns == 1 and goal.sign == "=" else [b]
@@ -169,7 +187,8 @@ class Prover:
         return self.argument(Relation(left, goal.sign, right))
 
     def _assume(self, hypothesis: Relation) -> None:
-        gap = hypothesis.gap
+        if is_explicit(gap := hypothesis.gap):
+            return
         if gap.is_Matrix and hypothesis.sign not in "=≠":
             self._assume_definite(gap, hypothesis.is_strict)
             return
@@ -179,10 +198,8 @@ class Prover:
                     self._learn(entry, "=")
                 elif (parts := self._vanishing(family, entry)) is not None:
                     self.directions.replace(family, parts)
-        sign = {"<": ">", "≤": "≥"}.get(hypothesis.sign, hypothesis.sign)
-        if gap.is_Matrix:
-            gap, sign = SquaredNorm(gap), "=" if sign == "=" else ">"
-        self._learn(self.value(gap), sign)
+        value, sign, _ = hypothesis.as_scalar
+        self._learn(self.value(value), sign)
 
     def _learn(self, value: sp.Expr, sign: str) -> None:
         """Learn that `value` is =, ≠, ≥ or > 0."""

@@ -14,7 +14,9 @@ from pyverify.statements.algebra.polynomials import (
     as_linear,
     coefficients,
     factors,
+    numerator,
     ordered,
+    product,
     variables,
 )
 
@@ -64,21 +66,38 @@ class Signs:
             return None if strictly else Sign(0, number)
         direction, form = 1 if number > 0 else -1, number
         lines: tuple[Line, ...] = ()
+        unsigned = []
         for base, exponent in powers:
             must_be_nonzero = strictly and exponent > 0
             must_be_nonzero = must_be_nonzero and not (base in self.nonzero or base.is_nonzero)
             if exponent % 2 == 0 and not must_be_nonzero:
                 form *= base**exponent
-                continue
-            if (key := (base, must_be_nonzero)) not in self._known:
-                budget.check()
-                self._known[key] = None  # an argument that comes back to this has failed
-                self._known[key] = self._of_factor(*key)
-            if (found := self._known[key]) is None:
+            elif found := self._once(base, must_be_nonzero):
+                direction *= found.direction ** abs(exponent)
+                form, lines = form * found.form**exponent, (*lines, *found.lines)
+            elif exponent % 2 and self._has_hypotheses:
+                unsigned.append((base, exponent))
+            else:
                 return None
-            direction *= found.direction ** abs(exponent)
-            form, lines = form * found.form**exponent, (*lines, *found.lines)
-        return Sign(direction, form, lines)
+        if not unsigned:
+            return Sign(direction, form, lines)
+        # A hypothesis can give a sign to a² − b², and none to its factors.
+        whole = numerator(product((base, 1) for base, _ in unsigned))
+        found = self._once(whole, strictly) if len(unsigned) > 1 else None
+        return found and Sign(
+            direction * found.direction, form * product(unsigned), lines + found.lines
+        )
+
+    @property
+    def _has_hypotheses(self) -> bool:
+        return bool(self.bounds)
+
+    def _once(self, polynomial: sp.Expr, strictly: bool) -> Sign | None:
+        if (key := (polynomial, strictly)) not in self._known:
+            budget.check()
+            self._known[key] = None  # an argument that comes back to this has failed
+            self._known[key] = self._of_factor(*key)
+        return self._known[key]
 
     def positive(self, value: sp.Expr, *, strictly: bool) -> Sign | None:
         found = self.of(value, strictly=strictly)

@@ -18,6 +18,7 @@ from pyverify.statements.algebra.letters import (
     Spectral,
     SquaredNorm,
     transposed,
+    whole,
 )
 from pyverify.statements.algebra.polynomials import factor
 from pyverify.statements.algebra.words import Algebra, Word, Words, combine, times
@@ -26,7 +27,7 @@ from pyverify.statements.errors import StepError
 Space = Literal["range", "null", "left null"]
 Operation = Literal["sum", "product", "rank"]
 
-n, p = (sp.Symbol(name, real=True, integer=True, positive=True) for name in "np")
+n, p = map(whole, "np")
 X = sp.MatrixSymbol("X", n, p)
 _NULL_SPACES: dict[sp.Expr, Space] = {p: "null", n: "left null"}
 
@@ -84,7 +85,7 @@ class SpectralAlgebra(Algebra):
             return value.func(*map(self.scalar, value.args))
         if value in (n, p):
             return self._aggregate("sum", _by_space(value, sp.S.One, sp.S.One))
-        if value.has(sp.MatrixSymbol, sp.Sum):
+        if value.has(sp.MatrixExpr, sp.Sum):
             raise StepError(f"{value} is not a rational function of sums over the directions")
         return value
 

@@ -40,6 +40,10 @@ class TotalSigns(Signs):
         super().__init__(nonzero=directions.signs.nonzero)
         self.directions, self.known = directions, tuple(known)
 
+    @property
+    def _has_hypotheses(self) -> bool:
+        return bool(self.known)
+
     def of(self, value: sp.Expr, *, strictly: bool = False) -> Sign | None:
         # Factors can hide what the squares of the roots would show, and the other way round.
         for root in self.directions.roots_in(value):
@@ -223,7 +227,7 @@ class TotalSigns(Signs):
         sums, shares, bounds = directions.sums_in(polynomial), [], []
         for place, family in enumerate(chosen):
             own = directions.bounds.get(family, [])
-            slacks = (x for bound in own for x in bound.value.free_symbols if x.name == "s")
+            slacks = (x for bound in own for x in bound.value.atoms(sp.Dummy) if x.name == "s")
             copy = directions.copy(family, chosen[:place].count(family), *slacks)
             bounds += [Substitution(copy.get(x, x), k, value.xreplace(copy)) for x, k, value in own]
             share = {}

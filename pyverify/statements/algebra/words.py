@@ -16,6 +16,7 @@ from pyverify.statements.algebra.letters import (
     Complement,
     Diagonal,
     Orthonormal,
+    Rank,
     Spectral,
     SquaredNorm,
     Symmetric,
@@ -24,6 +25,7 @@ from pyverify.statements.algebra.letters import (
     j,
     transposed,
 )
+from pyverify.statements.algebra.polynomials import factor
 from pyverify.statements.errors import StepError, TooHardError
 
 Word = tuple[sp.MatrixExpr, ...]
@@ -46,8 +48,8 @@ def times(left: Words, right: Words) -> Words:
     return combine((u + v, a * b) for u, a in left.items() for v, b in right.items())
 
 
-def _scaled(words: Words, factor: sp.Expr) -> Words:
-    return times({(): factor}, words)
+def _scaled(words: Words, scale: sp.Expr) -> Words:
+    return times({(): scale}, words)
 
 
 def _order(word: Word) -> tuple[int, list[int]]:
@@ -86,8 +88,6 @@ class Algebra:
         """From now on, use this equation to remove the longest word on its left."""
         words = self._expand if left.shape == (1, 1) else self.matrix
         sides = [words(side) for side in (left, right, sp.Transpose(left), sp.Transpose(right))]
-        if sides[0] and not sides[0][_longest(sides[0])].is_nonzero:
-            raise StepError("a hypothesis cannot remove a product whose coefficient may be 0")
         self._add_rule(*sides[:2])
         self._add_rule(*sides[2:])
 
@@ -102,7 +102,7 @@ class Algebra:
             inside = node.trace.arg if isinstance(node, SquaredNorm) else node.arg
             return self._trace(self._expand(inside), inside.rows)
 
-        if isinstance(value, sp.Determinant):
+        if isinstance(value, sp.Determinant | Rank):
             return value
         if isinstance(value, sp.Trace | SquaredNorm):
             return normal(value)
@@ -161,7 +161,7 @@ class Algebra:
         """The inverse of a symmetric matrix: a new letter, with the rules that cancel it."""
         if matrix in self._inverses:
             return self._inverses[matrix]
-        words = {w: e for w, c in self.matrix(matrix).items() if (e := sp.cancel(c)) != 0}
+        words = {w: e for w, c in self.matrix(matrix).items() if (e := factor(c)) != 0}
         if not words or words != {self._transposed(word): c for word, c in words.items()}:
             raise StepError(f"only a symmetric matrix other than 0 can be inverted: {matrix}")
         inverse: Words
@@ -180,9 +180,8 @@ class Algebra:
         return inverse
 
     def _add_rule(self, left: Words, right: Words) -> None:
-        if not left:
+        if not left or not left[lead := _longest(left)].is_nonzero:
             return
-        lead = _longest(left)
         rest = combine([*right.items(), *((w, -c) for w, c in left.items() if w != lead)])
         if any(word[k : k + len(lead)] == lead for word in rest for k in range(len(word) + 1)):
             raise StepError("a hypothesis cannot remove a product that is also on its other side")
@@ -217,7 +216,7 @@ class Algebra:
             return sp.Sum(self._trace({picked: sp.S.One}, 1), (j, 1, unit.rows))
         forms = [word, self._transposed(word)]
         for first, *rest in forms:
-            is_vector = len(rest) == 1 and isinstance(rest[0], sp.MatrixSymbol)
+            is_vector = len(rest) == 1 and type(rest[0]) is sp.MatrixSymbol
             if is_vector and first == sp.Transpose(Unit.of(first.cols)):
                 return entry(rest[0].name)
         return self._symbol(forms)

@@ -5,17 +5,17 @@ from fractions import Fraction
 from typing import TypeAlias
 
 import numpy as np
-from flint import fmpq
+from flint import arb, fmpq
 
 from pyverify.statements.refutation import matrices
 from pyverify.statements.refutation.evaluation import Evaluation
 from pyverify.statements.refutation.matrices import Value
 from pyverify.statements.refutation.search import Failure
-from pyverify.statements.syntax import SIZES, Statement, walk
+from pyverify.statements.syntax import SIZES, SYMBOLS, Statement, declared, walk
 from pyverify.statements.writing.formulas import written, written_comparison
 
 Exact: TypeAlias = "Fraction | str | list[Exact]"
-"""A fraction, a formula in square roots, or a vector or a matrix of those as lists."""
+"""A fraction, a formula in square roots, a rounded decimal, or lists of those."""
 
 _NOISES = {
     "signs": "the entries of ε are uncorrelated, and each is σ or −σ with equal chances",
@@ -26,6 +26,8 @@ _NOISES = {
 def _exact(value: Value) -> Exact:
     if isinstance(value, np.ndarray):
         return list(map(_exact, value))
+    if isinstance(value, arb):
+        return matrices.approximately(value)
     return Fraction(int(value.p), int(value.q)) if isinstance(value, fmpq) else str(value)
 
 
@@ -52,7 +54,14 @@ class Counterexample:
     @classmethod
     def of(cls, failure: Failure, statement: Statement) -> "Counterexample":
         at, conclusion, undefined = failure
-        values = {name: _exact(at.values[name]) for name in (*SIZES, *statement.symbols)}
+        sizes = SIZES if statement.is_standard else statement.sizes
+        values = {size: _exact(at.values[size]) for size in sizes}
+        for name, symbol in declared(*statement.sides).items():
+            is_free = name not in SYMBOLS and name not in sizes
+            label = symbol.letter + "⊥" * (symbol.kind == "complement") if is_free else name
+            while is_free and label in values:
+                label += "′"
+            values[label] = _exact(at.values[name])
         has_mean = any(node.op == "E" for node in walk(statement.sides))
         noise = [_NOISES[at.noise]] * has_mean
         if undefined:
@@ -62,8 +71,9 @@ class Counterexample:
         left, right = sides = list(map(Evaluation(at), conclusion.sides))
         lines = []
         for node, side in zip(conclusion.sides, sides, strict=True):
-            line = f"{written(node).text} = {_text(_exact(side))}"
-            is_whole = node.shape or (isinstance(side, fmpq) and side.q == 1)
+            is_rounded = any(isinstance(x, arb) for x in matrices.entries(side))
+            line = f"{written(node).text} {'≈' if is_rounded else '='} {_text(_exact(side))}"
+            is_whole = node.shape or is_rounded or (isinstance(side, fmpq) and side.q == 1)
             if node.op not in ("number", "0"):
                 lines.append(line if is_whole else f"{line} ≈ {matrices.approximately(side)}")
         reason = f"{' '.join(written_comparison(conclusion).text.split())} does not hold"
@@ -74,13 +84,14 @@ class Counterexample:
         sides = {"left": self.left, "right": self.right}
         return {
             **{name: _as_strings(value) for name, value in self.values.items()},
-            **{size: int(str(self.values[size])) for size in SIZES},
+            **{size: int(str(self.values[size])) for size in SIZES if size in self.values},
             **{name: None if side is None else _as_strings(side) for name, side in sides.items()},
             "reason": self.reason,
         }
 
     def __repr__(self) -> str:
-        values = [f"{name} = {_text(value)}" for name, value in self.values.items()]
-        inputs = [", ".join(values[:2]), *values[2:]]
+        values = {name: f"{name} = {_text(value)}" for name, value in self.values.items()}
+        sizes = ", ".join(values.pop(size) for size in SIZES if size in values)
+        inputs = [*filter(None, [sizes]), *values.values()] or ["the numbers of the step."]
         indented = ("\n".join(f"    {line}" for line in lines) for lines in (inputs, self.workings))
         return f"Take\n{next(indented)}\nThen {self.reason}:\n{next(indented)}".rstrip(":\n")

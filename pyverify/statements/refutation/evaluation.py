@@ -7,7 +7,7 @@ proofs use for them.
 import itertools
 import math
 import operator
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -18,7 +18,7 @@ from pyverify.statements import budget
 from pyverify.statements.refutation import matrices, numbers
 from pyverify.statements.refutation.matrices import Array, Value, array, entries, is_zero
 from pyverify.statements.refutation.numbers import ZERO, NotComputableError, Real, is_moving, sign
-from pyverify.statements.syntax import Comparison, Node
+from pyverify.statements.syntax import Comparison, Node, size_value
 
 Noise = Literal["signs", "skewed"]
 
@@ -44,13 +44,14 @@ class UndefinedError(Exception):
 
 @dataclass(frozen=True)
 class Input:
-    """A value for each symbol, with n and p among them, and a distribution for the noise."""
+    """A value for each symbol and size, and a distribution for the noise. An index such as j is 1
+    unless it has a value, and an entry dⱼ has a vector as its value."""
 
     values: Mapping[str, Value]
     noise: Noise = "signs"
 
-    def size(self, name: str) -> int:
-        return int(self.values[name].p)
+    def size(self, size: str) -> int:
+        return int(size_value(size, lambda letter: self.values.get(letter, numbers.ONE).p))
 
     def changed(self, name: str, value: Value) -> "Input":
         return replace(self, values={**self.values, name: value})
@@ -106,7 +107,7 @@ class Evaluation:
             budget.check()
             self._known[node] = value = self.compute(node)
             if node.op in ("*", "/", "@", "inv", "det", "norm2"):
-                numbers.refuse_huge(entries(value)[0])
+                numbers.refuse_huge(next(iter(entries(value)), ZERO))
         return self._known[node]
 
     def compute(self, node: Node) -> Value:
@@ -114,24 +115,52 @@ class Evaluation:
             case "number":
                 return fmpq(node.number.numerator, node.number.denominator)
             case "symbol":
-                return self.at.values[node.name]
+                return self._symbol(node)
+            case "constant":
+                raise NotComputableError
             case "I":
                 return matrices.identity(self.at.size(node.shape[0]))
-            case "0":
-                return np.full([self.at.size(size) for size in node.shape], ZERO, dtype=object)
+            case "unit":
+                choices = matrices.identity(self.at.size(node.shape[0]))
+                return choices[min(self.at.size(node.name), len(choices)) - 1]
+            case "0" | "ones":
+                entry = ZERO if node.op == "0" else numbers.ONE
+                return np.full(list(map(self.at.size, node.shape)), entry, dtype=object)
+            case "array":
+                return array(list(map(self, node.args))).reshape(list(map(int, node.shape)))[()]
+            case "sum" | "diag":
+                indices = map(fmpq, range(1, int(self(node.args[1])) + 1))
+                terms = [self.within(node.name, k)(node.args[0]) for k in indices]
+                return (
+                    sum(terms, ZERO) if node.op == "sum" else matrices.identity(len(terms)) * terms
+                )
             case "E":
-                return self._mean(node.args[0])
+                return self._mean(node.args[0], node.noise) if node.noise else self._over_y(node)
             case "diff":
+                if np.shape(self.at.values[node.name]) != tuple(
+                    map(self.at.size, node.symbol.shape)
+                ):
+                    raise NotComputableError  # the variable is only a part of its value
                 self._refuse_corner(node.args[0], node.name)
                 return self.derivative(node.args[0], node.name)
+            case "named":
+                return list(map(self, node.args))[0]  # noqa: RUF015  (all must have values)
         return self._apply(node, *map(self, node.args))
 
+    def _symbol(self, node: Node) -> Value:
+        value, index = self.at.values[node.name], node.symbol.subscript
+        if index:
+            if self.at.size(index) > len(value):
+                raise NotComputableError
+            return value[self.at.size(index) - 1]
+        return value[: self.at.size(node.shape[0])] if len(node.shape) == 1 else value
+
     def _apply(self, node: Node, x: Value, y: Value = None) -> Value:
+        if node.op == "@" and not len(y):  # NumPy has no 0 to start an empty sum from
+            return np.full(x.shape[:-1] + y.shape[1:], ZERO, dtype=object)[()]
         if node.op in _ARITHMETIC:
             return _ARITHMETIC[node.op](*(x, y)[: len(node.args)])
         match node.op:
-            case "named":
-                return x
             case "*":
                 return y * x if node.args[1].shape else x * y
             case "/":
@@ -145,7 +174,15 @@ class Evaluation:
                     raise UndefinedError(node.args[0], f"has no entry {node.number}", x)
                 return x[int(node.number)]
             case "norm2":
-                return x.ravel() @ x.ravel()
+                return sum(x.ravel() * x.ravel(), ZERO)
+            case "stack":
+                return np.concatenate([x, y])
+            case "exp":
+                return numbers.exp(x)
+            case "log":
+                if sign(x) <= 0:
+                    raise UndefinedError(node.args[0], "is not positive, so it has no logarithm", x)
+                return numbers.log(x)
             case "sqrt":
                 return self._root(node.args[0], x)
             case "abs":
@@ -187,6 +224,10 @@ class Evaluation:
 
     def _power(self, base: Node, x: Real, exponent: Real) -> Real:
         if not isinstance(exponent, fmpq) or exponent.q not in (1, 2, 4):
+            if sign(x) > 0:
+                return numbers.exp(exponent * numbers.log(x))
+            if sign(x) == 0 < sign(exponent) and not self._is_in_derivative():
+                return ZERO
             raise NotComputableError
         for _ in range(exponent.q.bit_length() - 1):
             x = self._root(base, x)
@@ -197,8 +238,18 @@ class Evaluation:
     def within(self, name: str, value: Value) -> "Evaluation":
         return type(self)(self.at.changed(name, value), self, name)
 
-    def _mean(self, node: Node) -> Value:
-        if "y" not in node.free:
+    def _mean(self, node: Node, noise: Sequence[tuple[Node, Node]]) -> Value:
+        if not noise:
+            return self(node)
+        (vector, variance), *others = noise
+        deviation = self._root(variance, self(variance))
+        return sum(
+            self.within(vector.name, outcome * deviation)._mean(node, others) * chance
+            for chance, outcome in _outcomes(self.at.noise, self.at.size(vector.shape[0]))
+        )
+
+    def _over_y(self, mean: Node) -> Value:
+        if "y" not in (node := mean.args[0]).free:
             return self(node)
         X, beta, sigma = (self.at.values[name] for name in ("X", "beta", "sigma"))
         return sum(
@@ -208,7 +259,7 @@ class Evaluation:
 
     def _refuse_corner(self, node: Node, name: str) -> None:
         """A size or a norm has no derivative where what is within it passes through 0."""
-        if node.op == "abs" or (node.op, node.name) == ("named", "norm"):
+        if node.op == "abs" or (node.name == "norm" and node.shown):
             (inner,) = node.shown or node.args
             if is_zero(self(inner)) and not is_zero(self.derivative(inner, name)):
                 raise UndefinedError(node, "has no derivative", ZERO)

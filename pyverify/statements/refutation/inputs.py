@@ -1,26 +1,38 @@
 """Draws inputs for a statement, and adjusts them so that they meet its hypotheses."""
 
 import itertools
+import operator
 import random
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 import numpy as np
 from flint import fmpq, fmpq_mat
+from hypothesis import assume
 from hypothesis import strategies as st
 
 from pyverify.statements.refutation import matrices
 from pyverify.statements.refutation.evaluation import Evaluation, Input, UndefinedError, hadamard
 from pyverify.statements.refutation.matrices import Array, array, entries
-from pyverify.statements.refutation.numbers import ONE, ZERO, NotComputableError, Roots
-from pyverify.statements.syntax import SIZES, SYMBOLS, Comparison, free_symbols
+from pyverify.statements.refutation.numbers import ONE, ZERO, NotComputableError, Roots, sign
+from pyverify.statements.syntax import (
+    SIZES,
+    SYMBOLS,
+    Comparison,
+    Node,
+    Statement,
+    Symbol,
+    declared,
+    free_symbols,
+    walk,
+)
 
 _MOST_ROWS = 24
 
 # Hypothesis shrinks toward the front of each list.
 _SMALL = [fmpq(k) for k in (0, 1, -1, 2, -2, 3, -3)]
 _MODERATE = [fmpq(*k) for k in ((1, 1), (2, 1), (3, 1), (4, 1), (1, 2), (1, 4), (3, 2), (9, 10))]
-_EXTREME = [fmpq(10) ** (sign * k) for k in (1, 2, 3, 4, 6, 9, 12) for sign in (1, -1)]
+_EXTREME = [fmpq(10) ** (side * k) for k in (1, 2, 3, 4, 6, 9, 12) for side in (1, -1)]
 
 _small = st.sampled_from(_SMALL)
 _whole = st.sampled_from(_MODERATE[:4])
@@ -50,9 +62,59 @@ def _diagonal(values: Array, n: int, p: int) -> Array:
     return matrix
 
 
+def _number(symbol: Symbol, positive: st.SearchStrategy[fmpq]) -> st.SearchStrategy[fmpq]:
+    if symbol.kind == "integer":
+        return _small.filter(lambda k: symbol.allows(sign(k)))
+    sides = st.sampled_from([side for side in (1, 0, -1) if symbol.allows(side)])
+    return st.builds(operator.mul, positive, sides) if symbol.sign else _small
+
+
+def _own_values(
+    draw: st.DrawFn, statement: Statement, at: Input, positive: st.SearchStrategy[fmpq]
+) -> Input:
+    """Adds the sizes and symbols that a lesson has brought in."""
+    nodes = list(walk(statement.sides))
+    for size in (size for size in statement.sizes if size not in SIZES):
+        at = at.changed(size, fmpq(draw(st.integers(1, max(map(at.size, SIZES))))))
+    assume(all(at.size(size) >= 0 for node in nodes for size in node.shape))
+    symbols = [
+        node.symbol for node in nodes if node.op == "symbol" and node.name in statement.symbols
+    ]
+    own = [symbol for symbol in dict.fromkeys(symbols) if symbol not in SYMBOLS.values()]
+    bases: dict[tuple[str, int], Array] = {}
+    for symbol in sorted(own, key=lambda symbol: bool(symbol.shape or symbol.subscript)):
+        sizes = list(map(at.size, symbol.shape))
+        if symbol.kind in ("orthonormal", "complement"):
+            rows, columns = (*sizes, 1)[:2]
+            assume(columns <= rows)
+            if (key := (symbol.letter, rows)) not in bases:
+                bases[key] = _reflection(_vector(draw, rows))
+            start = rows - columns if symbol.kind == "complement" else 0
+            value = bases[key][:, start : start + columns].reshape(sizes)
+        elif len(sizes) == 2:
+            value = _vector(draw, sizes[0] * sizes[1]).reshape(sizes)
+            if symbol.kind:
+                value = value + value.T if symbol.kind == "symmetric" else value @ value.T
+        elif sizes or symbol.subscript:
+            length = sizes[0] if sizes else _most_terms(nodes, at)
+            if len(at.values.get(symbol.name, ())) > length:
+                continue
+            value = _vector(draw, length, _number(symbol, positive))
+        else:
+            value = at.values.get(symbol.name) or draw(_number(symbol, positive))
+        at = at.changed(symbol.name, value)
+    return at
+
+
+def _most_terms(nodes: Sequence[Node], at: Input) -> int:
+    counts = (Evaluation(at)(node.args[1]) for node in nodes if node.op in ("sum", "diag"))
+    return int(max([1, *counts]))
+
+
 @st.composite
-def inputs(draw: st.DrawFn, names: Sequence[str], shapes: Sequence[tuple[int, int]]) -> Input:
+def inputs(draw: st.DrawFn, statement: Statement, shapes: Sequence[tuple[int, int]]) -> Input:
     """X has small whole entries, or else is built from an SVD with any singular values."""
+    names = [name for name in statement.symbols if name in SYMBOLS]
     n, p = draw(st.sampled_from(shapes) | st.sampled_from(shapes[-3:]))
     values = {"n": fmpq(n), "p": fmpq(p)}
     # Small whole numbers alone make the coincidences in which a determinant is 0.
@@ -81,7 +143,8 @@ def inputs(draw: st.DrawFn, names: Sequence[str], shapes: Sequence[tuple[int, in
         values["X"] = values["X"] * unit
         values |= {name: values[name] * unit**2 for name in ("lam", "mu") if name in values}
     is_skewed = n <= 3 and "sigma" in names and draw(st.booleans())
-    return Input(values, "skewed" if is_skewed else "signs")
+    at = Input(values, "skewed" if is_skewed else "signs")
+    return at if statement.is_standard else _own_values(draw, statement, at, positive)
 
 
 def allowed_shapes(hypotheses: Sequence[Comparison]) -> list[tuple[int, int]]:
@@ -94,9 +157,15 @@ def allowed_shapes(hypotheses: Sequence[Comparison]) -> list[tuple[int, int]]:
 
 
 def meets(at: Input, comparisons: Sequence[Comparison]) -> bool:
-    """A hypothesis that has no value is not met."""
+    """A hypothesis that has no value is not met, and one on entry j must hold for every j."""
+    sides = [side for comparison in comparisons for side in comparison.sides]
+    places = [at]
+    for index in frozenset[str]().union(*(side.free for side in sides)) - at.values.keys():
+        symbols = (node for node in walk(sides) if node.op == "symbol" and node.symbol.subscript)
+        count = min((len(at.values[node.name]) for node in symbols), default=1)
+        places += [at.changed(index, fmpq(k)) for k in range(2, count + 1)]
     try:
-        return all(map(Evaluation(at).holds, comparisons))
+        return all(all(map(Evaluation(place).holds, comparisons)) for place in places)
     except (UndefinedError, NotComputableError):
         return False
 
@@ -109,9 +178,12 @@ def adjusted(at: Input, wanted: Sequence[Comparison], seed: int) -> Input | None
     for count, comparison in enumerate(wanted, 1):
         if meets(at, [comparison]):
             continue
-        names = [name for name in free_symbols(*comparison.sides) if name not in SIZES]
-        random.Random(seed).shuffle(names)
-        changes = (change for name in names for change in _changes(at, comparison, name))
+        symbols = [symbol for symbol in declared(*comparison.sides).values() if not symbol.kind]
+        random.Random(seed).shuffle(symbols)
+        changes = itertools.chain(
+            (change for symbol in symbols for change in _changes(at, comparison, symbol)),
+            (change for symbol in symbols for change in _other_numbers(at, comparison, symbol)),
+        )
         found = next((change for change in changes if meets(change, wanted[:count])), None)
         if found is None:
             return None
@@ -119,13 +191,22 @@ def adjusted(at: Input, wanted: Sequence[Comparison], seed: int) -> Input | None
     return at
 
 
-def _changes(at: Input, comparison: Comparison, name: str) -> Iterator[Input]:
-    if name == "X":
+def _other_numbers(at: Input, comparison: Comparison, symbol: Symbol) -> Iterator[Input]:
+    """Scaling cannot take a number to 0, away from it or past it."""
+    if not symbol.shape:
+        with suppress(UndefinedError, NotComputableError):
+            for change in _solved(at, comparison, symbol.name):
+                if all(symbol.allows(sign(x)) for x in entries(change.values[symbol.name])):
+                    yield change
+
+
+def _changes(at: Input, comparison: Comparison, symbol: Symbol) -> Iterator[Input]:
+    if (name := symbol.name) == "X":
         yield from (at.changed("X", X) for X in _designs(at))
     if comparison.sign == "!=":
         return
     with suppress(UndefinedError, NotComputableError):
-        if comparison.sign == "==" and SYMBOLS[name].shape:
+        if comparison.sign == "==" and symbol.shape:
             yield from _solved(at, comparison, name)
     with suppress(UndefinedError, NotComputableError):
         for factor in _scalings(at, comparison, name):
@@ -133,7 +214,7 @@ def _changes(at: Input, comparison: Comparison, name: str) -> Iterator[Input]:
                 : 1 if "==" in comparison.sign else 3
             ]:
                 yield at.changed(name, at.values[name] * (factor * nudge))
-    if len(SYMBOLS[name].shape) == 1:
+    if len(symbol.shape) == 1 and len(at.values[name]):
         yield at.changed(name, _reflection(at.values[name])[0])  # a unit vector
 
 
@@ -153,8 +234,8 @@ def _gap(at: Input, comparison: Comparison) -> Array:
 
 
 def _solved(at: Input, comparison: Comparison, name: str) -> Iterator[Input]:
-    """Solve an equation for a vector or a matrix, in the hope that it is linear in it."""
-    start, gap = at.values[name], _gap(at, comparison)
+    """Solve an equation for a symbol, in the hope that it is linear in it."""
+    start, gap = array(at.values[name]), _gap(at, comparison)
     if start.size > 12:
         return
     steps = (step.reshape(start.shape) for step in matrices.identity(start.size))

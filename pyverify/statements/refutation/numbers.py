@@ -2,6 +2,9 @@
 
 Both kinds of extension are a + b·g for a generator g whose square is known: a positive number for
 a root, and 0 for an infinitesimal. The parts a and b have only generators of lower rank.
+
+An exponential or a logarithm is a ball: an interval that holds it. That can show that two numbers
+differ, but never that they are equal.
 """
 
 from dataclasses import dataclass
@@ -11,7 +14,7 @@ from flint import arb, fmpq
 
 from pyverify.statements import budget
 
-Real: TypeAlias = Union[fmpq, "Extended"]
+Real: TypeAlias = Union[fmpq, arb, "Extended"]
 
 ZERO, ONE = fmpq(0), fmpq(1)
 _MAX_ROOTS = 10
@@ -39,19 +42,19 @@ class Extended:
     generator: Generator
 
     def __add__(self, other: "Real | int") -> Real:
-        if not isinstance(other, Extended | fmpq | int):
+        if not isinstance(other, Extended | fmpq | arb | int):
             return NotImplemented
         g = _top(self, other)
         (a, b), (c, d) = parts(self, g), parts(other, g)
         return extended(a + c, b + d, g)
 
     def __mul__(self, other: "Real | int") -> Real:
-        if not isinstance(other, Extended | fmpq | int):
+        if not isinstance(other, Extended | fmpq | arb | int):
             return NotImplemented
         budget.check()
         g = _top(self, other)
         (a, b), (c, d) = parts(self, g), parts(other, g)
-        return extended(a * c + b * d * g.square if g.square else a * c, a * d + b * c, g)
+        return extended(a * c if g.is_infinitesimal else a * c + b * d * g.square, a * d + b * c, g)
 
     __radd__, __rmul__ = __add__, __mul__
 
@@ -89,7 +92,7 @@ def _top(x: Extended, y: "Real | int") -> Generator:
 def parts(x: "Real | int", generator: Generator) -> tuple[Real, Real]:
     if isinstance(x, Extended):
         return (x.a, x.b) if x.generator is generator else (x, ZERO)
-    return fmpq(x), ZERO
+    return fmpq(x) if isinstance(x, int) else x, ZERO
 
 
 def extended(a: Real, b: Real, generator: Generator) -> Real:
@@ -109,6 +112,8 @@ def is_moving(x: Real) -> bool:
 def sign(x: Real) -> int:
     """The sign of a number less its infinitesimal parts."""
     if not isinstance(x, Extended):
+        if not (x > 0 or x < 0 or x == 0):  # a ball round 0
+            raise NotComputableError
         return int(x > 0) - int(x < 0)
     if x.generator.is_infinitesimal:
         return sign(x.a)
@@ -128,7 +133,9 @@ def reciprocal(x: Real) -> Real:
 
 
 def _bits(x: Real) -> int:
-    return _bits(x.a) + _bits(x.b) if isinstance(x, Extended) else int(x.height_bits())
+    if isinstance(x, Extended):
+        return _bits(x.a) + _bits(x.b)
+    return int(x.height_bits()) if isinstance(x, fmpq) else 0
 
 
 def refuse_huge(x: Real, times: int = 1) -> None:
@@ -146,6 +153,19 @@ def power(x: Real, exponent: int) -> Real:
     return result
 
 
+def exp(x: Real) -> Real:
+    if isinstance(x, Extended) and is_moving(x):
+        return extended(value := exp(x.a), x.b * value, x.generator)
+    return ONE if isinstance(x, fmpq) and x == 0 else ball(x).exp()
+
+
+def log(x: Real) -> Real:
+    """Of a positive number."""
+    if isinstance(x, Extended) and is_moving(x):
+        return extended(log(x.a), x.b * reciprocal(x.a), x.generator)
+    return ZERO if isinstance(x, fmpq) and x == 1 else ball(x).log()
+
+
 class Roots:
     """Takes square roots. Numbers that are to meet must get theirs from the same object."""
 
@@ -161,6 +181,8 @@ class Roots:
             return extended(root, x.b * reciprocal(2 * root), x.generator)
         if sign(x) == 0:
             return ZERO
+        if isinstance(x, arb):
+            return x.sqrt()
         if (root := _rational_root(x)) is not None:
             return root
         for known in self._generators:
@@ -173,7 +195,7 @@ class Roots:
 
 
 def _rational_root(x: Real) -> fmpq | None:
-    if isinstance(x, Extended):
+    if not isinstance(x, fmpq):
         return None
     root = fmpq(x.p.isqrt(), x.q.isqrt())
     return root if root * root == x else None

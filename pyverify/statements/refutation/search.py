@@ -43,18 +43,22 @@ class _RefutedError(Exception):
     """Tells Hypothesis to shrink the input."""
 
 
-class _OutOfTime(BaseException):
+class _Stop(BaseException):
     """Not an Exception, so that Hypothesis lets it through and does not shrink toward it."""
 
 
 def failure_at(at: Input, statement: Statement) -> Failure | None:
-    evaluation = Evaluation(at)
+    evaluation, unknown = Evaluation(at), None
     for conclusion in statement.conclusions:
         try:
             if not evaluation.holds(conclusion):
                 return Failure(at, conclusion, None)
         except UndefinedError as error:
             return Failure(at, conclusion, error)
+        except NotComputableError as error:  # a later conclusion may still fail
+            unknown = error
+    if unknown:
+        raise unknown
     return None
 
 
@@ -85,19 +89,25 @@ class Search:
         self.statement = statement
         self.failure: Failure | None = None
         self.trials = 0
+        self.is_satisfiable = not statement.hypotheses
+        """Whether an input is known to meet the hypotheses."""
         self._rounds = 0
         self._targets = _targets(statement)
 
-    def run(self, rounds: Sequence[Round]) -> None:
+    def run(self, rounds: Sequence[Round], *, until_satisfied: bool = False) -> None:
         """Stops at the end of the first round that finds a failure, or when time is up."""
-        endings = _OutOfTime, TooHardError, _RefutedError, hypothesis.errors.Flaky
+        endings = _Stop, TooHardError, _RefutedError, hypothesis.errors.Flaky
         with scratch_storage(), suppress(*endings):
             shapes = allowed_shapes(self.statement.hypotheses)
             for largest, examples in rounds if shapes else ():
                 self._rounds += 1
-                self._explore([s for s in shapes if max(s) <= largest] or shapes[:1], examples)
+                allowed = [shape for shape in shapes if max(shape) <= largest] or shapes[:1]
+                with suppress(hypothesis.errors.Unsatisfiable):
+                    self._explore(allowed, examples, until_satisfied)
 
-    def _explore(self, shapes: Sequence[tuple[int, int]], examples: int) -> None:
+    def _explore(
+        self, shapes: Sequence[tuple[int, int]], examples: int, until_satisfied: bool
+    ) -> None:
         shrinking = budget.Timer(_SHRINKING_SECONDS)
 
         @hypothesis.seed(self._rounds)
@@ -111,18 +121,20 @@ class Search:
             verbosity=hypothesis.Verbosity.quiet,
             suppress_health_check=list(hypothesis.HealthCheck),
         )
-        @hypothesis.given(inputs(self.statement.symbols, shapes), st.integers(0, 35))
+        @hypothesis.given(inputs(self.statement, shapes), st.integers(0, 35))
         def explore(drawn: Input, variant: int) -> None:
             try:
                 failure = self._try(drawn, variant)
             except TooHardError:
-                raise _OutOfTime from None
+                raise _Stop from None
             if failure:
                 self.failure = min(self.failure or failure, failure, key=_complexity)
             if self.failure and shrinking.has_run_out():
-                raise _OutOfTime
+                raise _Stop
             if failure:
                 raise _RefutedError
+            if until_satisfied and self.is_satisfiable:
+                raise _Stop
 
         explore()
 
@@ -131,6 +143,7 @@ class Search:
         at = adjusted(drawn, hypotheses, variant)
         if at is None:
             return None
+        self.is_satisfiable = True
         if variant % 3 == 2 and self._targets and at.size("n") + at.size("p") <= 5:
             target = self._targets[variant // 3 % len(self._targets)]
             at = adjusted(at, [*hypotheses, target], variant) or at

@@ -1,16 +1,15 @@
-"""Typesets the nodes of a statement as they would be written on paper."""
+"""Typesets a tree as it would be written on paper."""
 
-from pyverify.statements.syntax import SYMBOLS, Comparison, Node, Statement
+from pyverify.statements.syntax import SIGNS, Comparison, Node, Statement, Symbol
 from pyverify.statements.writing import notation
 from pyverify.statements.writing.notation import Binding, Notation, name
 
-_SIGNS = {"==": "=", "!=": "≠", "<": "<", "<=": "≤", ">": ">", ">=": "≥"}
 _LOEWNER = {"<": "≺", "<=": "⪯", ">": "≻", ">=": "⪰"}
 _NAMES = {"beta_hat": "β̂", "cov": "Cov", "var": "Var", "trace": "tr"}
 
 
 def sign_of(comparison: Comparison) -> str:
-    return (_LOEWNER if comparison.is_loewner else _SIGNS)[comparison.sign]
+    return (_LOEWNER if comparison.is_loewner else SIGNS)[comparison.sign]
 
 
 def written_comparison(comparison: Comparison) -> Notation:
@@ -33,15 +32,35 @@ def _transposed(formula: Notation) -> Notation:
 
 def _row(node: Node) -> Notation:
     """A vector on the left of a product."""
+    if node.is_row:
+        return written(node)
     if node.op == "@" and len(node.args[0].shape) == 1:
         return notation.multiply(_row(node.args[0]), _factor(node.args[1]))
     return _transposed(written(node))
 
 
+def _column(node: Node) -> Notation:
+    return _transposed(written(node)) if node.is_row else written(node)
+
+
 def _factor(node: Node) -> Notation:
-    """An inner product stands in brackets beside other factors."""
-    formula = written(node)
-    return formula.within("(", ")") if node.op == "@" and not node.shape else formula
+    """An inner product stands in brackets beside other factors. A lesson, which writes its own
+    transposes, also places its own brackets."""
+    is_inner = node.op == "@" and not node.shape and not node.args[0].is_row
+    return written(node).within("(", ")") if is_inner else written(node)
+
+
+def _symbol(symbol: Symbol) -> Notation:
+    return name(symbol.letter + notation.subscript(symbol.subscript))
+
+
+def _array(node: Node) -> Notation:
+    """An entry that is a number stays on one line."""
+    if not node.shape:
+        return written(node.args[0])
+    entries = [written(arg) if arg.free else name(written(arg).text) for arg in node.args]
+    width = int(node.dimensions[1])
+    return notation.grid([entries[k : k + width] for k in range(0, len(entries), width)])
 
 
 def _norm(node: Node) -> Notation:
@@ -54,26 +73,34 @@ def _number(node: Node) -> Notation:
 
 
 def written(node: Node) -> Notation:
-    """A vector is written as a column. Entries count from 1, as on paper."""
+    """A vector is written as a column, unless it `is_row`. Entries count from 1, as on paper."""
+    if node.label:
+        return node.label
     x, y = (*node.args, node, node)[:2]
     match node.op:
         case "number":
             return _number(node)
         case "symbol":
-            return name(SYMBOLS[node.name].letter)
-        case "I" | "0":
-            return name(node.op)
-        case "named" if node.name == "norm":
+            return _symbol(node.symbol)
+        case "I" | "0" | "ones" | "unit" | "constant":
+            return name({"ones": "𝟏", "unit": "eⱼ", "constant": node.name}.get(node.op, node.op))
+        case "array":
+            return _array(node)
+        case "stack":
+            top, bottom = written(x), written(y)
+            return Notation(f"[{top.text}; {bottom.text}]", notation.grid([[top], [bottom]]).latex)
+        case "sum":
+            return notation.summation(node.name, written(y).text, written(x))
+        case "named" if node.name == "norm" and node.shown:
             return _norm(node.shown[0])
+        case "named" if node.shown:
+            arguments = notation.listed(map(written, node.shown))
+            return notation.call(_NAMES.get(node.name, node.name), arguments)
         case "named":
-            label = _NAMES.get(node.name, node.name)
-            return (
-                notation.call(label, notation.listed(map(written, node.shown)))
-                if node.shown
-                else name(label)
-            )
+            return name(_NAMES.get(node.name, node.name)) if node.name else written(x)
         case "+" | "-":
-            return notation.add(written(x), node.op.replace("-", "−"), written(y))
+            other = _row(y) if x.is_row else _column(y)
+            return notation.add(written(x), node.op.replace("-", "−"), other)
         case "neg":
             return notation.negate(written(x))
         case "*":
@@ -84,14 +111,14 @@ def written(node: Node) -> Notation:
             return notation.root(written(x))
         case "**":
             return notation.power(written(x), written(y))
-        case "@" if len(x.shape) == 2:
-            return notation.multiply(written(x), written(y))
+        case "@" if len(x.shape) == 2 or x.is_row:
+            return notation.multiply(written(x), _column(y))
         case "@" if len(y.shape) == 2:
             return notation.multiply(_transposed(written(y)), written(x))
         case "@":
-            return notation.multiply(_row(x), written(y))
+            return notation.multiply(_row(x), _column(y))
         case "outer":
-            return notation.multiply(written(x), _row(y))
+            return notation.multiply(_column(x), _row(y))
         case "T":
             return _transposed(written(x))
         case "inv":
@@ -107,11 +134,8 @@ def written(node: Node) -> Notation:
         case "E":
             return notation.call("E", written(x), "[]")
         case "diff":
-            return notation.derivative(
-                written(x),
-                name(SYMBOLS[node.name].letter),
-                is_vector=bool(SYMBOLS[node.name].shape),
-            )
+            by = node.symbol
+            return notation.derivative(written(x), _symbol(by), is_vector=bool(by.shape))
     return notation.call(_NAMES.get(node.op, node.op), written(x))
 
 
