@@ -78,12 +78,9 @@ def scikit_learn():
         saga.fit(data, y, w).coef_[0],
         glm(data, y, 1, w=w)[:-1],
     )
-    data, y = np.array([[7.0], [0], [-4]]), np.array([1, 0, 0])
-    yield (
-        "LogisticRegression, saga, intercept",
-        saga.set_params(C=1 / 3).fit(data, y).intercept_,
-        glm(data, y, 3)[-1:],
-    )
+    data, y = np.array([[-60.0], [0], [50]]), np.array([0, 0, 1])
+    sag = sk.LogisticRegression(C=1 / 4000, solver="sag", random_state=0)
+    yield "LogisticRegression, sag", sag.fit(data, y).coef_[0], glm(data, y, 4000)[:-1]
     data, y = np.array([[-300.0, -600], [-200, -200], [-500, -900]]), np.array([2, 5, 7])
     yield (
         "PoissonRegressor",

@@ -72,6 +72,9 @@ class Result:
 
     def __repr__(self) -> str:
         heading = f"{self.summary}\nmodel: {self.model}, {self.objective}"
+        heading += "".join(
+            f"\n{note.kind}: {note.subject}" for note in self.notes if note.kind == "not judged"
+        )
         return "\n\n".join([heading, *map(str, self.findings)])
 
     def to_json(self) -> Message:

@@ -14,6 +14,8 @@ from .regimes import for_response, in_order
 from .results import ClaimRow, Note
 from .trials import Trial
 
+UNJUDGED = "unjudged"  # the entry of a reply that names what its adapter could not expose
+
 
 def claim_rows(
     model: Model, trials: Sequence[Trial], findings: Sequence[Finding]
@@ -50,7 +52,10 @@ def unjudged_outputs(trials: Sequence[Trial]) -> Iterator[tuple[Note, bool]]:
     for key in returned:
         if key in judged or key in PARAMETERS:
             continue
-        if key in OUTPUTS:
+        if key == UNJUDGED:
+            said = next(t.reply.entries[key] for t in trials if key in t.reply.entries)
+            yield Note("not judged", as_text(said), "there is no right answer to compare"), False
+        elif key in OUTPUTS:
             yield Note("not judged", key, "this model has no right answer for that output"), True
         elif near := difflib.get_close_matches(key.lower(), [*OUTPUTS, *PARAMETERS], 1, 0.75):
             detail = f"no output has that name; did you mean {near[0]}?"

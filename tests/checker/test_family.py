@@ -15,9 +15,11 @@ import statsmodels.api as sm
 from scipy.optimize import nnls
 from sklearn import linear_model
 from sklearn.gaussian_process import GaussianProcessRegressor, kernels
+from sklearn.model_selection import KFold, ShuffleSplit
 
 from pyverify import PyverifyError
 from pyverify.checker import MODELS, REGIMES, Problem
+from pyverify.checker.driver.folds import folds_of
 from pyverify.checker.driver.libraries import objective_of
 
 with pytest.MonkeyPatch.context() as patch:
@@ -181,6 +183,25 @@ def test_the_top_of_a_lasso_grid_is_judged(check):
     assert right.ok, right
     assert {"grid_top", "fold_scores", "choice"} <= judged(right)
     assert check(GridTooLow, options=options).findings[0].id == "grid-top.ordinary"
+
+
+@pytest.mark.parametrize("splitter", [ShuffleSplit(2, random_state=0), KFold(2, shuffle=True)])
+@pytest.mark.parametrize(
+    "name", ["sklearn.linear_model:RidgeCV", "glum:GeneralizedLinearRegressorCV"]
+)
+def test_splits_that_are_no_steady_folds_leave_the_choice_unjudged(check, name, splitter):
+    module, estimator = name.split(":")
+    result = check(getattr(pytest.importorskip(module), estimator)(cv=splitter))
+    assert result.ok, result
+    assert "coef" in judged(result)
+    assert "not judged: the scores of this scorer or splitter" in str(result)
+
+
+def test_shuffles_that_agree_by_chance_are_no_steady_folds():
+    request = {"y": [0.0, 1, 2, 3]}
+    assert all(folds_of(KFold(2, shuffle=True), request) is None for _ in range(100))
+    assert sorted(folds_of(KFold(2, shuffle=True, random_state=0), request)) == [0, 0, 1, 1]
+    assert list(folds_of(KFold(2), request)) == [0, 0, 1, 1]
 
 
 class WeightsAsPrecisions(linear_model.BayesianRidge):

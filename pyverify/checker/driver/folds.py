@@ -8,6 +8,8 @@ import numpy as np
 
 from .adapter import Message
 
+UNJUDGED_CHOICE = {"unjudged": "the scores of this scorer or splitter, and the choice of λ"}
+
 
 def fold_count(cv: Any) -> int:
     """The folds of a `cv` option; 2 if only the data can tell."""
@@ -23,6 +25,10 @@ def folds_of(cv: Any, request: Message, *, stratified: bool = False) -> Any:
     """Each row's fold; None unless the splits part the rows, and in the same way each time."""
     from sklearn.model_selection import check_cv
 
+    # On a few rows two shuffles often agree, so comparing them is not enough.
+    seeded = isinstance(getattr(cv, "random_state", 0), (int, np.integer))
+    if getattr(cv, "shuffle", True) and not seeded:
+        return None
     y = np.asarray(request["y"])
     found = []
     for _ in range(2):
@@ -62,3 +68,11 @@ def elastic_net_candidates(alphas: Any, ratios: Any, request: Message) -> Messag
         if ratios.any()
         else stated
     )
+
+
+def validation(cv: Any, request: Message, scorer: str, candidates: Message) -> Message:
+    """The plan of a weighted K-fold search. Candidates with no folds would mean leave-one-out."""
+    folds = folds_of(cv, request)
+    if folds is None:
+        return UNJUDGED_CHOICE
+    return {"folds": folds, "scorer": scorer, "weighted_scores": True, **candidates}

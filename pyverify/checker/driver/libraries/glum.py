@@ -11,10 +11,10 @@ from ..adapter import Message, total_weight
 from ..expressions import MODEL, WEIGHTS, Expression, Statement, Y, helper
 from ..folds import (
     elastic_net_candidates,
-    folds_of,
     for_folds,
     require_weight_in_each_fold,
     times_total_weight,
+    validation,
 )
 from ..responses import GlmEstimator, offering
 from .scikit_learn import elastic_net_penalties, three_penalties
@@ -142,7 +142,6 @@ class GeneralizedLinearRegressorCV(GeneralizedLinearRegressor):
         return outputs
 
     def remarks(self, fitted: Any, request: Message) -> Message:
-        scoring = {"scorer": FAMILIES[self.family][2], "weighted_scores": True}
-        scoring["folds"] = folds_of(self.setting("cv"), request)
         grid = elastic_net_candidates(fitted.alphas_, self.ratios, request)
-        return {**super().remarks(fitted, request), **scoring, **grid}
+        plan = validation(self.setting("cv"), request, FAMILIES[self.family][2], grid)
+        return {**super().remarks(fitted, request), **plan}

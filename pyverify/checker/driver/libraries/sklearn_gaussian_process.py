@@ -46,6 +46,8 @@ class GaussianProcessRegressor(Estimator):
 
     def inspect(self, penalty: str | None) -> None:
         super().inspect(penalty)
+        if self.setting("n_targets") is not None:
+            raise ValueError("leave n_targets unset, since the number of targets varies")
         kernel = self.setting("kernel")
         if kernel is not None:
             described(kernel)

@@ -101,6 +101,9 @@ class LogisticRegressionCV(LogisticRegression):
     def describe(self) -> Message:
         return {**super().describe(), "least": [4 * (self.setting("cv") or 5), 1]}
 
+    def remarks(self, fitted: Any, request: Message) -> Message:
+        return {**super().remarks(fitted, request), "unjudged": "the scores, and the choice of C"}
+
     def penalty_value(self, lam: Expression) -> object:
         if self.grid is not None:
             return self.grid

@@ -10,11 +10,13 @@ from ..adapter import Estimator, Message, parameters
 from ..containers import SPARSE
 from ..expressions import MODEL, WEIGHTS, Expression, Statement, Y, helper
 from ..folds import (
+    UNJUDGED_CHOICE,
     elastic_net_candidates,
     folds_of,
     for_folds,
     require_weight_in_each_fold,
     times_total_weight,
+    validation,
 )
 from ..responses import Classifier, offering
 from . import scikit_learn
@@ -53,9 +55,7 @@ class RidgeCV(scikit_learn.RidgeCV):
 
     def outputs(self, fitted: Any, request: Message) -> dict[str, Expression]:
         outputs = super().outputs(fitted, request)
-        if not self._scores_are_known(request):
-            outputs["the score of this scorer or splitter"] = MODEL.best_score_
-        elif np.size(getattr(fitted, "best_score_", [])) == 1:
+        if self._scores_are_known(request) and np.size(getattr(fitted, "best_score_", [])) == 1:
             outputs["best_score"] = MODEL.best_score_
         return outputs
 
@@ -68,6 +68,8 @@ class RidgeCV(scikit_learn.RidgeCV):
             remarks["folds"] = None if self.leaves_one_out else self._folds(request)
             if "grid" not in remarks:
                 remarks["candidates"] = self.grid or three_penalties(request["lam"])
+        else:
+            remarks.update(UNJUDGED_CHOICE)
         return remarks
 
 
@@ -152,13 +154,9 @@ class ElasticNetCV(Estimator):
         return {"l1": 0.0, **elastic_net_penalties(chosen, self._ratio(fitted))}
 
     def remarks(self, fitted: Any, request: Message) -> Message:
-        remarks = {"accuracy": self.setting("tol"), "folds": folds_of(self.setting("cv"), request)}
-        scoring = {"scorer": "neg_mean_squared_error", "weighted_scores": True}
-        return {
-            **remarks,
-            **scoring,
-            **elastic_net_candidates(fitted.alphas_, self.ratios, request),
-        }
+        grid = elastic_net_candidates(fitted.alphas_, self.ratios, request)
+        plan = validation(self.setting("cv"), request, "neg_mean_squared_error", grid)
+        return {"accuracy": self.setting("tol"), **plan}
 
 
 class LassoLars(Estimator):
