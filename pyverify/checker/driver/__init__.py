@@ -93,7 +93,9 @@ class Driver:
             self.adapter = adapter_for(solver, *choices)
             return {**origin, **self.adapter.describe()}
         except (Exception, SystemExit) as error:
-            return {"error": f"{type(error).__name__}: {error}"}
+            # The adapters explain their refusals in whole sentences, as ValueErrors.
+            kind = "" if type(error) is ValueError else f"{type(error).__name__}: "
+            return {"error": f"{kind}{error}"}
 
     def _variables(self, request: Message) -> Variables:
         lam = np.array(request["lam"]) if np.ndim(request["lam"]) else request["lam"]
