@@ -217,6 +217,16 @@ def test_weights_must_equal_repeated_rows_in_the_evidence(check):
     assert [finding.id for finding in result.findings] == ["evidence.weights"]
 
 
+def test_a_wrong_variance_does_not_hide_wrong_evidence(check):
+    class Both(WeightsAsPrecisions):
+        def predict(self, X, return_std=False):
+            found = super().predict(X, return_std)
+            return (found[0], 2 * found[1]) if return_std else found
+
+    result = check(Both, "weights", options={"fit_intercept": False})
+    assert {f.id for f in result.findings} == {"evidence.weights", "predictive-variance.ordinary"}
+
+
 @pytest.mark.parametrize(
     ("model", "y", "lam", "weights"),
     [

@@ -13,6 +13,7 @@ SHARED: tuple[Quantity, ...] = (
     fit.INTERCEPT,
     fit.PREDICTIONS,
     fit.OBJECTIVE,
+    evidence.EVIDENCE,
     posterior.COVARIANCE,
     posterior.PREDICTIVE_VARIANCE,
     cross_validation.MEAN_OVER_TARGETS,
@@ -23,5 +24,4 @@ SHARED: tuple[Quantity, ...] = (
     cross_validation.SCORES_ON_FOLDS,
     cross_validation.BEST_SCORE,
     cross_validation.CHOICE,
-    evidence.EVIDENCE,
 )
