@@ -278,7 +278,7 @@ def _predict(
     units = np.ldexp(1.0, np.frexp(reach)[1] - 1)
     vectors = vectors / units[:, None]
     summarise = partial(_Predictions.of, vectors, vectors @ observations.spread.mean[:-1])
-    found = observations.sum(summarise, _Predictions.merge, finite=False, large=True)
+    found = observations.sum(summarise, _Predictions.merge, finite=False, large=True, square=False)
     variances = found.squares / observations.weight - (found.sums / observations.weight) ** 2
     return np.sqrt(np.maximum(variances, 0)) * units, found.largest * units, found.least_weight
 

@@ -11,6 +11,7 @@ Overflow leaves an infinity or a NaN, and the caller discards such a result. Dat
 term matters, or so huge that they overflow, get the exact bound.
 """
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -42,6 +43,8 @@ def gamma(roundings: int) -> float:
 
 def power_of_two_above(x: Any) -> Any:
     """At least x ≥ 0, and at least TINY."""
+    if isinstance(x, float) and x < 2.0**1023:  # NumPy is slow on one number
+        return math.ldexp(1.0, math.frexp(max(x, TINY))[1])
     return np.ldexp(1.0, np.frexp(np.maximum(x, TINY))[1]) + 0 * x  # frexp would hide a NaN
 
 
@@ -77,12 +80,6 @@ class Ball:
         return Ball(
             *two_sum(product, lost + (self.hi * other.lo + self.lo * other.hi)),
             up(spread + 16 * U * U * abs(product)),
-        )
-
-    def scaled(self, powers_of_two: Any) -> "Ball":
-        return Ball(
-            *two_sum(self.hi * powers_of_two, self.lo * powers_of_two),
-            up(self.radius * powers_of_two),
         )
 
     def reciprocal(self) -> "Ball":

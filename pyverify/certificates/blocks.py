@@ -37,6 +37,11 @@ def joined(block: Block, factors: Array | None = None) -> Any:
     return Z
 
 
+def without_ones(values: Any) -> Any:
+    """From a value for each column of [X, 1, y], those for [X, y]."""
+    return np.concatenate([values[:-2], values[-1:]])
+
+
 def _beside(X: Any, columns: Array) -> Any:
     sparse = scipy.sparse
     return sparse.csr_array(sparse.hstack([X, sparse.csr_array(columns)], format="csr"))

@@ -161,13 +161,13 @@ def _certificate(
     p, unbounded = problem.p, np.full(problem.size, np.inf)
     low, high = enclosure.intervals if enclosure else (-unbounded, unbounded)
     lower, upper = enclosure.distance if enclosure else (0.0, np.inf)
-    sizes = abs(np.clip(0, low, high))
+    sizes = np.maximum(np.maximum(low, -high), 0)
     digits = _digits(enclosure.errors if enclosure else unbounded, sizes)
     return Certificate(
         lower=lower,
         upper=upper,
         digits=int(_digits(np.float64(upper), norm_bounds(sizes[:p])[0])),
-        coef_bounds=np.column_stack([low[:p], high[:p]]),
+        coef_bounds=np.array([low[:p], high[:p]]).T.copy(),
         coef_digits=digits[:p],
         intercept_bounds=(float(low[p]), float(high[p])) if problem.intercept else None,
         intercept_digits=int(digits[p]) if problem.intercept else None,

@@ -4,6 +4,7 @@ Norms are scaled before they are squared. Once the minimiser is known to be uniq
 zero, or constant beside an intercept, has the exact coefficient 0.
 """
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -16,6 +17,7 @@ from .balls import gamma
 from .problem import CertifiedProblem
 
 _UNDERFLOW = 2.0**-1060
+_SIGNS = np.array([[-1.0], [1.0]])
 
 
 def sum_above(a: Array, b: Array) -> Array:
@@ -30,14 +32,14 @@ def sum_below(a: Array, b: Array) -> Array:
 
 def norm_bounds(sizes: Array) -> tuple[float, float]:
     """Floats below and above the Euclidean norm of `sizes`, which are not negative."""
-    largest = sizes.max()
+    largest = float(sizes.max())
     if largest == 0:
         return 0.0, 0.0
     scaled = sizes / largest
-    norm, slack = np.sqrt(scaled @ scaled), gamma(len(sizes) + 8)
+    norm, slack = math.sqrt(scaled @ scaled), gamma(len(sizes) + 8)
     return (
-        float(np.nextafter(norm * (1 - slack) * largest, 0)),
-        float(np.nextafter(norm * (1 + slack) * largest, np.inf)),
+        math.nextafter(norm * (1 - slack) * largest, 0),
+        math.nextafter(norm * (1 + slack) * largest, math.inf),
     )
 
 
@@ -76,10 +78,9 @@ class Enclosure:
     @cached_property
     def intervals(self) -> tuple[Array, Array]:
         middle, lost = two_sum(self.fit, self.correction)
-        return (
-            sum_below(middle, sum_below(lost, -self.radius)),
-            sum_above(middle, sum_above(lost, self.radius)),
-        )
+        # The low end is minus the high end of the mirror image.
+        minus_low, high = sum_above(_SIGNS * middle, sum_above(_SIGNS * lost, self.radius))
+        return 0.0 - minus_low, high
 
     @cached_property
     def errors(self) -> Array:
@@ -111,5 +112,6 @@ class Enclosure:
     def knows_each(self, share: float) -> bool:
         """Whether each unknown's error is known to a factor of 3, or to this share of its size."""
         sizes, steps = abs(self.fit), abs(self.correction)
-        sizes = np.where(sizes > 0, sizes, max(sizes.max(), steps.max()))
+        if not sizes.all():
+            sizes = np.where(sizes > 0, sizes, max(sizes.max(), steps.max()))
         return bool((self.radius <= np.maximum(steps / 2, share * sizes) + _UNDERFLOW).all())

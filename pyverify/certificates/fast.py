@@ -34,7 +34,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pyverify.data import Array, Block, is_sparse
-from pyverify.data.rows import merge_present
+from pyverify.data.rows import BLOCK_VALUES, merge_present
 from pyverify.errors import PyverifyError
 from pyverify.limits import MAX_ORDER
 from pyverify.solvers import ridge
@@ -46,7 +46,7 @@ from pyverify.solvers.routes import Penalty, dual_of
 from pyverify.solvers.sums import gram_matrix, shifted_sums
 
 from .balls import Ball, U, down, gamma, power_of_two_above, up
-from .blocks import entries, joined, with_entries
+from .blocks import entries, joined, with_entries, without_ones
 from .enclosure import Enclosure
 from .inverse import Inverse
 from .problem import CertifiedProblem
@@ -78,9 +78,9 @@ class Gram(NamedTuple):
     def of(block: Block, centre: Array) -> "Gram":
         """For sparse X, `centre` must be zero."""
         X, _, w, _ = block
-        if not is_sparse(X):
-            return Gram(shifted_sums(block, np.delete(centre, -2), len(X)), len(X))
         p = X.shape[1]
+        if not is_sparse(X):
+            return Gram(*shifted_sums(block, without_ones(centre), max(2 * p, BLOCK_VALUES // p)))
         Z = joined(block) if w is None else joined(block) * np.sqrt(w)[:, None]
         order = np.r_[p, :p, p + 1]
         return Gram(gram_matrix(Z)[np.ix_(order[:-1], order)], X.shape[0])
@@ -108,6 +108,8 @@ class FastBound:
         self.centre = problem.observations.near_means if shifts else np.zeros(p + 2)
         self.penalty = self._penalty()
         self._gram: Gram | None = None
+        self.slopes_factor: Cholesky | None = None
+        """Of the Hessian for the centred slopes, if the fit has left one."""
         self.solve: Callable[[Array], Array] | None = None
         """Roughly the step that a gradient calls for, both in the shifted unknowns."""
 
@@ -146,7 +148,7 @@ class FastBound:
     def _penalty(self) -> Ball:
         """λⱼsⱼ² for each column of [X, 1, y]."""
         problem, scales = self.problem, self.scales
-        lam = Ball.exact(np.append(problem.lam, [0, 0]))
+        lam = Ball.exact(np.concatenate([problem.lam, np.zeros(2)]))
         if not problem.standardize:
             return lam
         first, second = problem.observations.total(
@@ -174,7 +176,9 @@ class FastBound:
             sliced = Sliced.of_block(block, scales, coarse=coarse)
             return _gradient(sliced, block.weights, vector), matrix
 
-        (value, noise), matrix = problem.observations.sum(summarise, _merge, finite=False)
+        (value, noise), matrix = problem.observations.sum(
+            summarise, _merge, finite=False, square=gram
+        )
         value = value + self.penalty * vector
         if centre.any():
             value = value - Ball.exact(centre) * value[problem.p]
@@ -182,8 +186,10 @@ class FastBound:
 
     def _hessian(self, gram: Gram) -> Array:
         """A new, rounded matrix, with the intercept last."""
-        size = self.problem.size
-        M = np.roll(gram.matrix[:, :-1], -1, axis=(0, 1))[:size, :size]
+        p, size, sums = self.problem.p, self.problem.size, gram.matrix
+        M = np.empty((size, size))
+        M[:p, :p] = sums[1:, 1:-1]
+        M[p:, :p], M[:p, p:], M[p:, p:] = sums[0, 1:-1], sums[1:, :1], sums[0, 0]
         np.einsum("ii->i", M)[:] += self.penalty.hi[:size]
         return M
 
@@ -233,6 +239,8 @@ class FastBound:
             return
         if not self.tall:
             self.solve = self._solve_by_fitting
+        elif slopes := self.slopes_factor:
+            self.solve = lambda g: np.append(slopes.solve(g[:p, None]), g[p:] / self.weight)
         elif factor := Cholesky.of(self._hessian(self.gram()), 1 / U):
             self.solve = lambda g: factor.solve(g[:, None])[:, 0]
         else:

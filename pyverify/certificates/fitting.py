@@ -10,9 +10,11 @@ from pyverify.solvers.centring import Centre, products_are_safe
 from pyverify.solvers.problem import RegressionProblem
 from pyverify.solvers.results import Fit
 from pyverify.solvers.ridge import fit_problem
+from pyverify.solvers.routes import Penalty, primal_of
 from pyverify.solvers.summaries import Moments
 
 from .assumptions import UnsoundArithmetic
+from .blocks import without_ones
 from .certificate import Certificate, certificate_of
 from .fast import FastBound
 from .problem import CertifiedProblem
@@ -33,7 +35,7 @@ def certified_fit(
     weights: Any = None,
     standardize: bool = False,
 ) -> CertifiedFit:
-    """`fit` for one target, and `certify` of its result. On dense data they share a Gram matrix."""
+    """`fit` for one target, and `certify` of its result. Dense data are factorised once."""
     intercept = as_flag(intercept, "intercept")
     problem = CertifiedProblem.of(
         X, y, lam, intercept=intercept, weights=weights, standardize=standardize
@@ -45,18 +47,20 @@ def certified_fit(
         fit = _fit_sharing(fast, lam)
     else:
         fit = fit_problem(RegressionProblem(problem.rows, intercept, problem.standardize), lam)
-    unknowns = problem.unknowns(fit.coef, fit.intercept)
+    unknowns = np.concatenate([fit.coef.ravel(), np.ravel(fit.intercept)])[: problem.size]
     return CertifiedFit(fit, certificate_of(problem, unknowns, fast))
 
 
 def _fit_sharing(fast: FastBound, lam: Any) -> Fit:
-    solver = fast.regression
+    solver, primal = fast.regression, None
     # The solver needs sums about the means whenever it centres.
     if fast.tall and not solver.sparse and solver.centred == solver.intercept:
         with suppress(UnsoundArithmetic):
             if (moments := _moments(fast)).safe:
                 solver.moments = moments
-    return fit_problem(solver, lam, dual=fast.dual)
+                primal = primal_of(solver, Penalty.of(solver.rows.penalty(lam), None))
+                fast.slopes_factor = primal and primal.factor
+    return fit_problem(solver, lam, factorised=primal or fast.dual)
 
 
 def _moments(fast: FastBound) -> Moments:
@@ -66,9 +70,9 @@ def _moments(fast: FastBound) -> Moments:
     xx, xy, offset = sums[1:, 1:-1], sums[1:, -1:], sums[0, 1:] / fast.weight
     # Under very uneven weights, a mean's rounding error can outweigh its column's spread.
     near = not problem.intercept or bool((2 * fast.weight * offset[:p] ** 2 <= xx.diagonal()).all())
-    sizes = np.append(xx.diagonal(), abs(xy).max())
-    safe = near and products_are_safe(sizes, lambda tiny: np.delete(varies, p)[tiny].any())
+    sizes = np.concatenate([xx.diagonal(), abs(xy).max(axis=0)])
+    safe = near and products_are_safe(sizes, lambda tiny: without_ones(varies)[tiny].any())
     centre = Centre(
-        problem.observations.summary.n_rows, float(fast.weight), np.delete(fast.centre, p), offset
+        problem.observations.summary.n_rows, float(fast.weight), without_ones(fast.centre), offset
     )
     return Moments(centre, xx, xy, safe)

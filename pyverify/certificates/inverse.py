@@ -26,7 +26,7 @@ class Inverse(NamedTuple):
         except np.linalg.LinAlgError:
             return None
         sizes, defect = abs(R), R @ M
-        defect[np.diag_indices(len(M))] -= 1
+        defect.flat[:: len(M) + 1] -= 1
         return Inverse(R, sizes, up(abs(defect).sum(axis=1) + sizes @ row_errors))
 
     @property

@@ -1,5 +1,6 @@
 """The data of a linear model, with the facts about its columns that every objective shares."""
 
+import math
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 from typing import Any, NamedTuple, TypeVar
@@ -23,7 +24,8 @@ _BLOCK_VALUES = 2**17
 _LARGE_BLOCK_VALUES = 2**18
 _MAX_BLOCK_ROWS = 2**13
 _SPARSE_BLOCK_ROWS = 2**15
-_ROWS_AS_ONE = 16
+_LONG_ROW = 1024
+_FEW_ROWS = 32
 
 
 class ColumnSummary(NamedTuple):
@@ -54,10 +56,11 @@ def _extremes(pick: np.ufunc, X: Any) -> Any:
     m, p = X.shape
     if is_sparse(X):
         return dense(X.min(axis=0) if pick is np.fmin else X.max(axis=0)).ravel()
-    if X.flags.c_contiguous and m > 4 * _ROWS_AS_ONE:
+    as_one = min(_LONG_ROW // p, math.isqrt(m))
+    if X.flags.c_contiguous and as_one > 4:
         # NumPy is slow on short rows, so many are taken as one.
-        whole = m - m % _ROWS_AS_ONE
-        folded = pick.reduce(X[:whole].reshape(-1, _ROWS_AS_ONE * p)).reshape(-1, p)
+        whole = m - m % as_one
+        folded = pick.reduce(X[:whole].reshape(-1, as_one * p)).reshape(-1, p)
         X = np.concatenate([folded, X[whole:]])
     return pick.reduce(X)
 
@@ -102,16 +105,22 @@ class Observations:
     def reduce(self, summarise: Callable[[Block], T], merge: Callable[[T, T], T]) -> T:
         return self.rows.reduce(partial(probed, summarise), merge, **self._reading())
 
-    def _reading(self, *, finite: bool = True, large: bool = False) -> dict[str, Any]:
-        """`large` blocks suit a pass that holds at most one copy of each."""
+    def _reading(
+        self, *, finite: bool = True, large: bool = False, square: bool = True
+    ) -> dict[str, Any]:
+        """`large` blocks suit a pass that holds at most one copy of each.
+
+        A summary that is not `square` has only a few numbers for each column.
+        """
         # Once glibc has freed a block this large, it keeps smaller ones for reuse. Otherwise every
         # temporary array is fetched from the system anew, which triples the time of a pass.
         np.empty(_BLOCK_VALUES * 16)
         # A block should outweigh its summary, which is a Gram matrix or a few rows' worth.
-        least = min(self.p if self.p <= self.n else 64, 2**22 // self.p)
+        least = min(self.p if square and self.p <= self.n else _FEW_ROWS, 2**22 // self.p)
         block_rows = min(_MAX_BLOCK_ROWS, max(_BLOCK_VALUES // self.p, least))
         if large:
-            block_rows = max(block_rows, _LARGE_BLOCK_VALUES // (self.p + 2))
+            values = _LARGE_BLOCK_VALUES * (8 if square else 1)
+            block_rows = max(block_rows, values // (self.p + 2))
         return {
             "task": "Certifying",
             "block_rows": _SPARSE_BLOCK_ROWS if self.sparse else block_rows,
@@ -121,11 +130,12 @@ class Observations:
 
     @cached_property
     def summary(self) -> ColumnSummary:
-        summary = self.sum(ColumnSummary.of, ColumnSummary.merge, finite=False, large=True)
+        summary = self.sum(
+            ColumnSummary.of, ColumnSummary.merge, finite=False, large=True, square=False
+        )
         if not np.isfinite(summary.sums).all():
-            self.sum(
-                ColumnSummary.of, ColumnSummary.merge, finite=True
-            )  # names the value, unless it is overflow
+            # This names the value, unless the cause is overflow.
+            self.sum(ColumnSummary.of, ColumnSummary.merge, finite=True)
         return summary
 
     @cached_property
@@ -145,7 +155,7 @@ class Observations:
     def near_means(self) -> Array:
         """Of each column of [X, 1, y], but 0 for the ones. Each lies within its column's range."""
         low, high, sums, _ = self.summary
-        means = np.clip(sums / self.weight, low, high)
+        means = np.minimum(np.maximum(sums / self.weight, low), high)
         means[self.p] = 0
         return means
 

@@ -64,6 +64,6 @@ class CertifiedProblem:
 
     def known_exactly(self) -> tuple[NDArray[np.bool_], Array]:
         """The unknowns that a unique minimiser is known to have exactly, and their values."""
-        known = np.append(self.degenerate[: self.p], False) | self.degenerate[-1]
-        values = np.append(np.zeros(self.p), self.observations.summary.low[-1])
+        known, values = self.degenerate[:-1] | self.degenerate[-1], np.zeros(self.p + 1)
+        known[-1], values[-1] = self.degenerate[-1], self.observations.summary.low[-1]
         return known[: self.size], values[: self.size]

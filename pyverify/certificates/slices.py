@@ -1,15 +1,19 @@
 """Matrix-vector products to well past float64's precision, from products that BLAS does not round.
 
-Scale each column of Z, and the vector v, by powers of two to at most 1. Let L be the power of two
-at or above the length of a sum.
+Scale each column of Z, and the vector v = hi + lo, by powers of two to at most 1. Let n be the
+length of a sum, L the power of two at or above it, and u = 2⁻⁵³.
 
 1. Z is cut exactly into slices and a rest of at most 2⁻ᵈ⁻¹. A fine product has d = 52 and two
-   slices of w = 26 bits. A coarse one has one slice of w = d bits: about 32, at most 47 − log₂L.
-2. Likewise v is cut into pieces of 53 − w − log₂L bits, and a rest of at most 2⁻ᵈ.
+   slices of w = 26 bits. A coarse one has one slice of w = d bits: about 30, at most 45 − log₂L.
+2. Likewise hi is cut into pieces, each an integer of at most 2ᵇ times its unit, where
+   b = 53 − w − log₂L. Rounding to nearest leaves half a unit, so each piece takes b + 1 bits. After
+   c pieces, what is left is at most ρ = 2^(−c(b + 1)). With lo added, that is v's rest.
 3. In a product of a slice with a piece, every partial sum is an integer of at most 2⁵³ times one
    power of two. So BLAS makes no error in it, in any order.
-4. The products with the two rests are rounded. They are of size 2⁻ᵈL, so their errors total at most
-   2⁻⁵¹⁻ᵈL(L + 3).
+4. The slices times v's rest, and Z's rest times hi, are rounded. The slices' sizes add up to at
+   most 1 + 2⁻²⁷, so the terms of these sums total about n(ρ + u + 2⁻ᵈ⁻¹). Each is rounded at most n
+   times. One more rounding covers adding lo to v's rest, or leaving it out beside Z's. The error is
+   at most γₙ₊₁·n(ρ + u + 2⁻ᵈ⁻¹), where `gamma`'s margin covers the factor 1 + 2⁻²⁷.
 5. The k ≤ 21 results are cut once more, at multiples of 2⁻⁴⁹L. The heads add exactly, and the tails
    with an error of at most k²·2⁻¹⁰³L < 2⁻⁹³L.
 
@@ -23,14 +27,15 @@ from typing import Any
 import numpy as np
 
 from pyverify.data import Array, Block, is_sparse
-from pyverify.solvers.error_free import split_off
+from pyverify.solvers.error_free import split_off, two_sum
+from pyverify.solvers.sums import rows_times
 
-from .balls import Ball, power_of_two_above
+from .balls import Ball, U, gamma, power_of_two_above, up
 from .blocks import entries, joined, with_entries
 
 _FINE_CUTS = (26, 52)
-_COARSE_CUT = 32
-_LEAST_PIECE_BITS = 6
+_COARSE_CUT = 30
+_LEAST_PIECE_BITS = 8
 
 
 class Sliced:
@@ -52,7 +57,7 @@ class Sliced:
         self.scales, self.row_length = scales, row_length
         most = 53 - _LEAST_PIECE_BITS - _bits_of_length(max(row_length, n_rows))
         # The rounding of the rest grows with the square of a row's length.
-        wanted = max(_COARSE_CUT, 18 + 2 * _bits_of_length(row_length))
+        wanted = max(_COARSE_CUT, 16 + 2 * _bits_of_length(row_length))
         self.cuts = first, *finer = (min(wanted, most),) if coarse else _FINE_CUTS
         Z = scaled(2.0**first / scales)
         rest = entries(Z)
@@ -75,35 +80,36 @@ class Sliced:
 
     def times(self, vector: Ball) -> Ball:
         """Z·vector, for the vector's midpoint; the radius is the same in every row."""
-        return self._product(
-            self.slices, vector.hi * self.scales, vector.lo * self.scales, self.row_length
-        )
+        transposes = [Z.T for Z in self.slices]
+        hi, lo = vector.hi * self.scales, vector.lo * self.scales
+        return self._product(hi, lo, transposes, self.row_length, 1.0)
 
     def transposed_times(self, vector: Ball) -> Ball:
         """Zᵀ·vector, for the vector's midpoint."""
-        transposes = [Z.T for Z in self.slices]
-        return self._product(transposes, vector.hi, vector.lo, len(vector.hi)).scaled(self.scales)
+        return self._product(vector.hi, vector.lo, self.slices, len(vector.hi), self.scales)
 
-    def _product(self, slices: list[Any], hi: Array, lo: Array, terms_per_sum: int) -> Ball:
-        length_bits, width, depth = _bits_of_length(terms_per_sum), self.cuts[0], self.cuts[-1]
-        piece_bits = 53 - width - length_bits
-        top = power_of_two_above(abs(hi).max())
-        whole = hi / top
-        pieces = np.empty((-(-depth // piece_bits) + 1, len(whole)))
-        pieces[-1] = whole
-        for k, piece in enumerate(pieces[:-1], 1):
-            split_off(pieces[-1], 2.0 ** (-k * piece_bits), out=piece)
-        pieces[-1] += lo / top
-        terms = np.empty((len(pieces) * len(self.cuts) + 1, slices[0].shape[0]))
-        for k, Z in enumerate(slices[:-1]):
-            terms[k * len(pieces) : (k + 1) * len(pieces)] = pieces @ Z.T
-        terms[-1] = slices[-1] @ whole
-        heads = split_off(terms, 2.0 ** (width + length_bits - 49))
-        length = 2.0**length_bits
-        radius = np.full(terms.shape[1], length * (2.0 ** (-51 - depth) * (length + 3) + 2.0**-93))
-        return Ball(heads.sum(axis=0), terms.sum(axis=0), radius * 2.0**width).scaled(
-            top / 2.0**width
-        )
+    def _product(self, hi: Array, lo: Array, slices: list[Any], n: int, scales: Any) -> Ball:
+        """(hi + lo) times the sum of the slices, with its entries times `scales`."""
+        length_bits, width, depth = _bits_of_length(n), self.cuts[0], self.cuts[-1]
+        bits = 54 - width - length_bits
+        count, top = -(-min(depth + 1, 52) // bits), power_of_two_above(abs(hi).max())
+        pieces = np.empty((count + 1, len(hi)))
+        # The results then come out in the unit at which they are cut.
+        unit = 2.0 ** (49 - width - length_bits)
+        whole = np.multiply(hi, unit / top)
+        rest = np.multiply(lo, unit / top, out=pieces[-1])
+        left = whole.copy()
+        for k in range(count):
+            split_off(left, unit * 2.0 ** (1 - (k + 1) * bits), out=pieces[k])
+        rest += left
+        exact = (rows_times(pieces, Z) for Z in slices[:-1])
+        terms = np.concatenate([*exact, (whole @ slices[-1])[None]])
+        heads = split_off(terms)
+        rests = 2.0 ** (-count * bits) + U + 2.0 ** (-depth - 1)
+        radius = up(gamma(n + 1) * n * rests + 2.0 ** (length_bits - 93)) * top
+        back = top * 2.0 ** (length_bits - 49)
+        total = (np.add.reduce(part) * (back * scales) for part in (heads, terms))
+        return Ball(*two_sum(*total), np.full(terms.shape[1], up(radius * scales)))
 
 
 def _row_length(Z: Any) -> int:

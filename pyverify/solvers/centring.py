@@ -108,7 +108,9 @@ def near_means(A: Array, weights: Array | None) -> Array:
 
 def shifted(A: Array, shift: Array, out: Array | None = None) -> Array:
     """A − shift, with one rounding in each entry."""
-    return np.subtract(A, shift, out=out, order=layout(A))
+    if out is None:
+        return np.subtract(A, shift, order=layout(A))
+    return np.subtract(A, shift, out=out, order="F" if out.strides[0] < out.strides[1] else "C")
 
 
 def layout(A: Array) -> Any:

@@ -18,6 +18,7 @@ from .design import Design
 from .linalg import BALANCED, Cholesky, Reflections, rank_tolerance
 from .outliers import may_have_outliers
 from .problem import RegressionProblem
+from .threads import threads_for
 
 _FEWEST_ROWS = 16
 _SKETCH_COLUMNS = 128
@@ -56,7 +57,8 @@ def looks_ill_conditioned(problem: RegressionProblem, design: Design) -> bool:
     gram = sample.T @ sample
     if not np.isfinite(gram).all():
         return False
-    values = np.linalg.eigvalsh(gram)
+    with threads_for(gram):
+        values = np.linalg.eigvalsh(gram)
     # Few columns of noise have larger singular values, for their number, than all have.
     return bool(values[-1] * len(sample) > problem.gram_limit * values[0] * len(gram))
 
@@ -69,7 +71,8 @@ def deflate(problem: RegressionProblem, design: Design) -> Deflated | None:
     sketch = design.from_rows(_sketch(design))
     if not 1e-60 < np.abs(sketch).max() < 1e60:  # NaN fails too
         return None
-    U, d, _ = np.linalg.svd(sketch, full_matrices=False)
+    with threads_for(sketch):
+        U, d, _ = np.linalg.svd(sketch, full_matrices=False)
     rank = np.count_nonzero(d > max(_ABOVE_NOISE * d[-1], noise * d[0]))
     if not rank:
         return None

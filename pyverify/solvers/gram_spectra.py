@@ -9,7 +9,6 @@ from functools import partial
 from operator import add
 
 import numpy as np
-import scipy.linalg
 
 from pyverify.data import Array, Block, Indices
 from pyverify.limits import MAX_LOADED_VALUES
@@ -21,6 +20,7 @@ from .linalg import Cholesky, rank_tolerance, singular_vectors
 from .problem import RegressionProblem
 from .spectrum import UNIFORM, Spectrum, count_unpenalised, penalty_scales
 from .summaries import Moments
+from .threads import threads_for
 
 _NARROWEST_TIER, _WIDEST_TIER = 3, 100
 
@@ -73,7 +73,7 @@ def _diagonalise(
     if factor is None:
         return None
     U, d, right = singular_vectors(factor.R * (factor.S.T / scales), EPS)
-    c = U.T @ scipy.linalg.solve_triangular(factor.R, xy / factor.S, trans="T")
+    c = U.T @ factor.over_transpose(xy)
     return d, c, right.rotate(np.eye(len(d))), factor.condition
 
 
@@ -122,7 +122,8 @@ def _products(origin: Centre, coef: Array, block: Block) -> Array:
 
 def _eigenvectors(gram: Array, limit: float) -> tuple[Array, Array]:
     """The roots of the eigenvalues within a factor `limit` of the first, and every eigenvector."""
-    values, vectors = np.linalg.eigh(gram)
+    with threads_for(gram):
+        values, vectors = np.linalg.eigh(gram)
     return np.sqrt(values[values > values[-1] / limit][::-1]), vectors[:, ::-1].copy()
 
 
@@ -141,20 +142,20 @@ def _from_deflated(problem: RegressionProblem, design: Design) -> Spectrum | Non
     found = deflate(problem, design)
     if found is None:
         return None
-    (R, S, condition), rank = found.factor, len(found.Z)
-    W, d, Ut = np.linalg.svd(R * S.T)
+    factor, rank = found.factor, len(found.Z)
+    with threads_for(factor.R):
+        W, d, Ut = np.linalg.svd(factor.R * factor.S.T)
     left = np.eye(len(found.t))
     left[:rank, :rank] = Ut.T
     c = left.T @ found.t
-    solve = partial(scipy.linalg.solve_triangular, R, check_finite=False)
     return Spectrum(
         problem.origin(design.centre),
         design.scales,
         d,
         c[:rank],
-        lambda coordinates: found.transposed(solve(W @ coordinates) / S),
-        lambda gamma: W.T @ solve(found.times(gamma) / S, trans="T"),
-        max(condition, min(d[0] / d[-1], problem.gram_limit)),
+        lambda coordinates: found.transposed(factor.over_factor(W @ coordinates)),
+        lambda gamma: W.T @ factor.over_transpose(found.times(gamma)),
+        max(factor.condition, min(d[0] / d[-1], problem.gram_limit)),
         unexplained=column_squares(c[rank:]),
         left=found.reflections.restore(left),
         left_y=c,

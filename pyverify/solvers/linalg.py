@@ -5,7 +5,7 @@ are many singular values of a mild spread.
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 import scipy.linalg
@@ -15,6 +15,7 @@ from pyverify.data import Array, Indices
 from pyverify.errors import PyverifyError
 
 from .centring import EPS, column_norms
+from .threads import threads_for
 
 _JACOBI_IS_CHEAP = 32
 BALANCED = 100
@@ -22,7 +23,6 @@ BALANCED = 100
 
 _JACOBI_IS_SLOW, _MILD_SPREAD = 200, 1e4
 _REFLECTORS_AT_ONCE = 32
-_CALL_COST, _WORTH_THREADS = 5_000, 30_000_000
 
 
 def rank_tolerance(n: int, p: int) -> float:
@@ -56,14 +56,21 @@ class Cholesky(NamedTuple):
         return Cholesky(R, S, 1 / reciprocal) if reciprocal * limit >= 1 else None
 
     def solve(self, rhs: Array) -> Array:
-        # Several columns at once wake SciPy's BLAS threads, which then compete with NumPy's.
-        p, k = rhs.shape
-        scaled = rhs / self.S
-        if k > 1 and k * (p * p + _CALL_COST) >= _WORTH_THREADS:
-            return lapack.dpotrs(self.R, scaled)[0] / self.S  # type: ignore[no-any-return]
-        for j in range(k):
-            scaled[:, j] = blas.dtrsv(self.R, blas.dtrsv(self.R, scaled[:, j], trans=True))
-        return scaled / self.S
+        return self.over_factor(self.over_transpose(rhs))
+
+    def over_factor(self, rhs: Array) -> Array:
+        """(RS)⁻¹·rhs."""
+        return self._substitute(rhs, transposed=False) / self.S
+
+    def over_transpose(self, rhs: Array) -> Array:
+        """(RS)⁻ᵀ·rhs."""
+        return self._substitute(rhs / self.S, transposed=True)
+
+    def _substitute(self, rhs: Array, *, transposed: bool) -> Array:
+        if rhs.shape[1] == 1:
+            return blas.dtrsv(self.R, rhs[:, 0], trans=transposed)[:, None]  # type: ignore[no-any-return]
+        with threads_for(self.R, rhs.shape[1]):
+            return blas.dtrsm(1.0, self.R, rhs, trans_a=transposed)  # type: ignore[no-any-return]
 
 
 class Reflection:
@@ -107,7 +114,8 @@ class Reflections:
         if constant is not None:
             vectors = np.column_stack([constant / constant.max(), vectors])
         count = vectors.shape[1]
-        reflectors, T, _ = lapack.dgeqrt(count, vectors)
+        with threads_for(vectors):
+            reflectors, T, _ = lapack.dgeqrt(count, vectors)
         self._V = np.tril(reflectors, -1) + np.eye(len(vectors), count)
         self._VT = self._V @ np.triu(T)
 
@@ -140,14 +148,14 @@ class Directions(NamedTuple):
         for columns, reflectors, factors in self.bands:
             padded = np.zeros((len(columns), narrow.shape[1]), order="F")
             padded[: reflectors.shape[1]], narrow = np.split(narrow, [reflectors.shape[1]])
-            result[columns] = lapack.dgemqrt(reflectors, factors, padded, overwrite_c=True)[0]
+            result[columns] = reflect(reflectors, factors, padded, "N")
         result[self.others] = narrow
         return result
 
     def project(self, vectors: Array) -> Array:
         """Vᵀ·vectors."""
         rotated = [
-            lapack.dgemqrt(reflectors, factors, vectors[columns], trans="T")[0][: factors.shape[1]]
+            reflect(reflectors, factors, vectors[columns], "T")[: factors.shape[1]]
             for columns, reflectors, factors in self.bands
         ]
         return self.narrow.T @ np.vstack([*rotated, vectors[self.others]])
@@ -175,16 +183,24 @@ def singular_vectors(Z: Array, noise: float) -> tuple[Array, Array, Directions]:
                 narrow.append(np.triu(reflectors[:m]).T)
                 sizes.append(np.full(m, column_norms(narrow[-1]).max()))
                 live, levels = live[levels != level], levels[levels != level]
-    U, d, right = _svd(np.hstack([*narrow, Z[:, live]]), np.hstack([*sizes, norms[live]]), noise)
+    Z = np.hstack([*narrow, Z[:, live]])
+    with threads_for(Z):
+        U, d, right = _svd(Z, np.hstack([*sizes, norms[live]]), noise)
     return U, d, Directions(len(norms), bands, live, right)
 
 
 def householder(A: Array) -> tuple[Array, Array]:
-    """The QR factors of a tall A, which may be overwritten, in the form that dgemqrt applies."""
-    reflectors, factors, _ = lapack.dgeqrt(
-        min(A.shape[1], _REFLECTORS_AT_ONCE), A, overwrite_a=True
-    )
+    """The QR factors of a tall A, which may be overwritten, in the form that `reflect` applies."""
+    with threads_for(A):
+        at_once = min(A.shape[1], _REFLECTORS_AT_ONCE)
+        reflectors, factors, _ = lapack.dgeqrt(at_once, A, overwrite_a=True)
     return reflectors, factors
+
+
+def reflect(reflectors: Array, factors: Array, A: Array, trans: Literal["N", "T"]) -> Array:
+    """QA, or with "T" QᵀA."""
+    with threads_for(reflectors, A.shape[1]):
+        return lapack.dgemqrt(reflectors, factors, A, trans=trans)[0]  # type: ignore[no-any-return]
 
 
 def _svd(Z: Array, sizes: Array, noise: float) -> tuple[Array, Array, Array]:
@@ -211,7 +227,8 @@ def row_graded_svd(Z: Array, sizes: Array, noise: float) -> tuple[Array, Array, 
     sizes = np.where(sizes > 0, sizes, np.minimum(entries.min(axis=0), least_row))
     # Standardised columns tie in norm. Those that such rows dominate must be eliminated first.
     priority = np.where(column_norms(A) > BALANCED * sizes, 4.0, 1.0)
-    U, d, right = _pivoted_svd(A, sizes, noise, priority, _graded_svd)
+    with threads_for(A):
+        U, d, right = _pivoted_svd(A, sizes, noise, priority, _graded_svd)
     return U[np.argsort(order)], d, Directions(Z.shape[1], [], live, right)
 
 

@@ -31,8 +31,8 @@ _TINY_VALUES = 2**12
 """Up to this size they cost little beside the call itself."""
 
 _GRAM_CONDITION = 1e5
-_SMALLEST_BLOCK_VALUES = 2**14
-_CONVERTED_BLOCK_VALUES = 2**20
+_SMALLEST_BLOCK_VALUES = 2**16
+_AFFORDABLE_VALUES = 2**20
 _SPARSE_BLOCK_VALUES = 2**24
 
 
@@ -68,7 +68,8 @@ class RegressionProblem:
         if not per_row:
             values = min(values, max(_SMALLEST_BLOCK_VALUES, self.n * self.p // 8))
         # A summary of a tall block also costs about p², which its rows must outweigh.
-        fewest = min(4 * self.p, max(self.p + 1, self.n // 10)) if self.tall else 16
+        affordable = max(self.p + 1, self.n // 10, _AFFORDABLE_VALUES // width)
+        fewest = min(4 * self.p, affordable) if self.tall else 16
         return max(values // width, fewest, self.n if self.small and not self.tall else 1)
 
     def sum(
@@ -88,7 +89,7 @@ class RegressionProblem:
         elif isinstance(self.rows, ArrayRows) and self.rows.X.dtype == np.float64:
             rows = self.n  # blocks are views, and cost no memory
         else:
-            rows = min(self.n // 32, _CONVERTED_BLOCK_VALUES // self.p)
+            rows = min(self.n // 32, _AFFORDABLE_VALUES // self.p)
         how = {"block_rows": max(step, rows), "sparse": True, "finite": False}
         return partial(Moments.of, centred=self.centred, step=step), how
 

@@ -11,7 +11,7 @@ from .dual import Dual
 from .factorisation import spectrum_of
 from .problem import RegressionProblem
 from .results import Fit
-from .routes import Penalty, solve
+from .routes import Penalty, Primal, solve
 from .spectrum import Spectrum
 from .tuning import lam_for_df, lams_for_radius
 
@@ -53,7 +53,7 @@ def fit_problem(
     lam: Any,
     spectrum: Spectrum | None = None,
     *,
-    dual: Dual | None = None,
+    factorised: Primal | Dual | None = None,
     shrink_to: Any = None,
     df: float | None = None,
     radius: float | None = None,
@@ -70,7 +70,7 @@ def fit_problem(
         spectrum = spectrum or spectrum_of(problem)
         lam = lams_for_radius(spectrum, radius, target)[None]
     lam = problem.rows.penalty(lam)
-    coef, intercept = solve(problem, Penalty.of(lam, target), spectrum, dual)
+    coef, intercept = solve(problem, Penalty.of(lam, target), spectrum, factorised)
     if not (np.isfinite(coef).all() and np.isfinite(intercept).all()):
         raise InputError("the coefficients are too large for float64; rescale X or y")
     used = lam.item() if lam.size == 1 else lam.flatten()

@@ -19,7 +19,7 @@ from .dual import Dual
 from .factorisation import require_resolved, spectrum_of, stable_spectrum
 from .iterative import solve_sparse
 from .linalg import Cholesky
-from .outliers import may_hide_outliers
+from .outliers import Mask, may_hide_outliers
 from .problem import RegressionProblem
 from .refinement import REFINABLE_CONDITION, System, refine
 from .spectrum import UNIFORM, Spectrum
@@ -50,13 +50,23 @@ class Penalty(NamedTuple):
         return Penalty(np.ones(1), np.sqrt(lam[:, 0]), target)
 
 
+class Primal(NamedTuple):
+    """The p × p system (XᵀWX + diag(weights))β = rhs, factorised."""
+
+    factor: Cholesky
+    rhs: Array
+    weights: Array
+    varies: Mask
+    """Which columns are not zero once they are centred."""
+
+
 def solve(
     problem: RegressionProblem,
     penalty: Penalty,
     spectrum: Spectrum | None = None,
-    dual: Dual | None = None,
+    factorised: Primal | Dual | None = None,
 ) -> Solution:
-    """The fit, by the first route that works. A `spectrum` or a `dual` may be at hand."""
+    """The fit, by the first route that works. A `spectrum` or a system may be at hand."""
     if spectrum is not None and len(penalty.roots) == 1:
         return _by_spectrum(problem, penalty, spectrum)
     solution = _by_iteration(problem, penalty) if problem.sparse else None
@@ -66,13 +76,15 @@ def solve(
         return _by_spectrum(problem, penalty, spectrum_of(problem, penalty.roots))
     cheap = problem.small and problem.p <= _NEARLY_SQUARE * problem.n
     if problem.tall or cheap or problem.has_moments:
-        solution = _by_primal(problem, penalty)
-    if not (solution or problem.tall) and (dual := dual or dual_of(problem, penalty)):
-        solution = _through_design(problem, penalty, dual.design, dual.solve)
+        primal = factorised if isinstance(factorised, Primal) else primal_of(problem, penalty)
+        solution = primal and _by_primal(problem, penalty, primal)
+    if not (solution or problem.tall):
+        dual = factorised if isinstance(factorised, Dual) else dual_of(problem, penalty)
+        solution = dual and _through_design(problem, penalty, dual.design, dual.solve)
     return solution or _by_spectrum(problem, penalty, stable_spectrum(problem, penalty.roots))
 
 
-def _by_primal(problem: RegressionProblem, penalty: Penalty) -> Solution | None:
+def primal_of(problem: RegressionProblem, penalty: Penalty) -> Primal | None:
     moments = problem.moments
     if not moments.safe:
         return None
@@ -83,16 +95,19 @@ def _by_primal(problem: RegressionProblem, penalty: Penalty) -> Solution | None:
         weights = weights * moments.variances()
     # A column of zeros has the same coefficient under every positive penalty.
     varies = diagonal != 0
-    weights = np.where(varies, weights, 1)[:, None]
-    diagonal += weights[:, 0]
+    weights = np.where(varies, weights, 1)
+    diagonal += weights
     factor = Cholesky.of(A, REFINABLE_CONDITION)
-    if factor is None:
-        return None
+    return factor and Primal(factor, rhs, weights[:, None], varies)
+
+
+def _by_primal(problem: RegressionProblem, penalty: Penalty, primal: Primal) -> Solution | None:
+    factor, rhs, weights, varies = primal
     target: Array | float = 0.0
     if penalty.target is not None:
         target = penalty.target
-        rhs += weights * target
-    origin = problem.origin(moments.centre)
+        rhs = rhs + weights * target
+    origin = problem.origin(problem.moments.centre)
     system = System(origin, np.sqrt(weights), target, factor.solve, factor.S, factor.condition)
     coef = factor.solve(rhs)
     if may_hide_outliers((factor.S * coef)[varies], origin, coef) and problem.outliers:

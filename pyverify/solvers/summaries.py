@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import lapack
 
 from pyverify.data import Array, Block, Indices, is_sparse
 from pyverify.data.rows import check_zero_weights, drop_zero_weights, take
@@ -17,10 +16,12 @@ from .centring import (
     products_are_safe,
     squares_are_safe,
 )
-from .linalg import Reflection, householder
-from .sums import DENSE_IS_FASTER, MANY_COLUMNS, gram_matrix, shifted_sums
+from .linalg import Reflection, householder, reflect
+from .sums import DENSE_IS_FASTER, gram_matrix, shifted_sums
 
 _SAMPLE_ROWS = 256
+_MANY_COLUMNS = 32
+"""Past this, it pays to find out whether X can be summed without a shifted copy."""
 
 
 class Moments(NamedTuple):
@@ -49,7 +50,7 @@ class Moments(NamedTuple):
         if w is None and len(y) > 2 * _SAMPLE_ROWS:
             sample = take(block, slice(None, None, len(y) // _SAMPLE_ROWS))
             shift = _near_means(sample)
-            if X.shape[1] > MANY_COLUMNS and _is_nearly_centred(sample.X, shift[: X.shape[1]]):
+            if X.shape[1] > _MANY_COLUMNS and _is_nearly_centred(sample.X, shift[: X.shape[1]]):
                 shift[: X.shape[1]] = 0
             moments = _dense_moments(block, shift, step)
             offset = moments.centre.offset[: X.shape[1]]
@@ -99,7 +100,7 @@ def _is_nearly_centred(X: Array, means: Array) -> bool:
 
 def _dense_moments(block: Block, shift: Array, step: int) -> Moments:
     X, y, w, _ = block
-    (n, p), sums = X.shape, shifted_sums(block, shift, step)
+    (n, p), (sums, _) = X.shape, shifted_sums(block, shift, step)
     count, weight = (n, n) if w is None else (np.count_nonzero(w), w.sum())
     centre = Centre(int(count), float(weight), shift, sums[0, 1:] / weight)
     xx, xy = sums[1 : 1 + p, 1 : 1 + p], sums[1 : 1 + p, 1 + p :]
@@ -172,7 +173,7 @@ class QRFactor(NamedTuple):
         order = heavy_first(x[:, 0])
         x, y = x[order], y[order]
         reflectors, factors = householder(x)
-        y, _ = lapack.dgemqrt(reflectors, factors, y, trans="T")
+        y = reflect(reflectors, factors, y, "T")
         lost = self.lost + column_squares(y[width:])
         return QRFactor(self.centre, np.triu(reflectors[:width]), y[:width].copy(), lost)
 

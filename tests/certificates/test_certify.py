@@ -65,7 +65,6 @@ def test_hard_problems_cut_into_blocks_of_two_rows(campaign, monkeypatch):
     monkeypatch.setattr(observations, "_MAX_BLOCK_ROWS", 2)
     monkeypatch.setattr(observations, "_SPARSE_BLOCK_ROWS", 2)
     monkeypatch.setattr(observations, "_LARGE_BLOCK_VALUES", 0)
-    monkeypatch.setattr("pyverify.solvers.sums.MANY_COLUMNS", 0)
     outcomes = [outcome(campaign, *campaign.trial(seed)[1:]) for seed in range(2000, 2050)]
     assert set(outcomes) <= {"sharp", "not unique"}
 

@@ -61,7 +61,7 @@ def size(request, monkeypatch):
         monkeypatch.setattr(refinement, "_ALWAYS_REFINED_VALUES", 0)
         monkeypatch.setattr(problem, "_SMALL_VALUES", 0)
         monkeypatch.setattr(problem, "BLOCK_VALUES", 32)
-        monkeypatch.setattr("pyverify.solvers.sums.MANY_COLUMNS", 0)
+        monkeypatch.setattr("pyverify.solvers.summaries._MANY_COLUMNS", 0)
 
 
 @pytest.fixture(scope="session")

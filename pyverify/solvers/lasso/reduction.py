@@ -5,7 +5,6 @@ from operator import add
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.linalg.blas import dtrsv
 
 from pyverify.data import Array, Block, dense, is_sparse
 from pyverify.data.arguments import require_some_weight
@@ -91,8 +90,7 @@ def _from_gram(problem: RegressionProblem, tol: float) -> Reduction | None:
     factor = Cholesky.of(xx, limit)
     if factor is None:
         return None
-    # A solve for many columns would wake SciPy's BLAS threads, which then compete with NumPy's.
-    targets = np.array([dtrsv(factor.R, column, trans=True) for column in (xy / factor.S).T]).T
+    targets = factor.over_transpose(xy)
     origin = problem.origin(moments.centre)
     _, how = problem.moment_pass()
     total = problem.rows.reduce(partial(_target_squares, origin), add, task="Summing", **how)

@@ -1,0 +1,40 @@
+"""Small factorisations run on one thread.
+
+Threads gain nothing on them. And NumPy and SciPy often have a BLAS each, whose threads spin for a
+while after a call. A call to the other one then waits milliseconds for a core at each of its steps.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+import scipy.linalg  # noqa: F401  (its BLAS must be loaded to be found)
+from threadpoolctl import ThreadpoolController
+
+from pyverify.data import Array
+
+_WORTH_THREADS = 2e8
+
+
+@cache
+def _libraries() -> Any:
+    return ThreadpoolController().select(user_api="blas").lib_controllers
+
+
+@contextmanager
+def threads_for(A: Array, columns: int | None = None) -> Iterator[None]:
+    """For factorising A, or for applying the factor A to so many `columns`.
+
+    The number of threads belongs to the process. Each call restores only what it has lowered, so
+    calls may nest or overlap.
+    """
+    small = A.size * (columns or min(A.shape)) < _WORTH_THREADS
+    lowered = [(blas, n) for blas in _libraries() if small and (n := blas.num_threads or 1) > 1]
+    try:
+        for blas, _ in lowered:
+            blas.set_num_threads(1)
+        yield
+    finally:
+        for blas, n in lowered:
+            blas.set_num_threads(n)
