@@ -14,4 +14,4 @@ class MissingToolError(PyverifyError):
 
 
 class AccuracyWarning(UserWarning):
-    """For programs' warning filters. The solvers give none: they are accurate, or they refuse."""
+    """A result was returned, but its error bound is weaker than usual."""

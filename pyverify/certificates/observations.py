@@ -112,9 +112,6 @@ class Observations:
 
         A summary that is not `square` has only a few numbers for each column.
         """
-        # Once glibc has freed a block this large, it keeps smaller ones for reuse. Otherwise every
-        # temporary array is fetched from the system anew, which triples the time of a pass.
-        np.empty(_BLOCK_VALUES * 16)
         # A block should outweigh its summary, which is a Gram matrix or a few rows' worth.
         least = min(self.p if square and self.p <= self.n else _FEW_ROWS, 2**22 // self.p)
         block_rows = min(_MAX_BLOCK_ROWS, max(_BLOCK_VALUES // self.p, least))

@@ -31,6 +31,10 @@ Chunk = tuple[Any, Any, Any]
 
 BLOCK_VALUES = 2**17
 
+# Once glibc has freed an array this large, it keeps smaller ones for reuse. Otherwise every
+# temporary array is fetched from the system anew, which triples the time of a pass.
+np.empty(16 * BLOCK_VALUES)
+
 
 class Block(NamedTuple):
     """Consecutive rows in float64. They may be views of the user's arrays: never write to them."""

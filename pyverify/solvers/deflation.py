@@ -10,6 +10,7 @@ any reflections are as stable as QR, and that condition number is tested afterwa
 from typing import NamedTuple
 
 import numpy as np
+import scipy.linalg
 
 from pyverify.data import Array
 
@@ -22,8 +23,8 @@ from .threads import threads_for
 
 _FEWEST_ROWS = 16
 _SKETCH_COLUMNS = 128
-_ABOVE_NOISE = 8
-"""Noise alone spreads the singular values of a sketch with twice as many rows as columns by 6."""
+_ABOVE_NOISE = 3
+"""Noise alone spreads the rows of R by about 2, for a sketch with twice as many rows as columns."""
 _HARMLESS_SPREAD = 1e5
 """Up to this ‖Z‖/d, rounding errors of size ε‖Z‖ are no worse than a trusted Gram matrix's."""
 _CLEARLY_ABOVE_ROUNDING = 4
@@ -72,11 +73,15 @@ def deflate(problem: RegressionProblem, design: Design) -> Deflated | None:
     if not 1e-60 < np.abs(sketch).max() < 1e60:  # NaN fails too
         return None
     with threads_for(sketch):
-        U, d, _ = np.linalg.svd(sketch, full_matrices=False)
-    rank = np.count_nonzero(d > max(_ABOVE_NOISE * d[-1], noise * d[0]))
-    if not rank:
-        return None
-    reflections = Reflections(design.to_rows(U[:, :rank]), design.constant)
+        # The rows of a pivoted R stand in for singular values and right vectors (Stewart's QLP).
+        R, order = scipy.linalg.qr(sketch, mode="r", pivoting=True, check_finite=False)
+        d = column_norms(R[: len(order)].T)
+        above = np.flatnonzero(d > max(_ABOVE_NOISE * d[-1], noise * d[0]))
+        if not len(above):
+            return None
+        rank = above[-1] + 1
+        dominant = sketch[:, order] @ np.linalg.qr(R[:rank].T).Q
+    reflections = Reflections(design.to_rows(dominant), design.constant)
     Z = reflections.remove(design.matrix)
     if d[rank] <= noise * d[0] and _is_rounding_error(Z[rank:], Z[:rank], noise):
         if _has_outliers(problem, design):  # beside which real rows look like rounding error

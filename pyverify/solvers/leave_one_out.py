@@ -16,7 +16,9 @@ from .high_leverage import subset_errors, wide_errors
 from .outliers import Subset, positions_of, root_weights
 from .problem import RegressionProblem
 from .spectrum import OutlierTerms, Spectrum
+from .threads import one_thread
 
+_FEW_COMPONENTS = 20
 _LEAST_SLACK = 1e-2
 _SLACK_PER_CONDITION = 1e-6
 
@@ -152,13 +154,15 @@ def loo_scores(problem: RegressionProblem, spectrum: Spectrum, lams: Array) -> A
         errors, aside = smoother.held_out(block)
         return smoother.mean_squares(errors, block), Subset.of(block, aside)
 
-    scores, aside = problem.rows.reduce(
-        summarise,
-        _merge_parts,
-        task="Cross-validating",
-        block_rows=problem.block_rows(2 * len(lams)),
-        finite=False,
-    )
+    # Products with few terms are bound by memory, and threads would move their results about.
+    with one_thread(len(spectrum.d) < _FEW_COMPONENTS):
+        scores, aside = problem.rows.reduce(
+            summarise,
+            _merge_parts,
+            task="Cross-validating",
+            block_rows=problem.block_rows(len(lams)),
+            finite=False,
+        )
     if aside:
         scores += _score(spectrum, subset_errors(problem, spectrum, aside, lams))
     return scores

@@ -5,13 +5,14 @@ unit diagonal. Up to TRUSTED_CONDITION that is all, and up to REFINABLE_CONDITIO
 refined against the data. Large sparse data iterate. The rest take pivoted QR and an SVD.
 """
 
+import warnings
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from pyverify.data import Array
-from pyverify.errors import InputError
+from pyverify.errors import AccuracyWarning, InputError
 from pyverify.limits import MAX_ORDER
 
 from .design import Design
@@ -32,6 +33,10 @@ _SPARSE_TOLERANCE = 1e-10
 _LAST_RESORT_TOLERANCE = 1e-7
 _LAST_RESORT_STEPS = 5_000
 _FEWEST_USEFUL_STEPS = 15
+_FEWER_DIGITS = (
+    f"lam is so small beside this sparse X that the fit's relative error is bounded by "
+    f"{_LAST_RESORT_TOLERANCE:g}, not {_SPARSE_TOLERANCE:g}; raise lam, or standardize"
+)
 
 
 class Penalty(NamedTuple):
@@ -143,6 +148,8 @@ def _by_iteration(problem: RegressionProblem, penalty: Penalty) -> Solution | No
             gamma = solve_sparse(design, column[:, None], lam, _SPARSE_TOLERANCE, limit)
             if gamma is None and not direct:
                 gamma = solve_sparse(design, column[:, None], lam, _LAST_RESORT_TOLERANCE, limit)
+                if gamma is not None:
+                    warnings.warn(_FEWER_DIGITS, AccuracyWarning, stacklevel=1)
             if gamma is None:
                 return None
             columns.append(gamma)

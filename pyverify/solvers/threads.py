@@ -5,7 +5,7 @@ while after a call. A call to the other one then waits milliseconds for a core a
 """
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 from typing import Any
 
@@ -22,15 +22,15 @@ def _libraries() -> Any:
     return ThreadpoolController().select(user_api="blas").lib_controllers
 
 
-@contextmanager
-def threads_for(A: Array, columns: int | None = None) -> Iterator[None]:
-    """For factorising A, or for applying the factor A to so many `columns`.
+def threads_for(A: Array, columns: int | None = None) -> AbstractContextManager[None]:
+    """For factorising A, or for applying the factor A to so many `columns`."""
+    return one_thread(A.size * (columns or min(A.shape)) < _WORTH_THREADS)
 
-    The number of threads belongs to the process. Each call restores only what it has lowered, so
-    calls may nest or overlap.
-    """
-    small = A.size * (columns or min(A.shape)) < _WORTH_THREADS
-    lowered = [(blas, n) for blas in _libraries() if small and (n := blas.num_threads or 1) > 1]
+
+@contextmanager
+def one_thread(wanted: bool) -> Iterator[None]:
+    """The setting is the process's. A call restores only what it lowered, so calls may overlap."""
+    lowered = [(blas, n) for blas in _libraries() if wanted and (n := blas.num_threads or 1) > 1]
     try:
         for blas, _ in lowered:
             blas.set_num_threads(1)

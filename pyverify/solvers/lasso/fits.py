@@ -105,7 +105,7 @@ def lasso_path(
 def _follow(problem: RegressionProblem, lams: Array | None, lam2s: Array, tol: float) -> LassoPath:
     reduction = None
     if lams is None:
-        reduction = reduce(problem, tol, _GRID_SIZE)
+        reduction = reduce(problem, tol, lam2s)
         lams = _default_grid(reduction)
     solve = partial(_solve, lams=lams, lam2s=lam2s, tol=tol)
     solution = screened(problem, lams[0], solve) if len(lams) == 1 and lams[0] else None
@@ -133,7 +133,7 @@ def _solve(
     intercepts, gaps = np.zeros((2, len(lams), problem.k))
     worst = 0.0
     if lams.any():
-        reduction = reduction or reduce(problem, tol, len(lams) * problem.k)
+        reduction = reduction or reduce(problem, tol, lam2s)
         for target in range(problem.k):
             outputs = coefs[:, :, target], gaps[:, target]
             worst = max(worst, _follow_target(reduction, target, lams, lam2s, tol, *outputs))
@@ -182,7 +182,7 @@ def _follow_target(
     order = np.argsort(-lams, kind="stable")[: np.count_nonzero(lams)]
     coefs[order], gaps[order], worst = descend(
         reduction.design, y / size, (outside / size) ** 2, rates, lams[order] / 2 / size,
-        lam2s[order], tol,
+        lam2s[order] - reduction.included_lam2, tol,
     )  # fmt: skip
     gaps *= size
     gaps *= size

@@ -15,6 +15,7 @@ from ..centring import (
     EPS,
     Centre,
     RowWeights,
+    Shifted,
     column_norms,
     column_squares,
     squares_are_safe,
@@ -30,12 +31,15 @@ from .columns import Columns, DenseColumns, SparseColumns, TriangularColumns
 _WORST_GRAM_CONDITION = 1e10
 _SPARSE_PAYS = 8
 _FULL_ROW = 6
-_PANEL_COLUMNS = 128
+_PANEL_VALUES, _FEWEST_PANEL_COLUMNS = 2**16, 32
 _WORST_MAGNIFICATION = 1e9
 
 
 class Reduction(NamedTuple):
-    """Σ wᵢ(yᵢ − b − xᵢβ)² at the best b is ‖targets − design·(norms·β)‖² + orthogonal_rss."""
+    """‖targets − design·(norms·β)‖² + orthogonal_rss is the loss and a part of the ridge penalty.
+
+    That is Σ wᵢ(yᵢ − b − xᵢβ)² at the best b, plus included_lam2·‖scales·β‖².
+    """
 
     design: Columns
     norms: Array
@@ -44,11 +48,13 @@ class Reduction(NamedTuple):
     origin: Centre
     scales: Array
     """The columns' standard deviations if the problem is standardised, and else ones."""
+    included_lam2: float = 0.0
 
 
 @np.errstate(all="ignore")
-def reduce(problem: RegressionProblem, tol: float, n_fits: int) -> Reduction:
-    reduction = _smallest(problem, tol, n_fits)
+def reduce(problem: RegressionProblem, tol: float, lam2s: Array) -> Reduction:
+    """For a fit of each target at each of `lam2s`."""
+    reduction = _smallest(problem, tol, lam2s)
     if may_have_outliers(problem.rows, reduction.norms) and (outliers := problem.outliers):
         # Descent works on whole columns, so it cannot keep such rows apart as ridge does.
         spectrum = stable_spectrum(problem)
@@ -62,15 +68,15 @@ def reduce(problem: RegressionProblem, tol: float, n_fits: int) -> Reduction:
     return reduction
 
 
-def _smallest(problem: RegressionProblem, tol: float, n_fits: int) -> Reduction:
+def _smallest(problem: RegressionProblem, tol: float, lam2s: Array) -> Reduction:
     """Tall data shrink to a square matrix, unless they are sparse and smaller as they are."""
-    n, p = problem.n, problem.p
+    n, p, n_fits = problem.n, problem.p, len(lam2s) * problem.k
     stored = _SPARSE_PAYS * problem.rows.X.nnz if problem.sparse else n * p  # type: ignore[attr-defined]
     # One fit takes a few dozen sweeps, and a sparse Gram matrix several for each value in a row.
     sweeps_win = n_fits == 1 and _FULL_ROW * n < stored / _SPARSE_PAYS < DENSE_IS_FASTER * n * p
     if problem.tall and p <= MAX_ORDER and p * p <= stored and not sweeps_win:
-        return _from_gram(problem, tol) or _from_qr(problem)
-    X, y, w, _ = drop_zero_weights(problem.rows.load(sparse=True))
+        return _from_gram(problem, tol, lam2s.min()) or _from_qr(problem)
+    X, y, w, _ = drop_zero_weights(problem.rows.load(sparse=True, finite=problem.sparse))
     require_some_weight(len(y))
     if is_sparse(X) and (stored >= n * p or not squares_are_safe(X, column_squares(X))):
         require_loadable(n, p)
@@ -78,7 +84,7 @@ def _smallest(problem: RegressionProblem, tol: float, n_fits: int) -> Reduction:
     return _from_rows(problem, X, y, RowWeights(w, len(y)))
 
 
-def _from_gram(problem: RegressionProblem, tol: float) -> Reduction | None:
+def _from_gram(problem: RegressionProblem, tol: float, lam2: float) -> Reduction | None:
     """The Cholesky factor, if the digits that a Gram matrix loses are not among those wanted."""
     moments = problem.moments
     if not moments.safe:
@@ -86,6 +92,10 @@ def _from_gram(problem: RegressionProblem, tol: float) -> Reduction | None:
     xx, xy = moments.products(problem.intercept)
     blank = np.flatnonzero(xx.diagonal() == 0)
     xx[blank, blank] = 1
+    # Some of λ₂ cures dependent columns. More would drown their correlations in its rounding.
+    variances = moments.variances() if problem.standardize else np.ones(problem.p)
+    included = min(lam2 / 2, (xx.diagonal() / variances).min())
+    xx.flat[:: problem.p + 1] += included * variances
     limit = min(max(TRUSTED_CONDITION, tol / EPS / 1000), _WORST_GRAM_CONDITION)
     factor = Cholesky.of(xx, limit)
     if factor is None:
@@ -97,10 +107,8 @@ def _from_gram(problem: RegressionProblem, tol: float) -> Reduction | None:
     if not squares_are_safe(targets, total):
         return None
     orthogonal_rss = np.maximum(total - column_squares(targets), 0)
-    scales = np.sqrt(moments.variances()) if problem.standardize else np.ones(problem.p)
-    return Reduction(
-        TriangularColumns(factor.R), factor.S[:, 0], targets, orthogonal_rss, origin, scales
-    )
+    design, norms, scales = TriangularColumns(factor.R), factor.S[:, 0], np.sqrt(variances)
+    return Reduction(design, norms, targets, orthogonal_rss, origin, scales, included)
 
 
 def _target_squares(origin: Centre, block: Block) -> Array:
@@ -118,28 +126,44 @@ def _from_qr(problem: RegressionProblem) -> Reduction:
 
 
 def _from_rows(problem: RegressionProblem, X: Any, y: Array, weights: RowWeights) -> Reduction:
-    x, t = (weights.shift(A, centred=problem.intercept) for A in (X, y))
-    origin = problem.origin(weights.centre(x, t))
-    offset = origin.offset[: problem.p]
-    norms = _divisors(_norms_about(x.values, offset, weights))
     design: Columns
     if is_sparse(X):
+        x = weights.shift(X, centred=problem.intercept)
+        norms = _divisors(_norms_about(x.values, x.offset * problem.intercept, weights))
         constant = weights.roots / np.sqrt(weights.total) * problem.intercept
         matrix = x.values.tocsc(copy=True)
         matrix.data *= np.repeat(1 / norms, np.diff(matrix.indptr))
         design = SparseColumns(matrix, constant)
     else:
-        columns = np.empty(X.shape, order="F")
-        for start in range(0, problem.p, _PANEL_COLUMNS):  # a transposition that stays in cache
-            j = slice(start, start + _PANEL_COLUMNS)
-            columns[:, j] = (x.values[:, j] - np.outer(weights.roots, offset[j])) / norms[j]
-        design = DenseColumns(columns)
-    scales = np.ones(problem.p)
+        x, norms = _unit_columns(X, weights, problem.intercept)
+        design = DenseColumns(x.values)
+    t = weights.shift(y, centred=problem.intercept)
+    centre = weights.centre(x, t)
+    if not np.isfinite(centre.offset).all():
+        problem.rows.load(sparse=True)  # names a value that is not finite, if that is the cause
+    origin, scales = problem.origin(centre), np.ones(problem.p)
     if problem.standardize:
-        Z, _, offset = x if problem.intercept else weights.shift(X, centred=True)
+        Z, _, offset = weights.shift(X, centred=True)
         scales = _norms_about(Z, offset, weights) / np.sqrt(weights.total)
     targets = t.values - np.outer(weights.roots, origin.offset[problem.p :])
     return Reduction(design, norms, targets, np.zeros(problem.k), origin, scales)
+
+
+def _unit_columns(X: Array, weights: RowWeights, centred: bool) -> tuple[Shifted, Array]:
+    """X weighted, centred and over its norms, by columns; and those norms. Panels stay in cache."""
+    n, p = X.shape
+    columns, (shift, offset, norms) = np.empty((n, p), order="F"), np.empty((3, p))
+    width = max(_FEWEST_PANEL_COLUMNS, _PANEL_VALUES // n)
+    for start in range(0, p, width):
+        j = slice(start, start + width)
+        panel = columns[:, j]
+        panel[:] = X[:, j]
+        Z, shift[j], offset[j] = weights.shift(panel, centred=centred)
+        if centred:
+            Z -= offset[j] if weights.given is None else np.outer(offset[j], weights.roots).T
+        norms[j] = _divisors(column_norms(Z))
+        np.divide(Z, norms[j], out=panel)
+    return Shifted(columns, shift, offset), norms
 
 
 def _norms_about(Z: Any, offset: Array, weights: RowWeights) -> Array:

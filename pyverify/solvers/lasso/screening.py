@@ -32,15 +32,20 @@ def screened(
         return None
     X, y, given, _ = rows.load(sparse=True, finite=False)
     weights = np.ones(n) if given is None else given
+    coefs, gaps, worst = np.zeros((1, p, k)), np.zeros((1, k)), 0.0
+    intercepts = problem.intercept * (weights @ y / weights.sum())[None]
+
+    def gradients_at(residuals: Array) -> Array:
+        return 2 * np.abs(X.T @ (weights[:, None] * residuals))  # type: ignore[no-any-return]
+
+    gradients = gradients_at(y - intercepts)
+    if np.mean(gradients.max(axis=1) > _NEARLY_ENTERS * lam) > _LARGEST_SHARE:
+        return None
     squares, y_squares = column_squares(X), column_squares(y)
     if not (squares_are_safe(X, squares) and squares_are_safe(y, y_squares)):
         return None
     norms, y_norms, chosen = np.sqrt(squares), np.sqrt(y_squares), np.zeros(p, bool)
-    coefs, gaps, worst = np.zeros((1, p, k)), np.zeros((1, k)), 0.0
-    intercepts = problem.intercept * (weights @ y / weights.sum())[None]
-    residuals = y - intercepts
     while True:
-        gradients = 2 * np.abs(X.T @ (weights[:, None] * residuals))
         terms = y_norms + np.sqrt(n) * abs(intercepts) + norms @ abs(coefs[0])
         gradients += 4 * (n + p) * EPS * weights.max() * norms[:, None] * terms
         gradient = np.where(chosen, 0, gradients.max(axis=1))
@@ -53,4 +58,4 @@ def screened(
         columns = X[:, chosen] if problem.sparse else X.compress(chosen, axis=1)
         part = RegressionProblem(ArrayRows(columns, y, given), problem.intercept, standardize=False)
         coefs[:, chosen], intercepts, gaps, worst = solve(part)
-        residuals = (y - intercepts) - columns @ coefs[0, chosen]
+        gradients = gradients_at((y - intercepts) - columns @ coefs[0, chosen])
