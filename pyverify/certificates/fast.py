@@ -34,7 +34,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pyverify.data import Array, Block, is_sparse
-from pyverify.data.rows import BLOCK_VALUES, merge_present
+from pyverify.data.rows import merge_present
 from pyverify.errors import PyverifyError
 from pyverify.limits import MAX_ORDER
 from pyverify.solvers import ridge
@@ -43,7 +43,7 @@ from pyverify.solvers.error_free import two_product, two_sum
 from pyverify.solvers.linalg import Cholesky
 from pyverify.solvers.problem import RegressionProblem
 from pyverify.solvers.routes import Penalty, dual_of
-from pyverify.solvers.sums import gram_matrix, shifted_sums
+from pyverify.solvers.sums import STEP_VALUES, gram_matrix, shifted_sums
 
 from .balls import Ball, U, down, gamma, power_of_two_above, up
 from .blocks import entries, joined, with_entries, without_ones
@@ -80,7 +80,7 @@ class Gram(NamedTuple):
         X, _, w, _ = block
         p = X.shape[1]
         if not is_sparse(X):
-            return Gram(*shifted_sums(block, without_ones(centre), max(2 * p, BLOCK_VALUES // p)))
+            return Gram(*shifted_sums(block, without_ones(centre), max(p, STEP_VALUES // p)))
         Z = joined(block) if w is None else joined(block) * np.sqrt(w)[:, None]
         order = np.r_[p, :p, p + 1]
         return Gram(gram_matrix(Z)[np.ix_(order[:-1], order)], X.shape[0])

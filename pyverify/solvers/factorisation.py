@@ -1,6 +1,7 @@
 """A problem's spectrum: from a Gram matrix where that serves, and else by orthogonal factors."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -10,7 +11,14 @@ from pyverify.data.rows import require_loadable
 from .centring import Centre, column_norms, column_squares
 from .gram_spectra import from_moments, from_rows
 from .linalg import Reflection, rank_tolerance, row_graded_svd, singular_vectors
-from .outliers import Subset, may_hide_outliers, outlier_error, root_weights, rotate_outliers
+from .outliers import (
+    Subset,
+    exact_residuals,
+    may_hide_outliers,
+    outlier_error,
+    root_weights,
+    rotate_outliers,
+)
 from .problem import RegressionProblem
 from .spectrum import UNIFORM, OutlierTerms, Spectrum, count_unpenalised, penalty_scales
 from .summaries import QRFactor, heavy_first
@@ -135,12 +143,19 @@ def from_parts(
         if intercept:
             of_others = Reflection(ones).restore(of_others) + np.outer(ones, at_origin)
         by_row = np.vstack([by_row[:m], of_others[np.argsort(np.arange(len(ones))[order])]])
+
+    def residual_coordinates(coef: Array) -> Array:
+        each_lam = partial(np.tile, reps=coef.shape[1] // problem.k)
+        huge = exact_residuals(rotated.x, each_lam(rotated.y), coef)
+        return U[:, :r].T @ np.vstack([huge, each_lam(t) - Z @ coef])
+
     terms = OutlierTerms(
         outliers.positions,
         coordinates[:, :r],
         at_origin[:r],
         at_origin[r:] @ c[r:],
         rotated.omitted[:m],
+        residual_coordinates,
     )
     return Spectrum(
         problem.origin(replace(centre, count=whole.centre.count, weight=whole.centre.weight)),

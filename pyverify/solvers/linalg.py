@@ -158,7 +158,7 @@ class Directions(NamedTuple):
             reflect(reflectors, factors, vectors[columns], "T")[: factors.shape[1]]
             for columns, reflectors, factors in self.bands
         ]
-        return self.narrow.T @ np.vstack([*rotated, vectors[self.others]])
+        return self.narrow.T @ np.vstack([*rotated, vectors[self.others]])  # type: ignore[no-any-return]
 
 
 def singular_vectors(Z: Array, noise: float) -> tuple[Array, Array, Directions]:

@@ -279,6 +279,16 @@ def rotate_outliers(rows: Block, others: Centre | None, scales: Array) -> Rotate
     return Rotated(Q[:, first:], R[first:, :p], R[first:, p:], _omitted(Q))
 
 
+def exact_residuals(X: Array, y: Array, coef: Array) -> Array:
+    """y − X·coef, rounded only after it has cancelled."""
+    from flint import ctx
+
+    from .multiprecision import to_floats, to_matrix
+
+    with ctx.workprec(2 * _GUARD_BITS):
+        return to_floats(to_matrix(y) - to_matrix(X) * to_matrix(coef))
+
+
 def _omitted(Q: Array) -> Array:
     """The diagonal of I − QQᵀ, from whole columns of that projection where subtraction cancels."""
     omitted = 1 - column_squares(Q.T)

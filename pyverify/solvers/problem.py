@@ -21,6 +21,7 @@ from pyverify.limits import MAX_ORDER
 from .centring import Centre
 from .outliers import Subset, factorise_others, find_outliers
 from .summaries import Moments, QRFactor
+from .sums import STEP_VALUES
 
 T = TypeVar("T")
 
@@ -83,7 +84,8 @@ class RegressionProblem:
 
     def moment_pass(self) -> tuple[Callable[[Block], Moments | None], dict[str, Any]]:
         """How to summarise a block by its moments, and how to read the blocks for that."""
-        step = max(self.block_rows(), 2 * self.p)  # each step also costs a few passes over p²
+        # Each step also costs a few passes over p².
+        step = max(self.block_rows(), 2 * self.p, min(self.n // 20, STEP_VALUES // self.p))
         if self.sparse:
             rows = _SPARSE_BLOCK_VALUES // self.p
         elif isinstance(self.rows, ArrayRows) and self.rows.X.dtype == np.float64:

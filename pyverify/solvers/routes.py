@@ -29,6 +29,8 @@ Solution = tuple[Array, Array]
 """Coefficients (p, k) and intercepts (k,)."""
 
 _NEARLY_SQUARE = 1.25
+_FEW_COLUMNS = 160
+"""Up to here, the larger Gram matrix of wide data costs less than their orthogonal factors."""
 _SPARSE_TOLERANCE = 1e-10
 _LAST_RESORT_TOLERANCE = 1e-7
 _LAST_RESORT_STEPS = 5_000
@@ -80,12 +82,16 @@ def solve(
     if len(penalty.lams) > 1:
         return _by_spectrum(problem, penalty, spectrum_of(problem, penalty.roots))
     cheap = problem.small and problem.p <= _NEARLY_SQUARE * problem.n
-    if problem.tall or cheap or problem.has_moments:
+    primal_first = problem.tall or cheap or problem.has_moments
+    if primal_first:
         primal = factorised if isinstance(factorised, Primal) else primal_of(problem, penalty)
         solution = primal and _by_primal(problem, penalty, primal)
     if not (solution or problem.tall):
         dual = factorised if isinstance(factorised, Dual) else dual_of(problem, penalty)
-        solution = dual and _through_design(problem, penalty, dual.design, dual.solve)
+        solution = _through_design(problem, penalty, dual.design, dual.solve) if dual else None
+    if not (solution or primal_first) and problem.p <= _FEW_COLUMNS:
+        primal = primal_of(problem, penalty)
+        solution = primal and _by_primal(problem, penalty, primal)
     return solution or _by_spectrum(problem, penalty, stable_spectrum(problem, penalty.roots))
 
 
@@ -188,7 +194,8 @@ def _by_spectrum(problem: RegressionProblem, penalty: Penalty, spectrum: Spectru
     if penalty.target is not None:
         target = penalty.target
         coef += spectrum.shrunk_away(target, lams)
-    if spectrum.outliers:  # their residuals cancel, so refinement would only add noise
+    if spectrum.outliers:  # they cancel in the gradient, which `refine` would take for noise
+        coef = spectrum.corrected(coef, lams, target)
         require_resolved(problem, spectrum, coef)
         c = spectrum.c - spectrum.d[:, None] * spectrum.project(scales * target)
         shrunk = spectrum.outliers.origin_coordinates @ (spectrum.removed(lams) * c)

@@ -31,6 +31,8 @@ class OutlierTerms(NamedTuple):
     """The origin's residual under least squares, for each target."""
     omitted: Array
     """The outliers' squared lengths in the directions that `Spectrum.left` omits."""
+    residual_coordinates: Callable[[Array], Array]
+    """Uᵀ(y − Xβ), with a column of β for each λ and target. Outliers cancel exactly in it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +98,20 @@ class Spectrum:
         (r, k), size = self.c.shape, len(lams)
         coordinates = self.gain(lams)[:, :, None] * self.c[:, None, :]
         coefs = self.rotate(coordinates.reshape(r, size * k)) / self.scales[:, None]
-        return coefs.reshape(-1, size, k).transpose(1, 0, 2)
+        return self.corrected(coefs, np.repeat(lams, k)).reshape(-1, size, k).transpose(1, 0, 2)
+
+    def corrected(self, coef: Array, lams: Array, target: Array | float = 0.0) -> Array:
+        """After a step of refinement, if there are outliers. Each column has a λ, or all share one.
+
+        Outliers can hold a coefficient near 0 while they leave others free. Rotating by V errs by
+        ε‖β‖, which swamps that coefficient, but shows in the outliers' residuals.
+        """
+        if self.outliers is None:
+            return coef
+        scales = self.scales[:, None]
+        shrunk = self.removed(lams) * self.project(scales * (coef - target))
+        step = self.gain(lams) * self.outliers.residual_coordinates(coef) - shrunk
+        return coef + self.rotate(step) / scales
 
     def origin_residuals(self, lams: Array) -> Array:
         """y − ŷ at the origin, by λ and target. It is 0 unless there are outliers."""

@@ -12,11 +12,16 @@ from pyverify.data import Array, Block, is_sparse
 
 from .centring import layout, shifted
 
+STEP_VALUES = 2**18
+"""Longer steps of `shifted_sums` gain little."""
+
 DENSE_IS_FASTER = 0.04
 """The share of filled entries above which a Gram matrix is faster by BLAS."""
 
 _MOST_EXPANDED = 2**20
 _CACHED_VALUES = 2**15
+_TOO_FEW_FOR_THREADS = 48
+"""BLAS shares a Gram matrix of more columns among its threads, which want long steps."""
 _FEW_VECTORS, _READ_SEVERAL_TIMES = 5, range(2**13, 2**18)
 
 
@@ -40,7 +45,7 @@ def rows_times(vectors: Array, Z: Any) -> Array:
 def shifted_sums(block: Block, shift: Array, step: int) -> tuple[Array, int]:
     """The rows for 1 and X of ZᵀWZ, where Z = [1, [X, y] − shift].
 
-    It copies at most `step` rows at a time, and fewer if a copy then stays in cache. With the sums
+    It copies at most `step` rows at a time, and of few columns, what stays in cache. With the sums
     comes the most additions that a term passes through: within its step, and then over the steps.
     """
     X, y, w, _ = block
@@ -49,7 +54,7 @@ def shifted_sums(block: Block, shift: Array, step: int) -> tuple[Array, int]:
     if w is None and X.flags.forc and X.dtype == np.float64 and not x_shift.any():
         step *= max(1, p // (1 + k))  # since only 1 and y are copied
     else:
-        if 2 * p * p <= _CACHED_VALUES:
+        if p <= _TOO_FEW_FOR_THREADS:
             step = min(step, _CACHED_VALUES // p)
         # NumPy is slow on short rows, but takes two arrays of one shape as a single long row.
         tiled = X.flags.c_contiguous and n > 2 * step and step * p <= _CACHED_VALUES

@@ -75,6 +75,35 @@ def test_sliced_products_are_sound_and_narrow(layout, shape, largest, coarse):
         assert (result.radius <= (1e-16 if coarse else 1e-20) * (abs(matrix) @ abs(hi)).max()).all()
 
 
+@pytest.mark.parametrize("n", [2, 16, 128, 1024, 8192])
+@pytest.mark.parametrize("coarse", [False, True])
+def test_sliced_products_are_sound_when_every_piece_and_rest_is_full(n, coarse):
+    """Each remainder is just under half a unit, and all have one sign, so nothing cancels."""
+    rng = np.random.default_rng(4)
+    width = Sliced.of(np.ones((n, 1)), np.ones(1), coarse=coarse).cuts[0]
+    bits = 54 - width - (n - 1).bit_length()
+
+    def nearly_half(size):
+        return (1 - rng.random(size) / 64) / 2
+
+    Z = 1 - (rng.integers(1, 9, (n, 2)) - nearly_half((n, 2))) * 2.0**-width
+    sliced = Sliced.of(Z, np.ones(2), coarse=coarse)
+    for full in range(1, 52 // bits + 2):
+        hi = 1 - (1 - nearly_half(n)) * 2.0 ** (1 - min(full * bits, 52))
+        result = sliced.transposed_times(vector := Ball(hi, hi * 2.0**-54, 0 * hi))
+        assert contains(result, matmul(rational(Z.T), midpoint(vector)))
+        assert (result.radius <= 2.0 ** (-82 if coarse else -92) * n * (n + 3)).all()
+
+
+@pytest.mark.parametrize(("columns", "vector"), [(-499, -499), (-499, 400), (480, 480), (0, -1060)])
+def test_sliced_products_are_sound_at_extreme_scales(columns, vector):
+    rng = np.random.default_rng(5)
+    Z, hi = np.ldexp(rng.random((9, 9)), columns), np.ldexp(rng.random(9), vector)
+    sliced = Sliced.of(Z, power_of_two_above(Z.max(axis=0)), coarse=True)
+    for product, matrix in (sliced.times, Z), (sliced.transposed_times, Z.T):
+        assert contains(product(Ball.exact(hi)), matmul(rational(matrix), rational(hi)))
+
+
 @given(st.floats(-1e300, 1e300), st.floats(-1e300, 1e300))
 def test_directed_sums_are_the_neighbours_of_the_exact_sum(a, b):
     low, high = sum_below(np.array(a), np.array(b)), sum_above(np.array(a), np.array(b))

@@ -280,6 +280,19 @@ def test_nearly_square_data_get_true_bounds_without_an_inverse(campaign, monkeyp
     assert pyverify.certified_fit(X, X[:, 0], 1).certificate.digits >= 14
 
 
+@pytest.mark.parametrize("options", [{}, {"standardize": True}, {"intercept": False}])
+def test_a_certified_fit_of_square_data_factorises_once(campaign, monkeypatch, options):
+    monkeypatch.setattr("pyverify.certificates.fast._INVERSE_COSTS_A_PASS", 0)
+    for unused in "Inverse", "Cholesky":
+        monkeypatch.setattr(f"pyverify.certificates.fast.{unused}", None)
+    rng = np.random.default_rng(7)
+    X, y = rng.integers(-9, 99, (20, 18)) / 8, rng.standard_normal(20)
+    fit, certificate = pyverify.certified_fit(X, y, 2.0, **options)
+    case = campaign.Case(X, y, 2.0, **options)
+    unknowns = np.append(fit.coef, [fit.intercept] * case.intercept)
+    assert campaign.audit(case, unknowns, certificate) == "sharp"
+
+
 def test_a_certified_fit_keeps_its_digits_beside_one_very_heavy_row():
     rng = np.random.default_rng(8)
     X, y = rng.normal(100, 1, (3000, 30)), rng.standard_normal(3000)

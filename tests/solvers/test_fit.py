@@ -140,6 +140,27 @@ def test_sparse_iteration_agrees_with_factorising(shape, model, monkeypatch, ass
     assert_close(pyverify.fit(X, y, 2, **model).coef, right, 1e-9)
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_sparse_fit_with_a_weaker_bound_gives_a_warning(assert_close):
+    huge, y = scipy.sparse.eye(20_000, format="csr"), np.arange(20_000.0)
+    assert_close(pyverify.fit(huge, y, 1, intercept=False).coef, y / 2)
+    with pytest.warns(pyverify.AccuracyWarning, match="bounded by 1e-07, not 1e-10"):
+        fit = pyverify.fit(huge, y, 1e-7, intercept=False)
+    assert_close(fit.coef, y / (1 + 1e-7), 1e-7)
+
+
+@pytest.mark.parametrize("model", [{}, {"intercept": False}, {"weights": np.arange(12) % 4}])
+def test_small_spectra_need_orthogonal_factors_only_at_a_tiny_lam(model, monkeypatch, assert_close):
+    (A, y), (B, _), (noise, _) = noisy(12, 3), noisy(3, 60), noisy(12, 60)
+    X = A @ B + noise / 2**16
+    assert_close(pyverify.fit(X, y, 1e-13, **model).coef, exact.ridge(X, y, 1e-13, **model).coef)
+    monkeypatch.setattr(routes, "stable_spectrum", None)
+    right = exact.ridge(X, y, 1e-3, **model).coef
+    assert_close(pyverify.fit(X, y, 1e-3, **model).coef, right, 1e-13)
+    with pytest.raises(TypeError, match="not callable"):
+        pyverify.fit(X, y, 1e-13, **model)
+
+
 def test_sizes_past_the_limits_are_refused():
     huge, y = scipy.sparse.eye(20_000, format="csr"), np.arange(20_000.0)
     with pytest.raises(InputError, match="at most 10,000"):

@@ -8,7 +8,7 @@ import scipy.sparse
 
 import pyverify
 from pyverify import InputError, exact
-from pyverify.solvers.lasso import compilation, descent, fits, loops
+from pyverify.solvers.lasso import compilation, descent, fits, loops, reduction
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -50,6 +50,31 @@ def test_coefficients_keep_their_digits_on_nearly_equal_columns(closeness):
     fit = pyverify.fit_lasso(X, y, 1e-14)
     right = exact.elastic_net(exact.Ridge(X, y), 1e-14)
     np.testing.assert_allclose(fit.coef, right.coef, atol=1e-13 / closeness)
+
+
+@pytest.mark.parametrize(("lam2", "by_gram"), [(1e-9, False), (5, True), (1e40, True)])
+@pytest.mark.parametrize("standardize", [False, True])
+def test_the_ridge_penalty_spares_one_hot_columns_a_qr(lam2, by_gram, standardize, monkeypatch):
+    X, y = np.tile(np.eye(4), (15, 1)), noisy(60, 3)[1]
+    monkeypatch.setattr(reduction, "_from_qr" if by_gram else "TriangularColumns", None)
+    fit = pyverify.fit_lasso(X, y, 0.5, lam2=lam2, standardize=standardize)
+    scale = X[:, 0].std() if standardize else 1
+    right = exact.elastic_net(exact.Ridge(X, y), 0.5 * scale, lam2=lam2 * scale**2)
+    assert right.coef.any()
+    np.testing.assert_allclose(fit.coef, right.coef, rtol=1e-12 if by_gram else 1e-4)
+
+
+@pytest.mark.parametrize("model", [{}, {"intercept": False}, {"weights": np.arange(8) % 3}])
+def test_wide_data_in_many_panels(model, monkeypatch):
+    monkeypatch.setattr(reduction, "_PANEL_VALUES", 0)
+    X, y = noisy(8, 70)
+    X[:, 40] += 2**30
+    fit = pyverify.fit_lasso(X, y, 1.0, lam2=1.0, **model)
+    right = exact.elastic_net(exact.Ridge(X, y, **model), 1.0, lam2=1.0, start=fit.coef)
+    np.testing.assert_allclose(fit.coef, right.coef, atol=1e-12)
+    X[4, 69] = -np.inf
+    with pytest.raises(InputError, match=r"X\[4, 69\] is infinite"):
+        pyverify.fit_lasso(X, y, 1.0, **model)
 
 
 def test_a_coefficient_that_touches_zero_is_revisited(real_fault):

@@ -159,3 +159,16 @@ def test_standardising_by_an_outlier_is_refused_where_it_swamps_the_other_column
     for job in whole.fit, whole.loo_residuals:
         with pytest.raises(InputError, match="standardising by them"):
             job(0)
+
+
+@pytest.mark.parametrize("shape", [(15, 4), (9, 11)], ids=["tall", "wide"])
+@pytest.mark.parametrize("intercept", [False, True])
+def test_a_coefficient_that_codes_hold_near_zero_keeps_its_digits(shape, intercept):
+    """The codes fix β₀, β₂ and β₁ + β₃ near 0, and leave β₁ − β₃ to the other rows."""
+    X, y, _ = draw(*shape)
+    X[1, :4] = X[4, 1:4] = X[7, [0, 1, 3]] = 640904559123
+    path = pyverify.path(X, y, [1e-3, 5], intercept=intercept)
+    for lam, on_path in zip(path.lams, path.coefs, strict=True):
+        right = exact.ridge(X, y, lam, intercept=intercept).coef
+        for found in on_path, pyverify.fit(X, y, lam, intercept=intercept).coef:
+            np.testing.assert_allclose(found, right, rtol=1e-10)
