@@ -39,9 +39,14 @@ on both sides.
 The arithmetic sets floors:
 
 - With hundreds of rows and columns, both sides spend most of their time on one Gram matrix, and to
-  choose λ, on its eigenvectors.
-- On float32 data the peer forms that matrix in float32, in half the time and with half the digits.
-- A certificate needs that matrix, its inverse and two more passes over the data.
+  choose λ, on its eigenvectors. That holds leave-one-out on square or wide data to about 3×.
+- On float32 data the peer forms that matrix in float32, in half the time and with a third of the
+  digits. Refining its answer in float64 costs more than it saves, below a few hundred columns.
+- A certificate adds a pass for the columns' ranges and one for an exact gradient, which together
+  take about as long as the peer's whole fit of a narrow table.
+- On ill-conditioned data pyverify takes a QR and an SVD, and keeps 12 to 16 digits. The peer stays
+  with the Gram matrix, and keeps 6 to 11.
+- By default the `ElasticNet` estimator runs to rounding error, and its namesake to a gap of 10⁻⁴.
 
 ## Whole jobs
 

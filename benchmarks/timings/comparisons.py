@@ -91,6 +91,16 @@ def leave_one_out_low_rank():
     yield from selections([problems.one_hot(1_500, 3, 250)])
 
 
+@job("small or tall, ill conditioned: one fit, and leave-one-out", "`Ridge`, `RidgeCV`")
+def ill_conditioned():
+    data = [
+        problems.spectra(20, 100, 1e-4), problems.spectra(3_000, 200, 1e-4),
+        problems.low_rank(300, 300, 1e-4, 10), problems.low_rank(5_000, 60, 1e-5, 5),
+    ]  # fmt: skip
+    yield from beside(partial(pyverify.fit, lam=1e-4), Ridge(1e-4).fit, data)
+    yield from selections((f"{name}, leave-one-out", X, y) for name, X, y in data)
+
+
 @job("5-fold", "`GridSearchCV` or himalaya")
 def k_fold():
     # scikit-learn refits for each λ, so a few of them tell its time for all. himalaya builds a

@@ -26,6 +26,7 @@ So |vⱼ| ≤ E/√λⱼ, the slopes together are within E/√(min λⱼ), and
 |v_b| ≤ E(1/√Σw + (Σ x̄ⱼ²/λⱼ)^½). Of x̄ only this is used: it lies between the column's extremes.
 """
 
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cached_property, partial
@@ -35,7 +36,7 @@ import numpy as np
 
 from pyverify.data import Array, Block, is_sparse
 from pyverify.data.rows import merge_present
-from pyverify.errors import PyverifyError
+from pyverify.errors import AccuracyWarning, PyverifyError
 from pyverify.limits import MAX_ORDER
 from pyverify.solvers import ridge
 from pyverify.solvers.dual import Dual
@@ -281,7 +282,8 @@ class FastBound:
         X, _, weights, _ = problem.rows.load(sparse=True, finite=False)
         lam = problem.lam if np.ptp(problem.lam) else problem.lam[0]
         model: dict[str, Any] = {"intercept": problem.intercept, "standardize": problem.standardize}
-        return ridge.fit(X, X @ coef, lam, weights=weights, **model).coef
+        with warnings.catch_warnings(action="ignore", category=AccuracyWarning):
+            return ridge.fit(X, X @ coef, lam, weights=weights, **model).coef
 
 
 def _norm(sizes: Array) -> Any:

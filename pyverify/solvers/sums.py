@@ -11,6 +11,7 @@ import numpy as np
 from pyverify.data import Array, Block, is_sparse
 
 from .centring import layout, shifted
+from .threads import one_thread
 
 STEP_VALUES = 2**18
 """Longer steps of `shifted_sums` gain little."""
@@ -63,23 +64,24 @@ def shifted_sums(block: Block, shift: Array, step: int) -> tuple[Array, int]:
         buffer = np.empty((min(n, step), p), order="C" if tiled else layout(X))
     all_sides = np.ones((1 + k, min(n, step)))
     totals, across, square = np.zeros(1 + k), np.zeros((1 + k, p)), None
-    for start in range(0, n, step):
-        rows = slice(start, start + step)
-        Z = X[rows]
-        sides = all_sides[:, : len(Z)]
-        if buffer is not None:
-            out = buffer[: len(Z)]
-            if Z.dtype != out.dtype:  # converting first is faster than subtracting mixed types
-                out[:], Z = Z, out
-            Z = shifted(Z, x_shift[: len(Z)], out=out)
-        np.subtract(y[rows].T, shift[p:, None], out=sides[1:])
-        if w is not None:
-            np.sqrt(w[rows], out=sides[0])
-            sides[1:] *= sides[0]
-            Z *= sides[0][:, None]
-        totals += sides @ sides[0]
-        across += rows_times(sides, Z)
-        square = Z.T @ Z if square is None else np.add(square, Z.T @ Z, out=square)
+    with one_thread(p <= _TOO_FEW_FOR_THREADS and n * p > _CACHED_VALUES // 2):
+        for start in range(0, n, step):
+            rows = slice(start, start + step)
+            Z = X[rows]
+            sides = all_sides[:, : len(Z)]
+            if buffer is not None:
+                out = buffer[: len(Z)]
+                if Z.dtype != out.dtype:  # converting first is faster than subtracting mixed types
+                    out[:], Z = Z, out
+                Z = shifted(Z, x_shift[: len(Z)], out=out)
+            np.subtract(y[rows].T, shift[p:, None], out=sides[1:])
+            if w is not None:
+                np.sqrt(w[rows], out=sides[0])
+                sides[1:] *= sides[0]
+                Z *= sides[0][:, None]
+            totals += sides @ sides[0]
+            across += rows_times(sides, Z)
+            square = Z.T @ Z if square is None else np.add(square, Z.T @ Z, out=square)
     sums = np.empty((1 + p, 1 + p + k))
     sums[0, 0], sums[0, 1 + p :] = totals[0], totals[1:]
     sums[0, 1 : 1 + p] = sums[1:, 0] = across[0]

@@ -1,6 +1,6 @@
-"""Small factorisations run on one thread.
+"""Small work runs on one thread.
 
-Threads gain nothing on them. And NumPy and SciPy often have a BLAS each, whose threads spin for a
+Threads gain nothing on it. And NumPy and SciPy often have a BLAS each, whose threads spin for a
 while after a call. A call to the other one then waits milliseconds for a core at each of its steps.
 """
 
@@ -19,7 +19,9 @@ _WORTH_THREADS = 2e8
 
 @cache
 def _libraries() -> Any:
-    return ThreadpoolController().select(user_api="blas").lib_controllers
+    """OpenBLAS with threads of its own. Others share one pool, or free buffers when it shrinks."""
+    found = ThreadpoolController().select(internal_api="openblas")
+    return found.select(threading_layer="pthreads").lib_controllers
 
 
 def threads_for(A: Array, columns: int | None = None) -> AbstractContextManager[None]:

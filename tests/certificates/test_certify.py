@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, eye_array
 
 import pyverify
 from pyverify import InputError, certify, exact
@@ -291,6 +291,12 @@ def test_a_certified_fit_of_square_data_factorises_once(campaign, monkeypatch, o
     case = campaign.Case(X, y, 2.0, **options)
     unknowns = np.append(fit.coef, [fit.intercept] * case.intercept)
     assert campaign.audit(case, unknowns, certificate) == "sharp"
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_rough_correction_is_no_cause_for_a_warning():
+    X, y = eye_array(10_001, format="csr"), np.arange(1.0, 10_002)
+    assert certify(X, y, 1e-7, y / (1 + 1e-7), intercept=None).digits >= 15
 
 
 def test_a_certified_fit_keeps_its_digits_beside_one_very_heavy_row():

@@ -11,6 +11,7 @@ from pyverify.errors import InputError
 from ..centring import EPS, column_norms
 from ..linalg import Reflection, singular_vectors
 from ..summaries import heavy_first
+from ..threads import threads_for
 
 # Kernels computed in float32 have negative eigenvalues of up to about this relative size.
 _INDEFINITE = 1e-5
@@ -115,7 +116,8 @@ class DualSystem:
         pending = np.ones(len(lams), dtype=bool)
         for i in self._worth_factoring(lams):
             if (factor := self._cholesky(lams[i])) is not None:
-                inverse, _ = linalg.lapack.dtrtri(factor.T, overwrite_c=True)
+                with threads_for(factor):
+                    inverse, _ = linalg.lapack.dtrtri(factor.T, overwrite_c=True)
                 diagonals[:, i] = (self.contrasts.lift(inverse) ** 2).sum(axis=1)
                 pending[i] = False
         if pending.any():
