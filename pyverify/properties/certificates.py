@@ -25,7 +25,7 @@ class _Guess:
             c.X, c.y, c.lam, self.beta, intercept=intercept, weights=model["weights"]
         )
 
-    def pull(self, beta: Array) -> float:
+    def gradient_norm(self, beta: Array) -> float:
         """‖g(β)‖."""
         return norm(self._X.T @ (self._y - self._X @ beta) - self._lam * beta)
 
@@ -35,11 +35,15 @@ def gradient_bounds_the_error(c: Case) -> None:
     guess = _Guess(c)
     distance = norm(guess.error)
     for mu in guess.curvatures:
-        at_most("β̂ has no gradient", guess.pull(guess.best) / mu, 0)
-        at_most(f"‖β − β̂‖ ≤ ‖g(β)‖/μ for μ = {mu:g}", distance, guess.pull(guess.beta) / mu)
+        at_most("β̂ has no gradient", guess.gradient_norm(guess.best) / mu, 0)
+        at_most(
+            f"‖β − β̂‖ ≤ ‖g(β)‖/μ for μ = {mu:g}", distance, guess.gradient_norm(guess.beta) / mu
+        )
     at_most("the certificate's upper bound holds", distance, guess.certificate.upper)
     at_most(
-        "it is within twice ‖g(β)‖/λ", guess.certificate.upper, 2 * guess.pull(guess.beta) / c.lam
+        "it is within twice ‖g(β)‖/λ",
+        guess.certificate.upper,
+        2 * guess.gradient_norm(guess.beta) / c.lam,
     )
 
 
@@ -49,7 +53,7 @@ def corrections_enclose_the_error(c: Case) -> None:
     distance = norm(guess.error)
     correction = guess.error + c.vector("miss", c.p) * c.pick("size of the miss", 1e-6, 0.01, 1.0)
     for mu in guess.curvatures:
-        reach = guess.pull(guess.beta + correction) / mu
+        reach = guess.gradient_norm(guess.beta + correction) / mu
         at_most("‖β − β̂‖ is within ‖g(β + δ)‖/μ of ‖δ‖", abs(distance - norm(correction)), reach)
         at_most("each (β̂ − β)ⱼ is as close to δⱼ", np.abs(guess.error - correction), reach)
     certificate = guess.certificate

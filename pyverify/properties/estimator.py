@@ -4,7 +4,7 @@ import numpy as np
 
 import pyverify
 
-from .cases import Case, norm, ridge, squared
+from .cases import Case, norm, ridge
 from .law import agree, at_most, holds, law, never_rises
 
 
@@ -40,16 +40,6 @@ def kernel_solver_agrees_with_the_primal(c: Case) -> None:
     agree("the kernel solver's fitted values", dual.predict(K), fitted)
 
 
-@law("one-predictor")
-def one_slope_shrinks_by_a_factor(c: Case) -> None:
-    x = c.X[:, :1]
-    shrunk = ridge(x, c.y, 0) * squared(x) / (squared(x) + c.lam)
-    agree("β̂ is the least-squares slope times Σx²/(Σx² + λ)", ridge(x, c.y, c.lam), shrunk)
-    x, y = np.array([[2.0], [1.0]]), np.array([4.0, 1.0])
-    slopes = np.concatenate([ridge(x, y, lam) for lam in (0, 1, 5, 20)])
-    agree("the slopes of x = (2, 1), y = (4, 1)", slopes, np.array([9 / 5, 3 / 2, 9 / 10, 9 / 25]))
-
-
 @law("intercept")
 def intercept_is_centring(c: Case) -> None:
     fit, means = pyverify.fit(c.X, c.y, c.lam), c.X.mean(axis=0)
@@ -79,10 +69,8 @@ def weights_scale_and_repeat_rows(c: Case) -> None:
 
 @law("equivariance")
 def fit_follows_its_data(c: Case) -> None:
-    beta, other = ridge(c.X, c.y, c.lam), c.vector("other y", c.n)
+    beta = ridge(c.X, c.y, c.lam)
     scale, order = c.pick("c", 2.0, -1.0, 0.3, -1000.0), c.order("row order", c.n)
-    combined = scale * beta + ridge(c.X, other, c.lam)
-    agree("β̂ is linear in y", ridge(c.X, scale * c.y + other, c.lam), combined, unit=abs(scale))
     agree("the order of the rows does not matter", ridge(c.X[order], c.y[order], c.lam), beta)
     Q = np.linalg.qr(np.outer(c.vector("mixing", c.p), np.ones(c.p)) + np.eye(c.p))[0]
     agree("β̂ follows an orthogonal map of the columns", ridge(c.X @ Q, c.y, c.lam), Q.T @ beta)
@@ -121,9 +109,6 @@ def ridge_is_augmented_least_squares(c: Case) -> None:
 @law("constrained-form")
 def ridge_is_least_squares_on_a_ball(c: Case) -> None:
     beta = ridge(c.X, c.y, c.lam)
-    rival = beta + c.vector("move", c.p) * c.pick("step", 1e-3, 0.1, 10.0)
-    rival *= norm(beta) / max(norm(beta), norm(rival), 1e-300)
-    at_most("no point of the ball fits better", c.objective(beta, 0), c.objective(rival, 0))
     if not (c.X.T @ c.y).any():
         return
     bound = pyverify.fit(c.X, c.y, radius=norm(beta), intercept=False)

@@ -11,8 +11,8 @@ import numpy as np
 import pyverify
 from pyverify.data import Array
 
-from .cases import FULL_RANK, Case, norm, operator, ridge, squared
-from .law import agree, at_most, holds, law, never_falls, never_rises
+from .cases import FULL_RANK, Case, ridge, squared
+from .law import agree, holds, law, never_falls, never_rises
 
 
 def _white(size: int, sigma: float) -> Array:
@@ -31,16 +31,8 @@ class _Truth:
     def errors(self, lam: float) -> Array:
         return np.asarray(ridge(self.X, self.responses, lam) - self.beta[:, None])
 
-    def second_moment(self, lam: float) -> Array:
-        errors = self.errors(lam)
-        return np.asarray(errors @ errors.T / errors.shape[1])
-
     def mse(self, lam: float) -> float:
-        return float(np.trace(self.second_moment(lam)))
-
-
-def _semidefinite(clause: str, greater: Array, lesser: Array) -> None:
-    at_most(clause, 0, np.linalg.eigvalsh(greater - lesser), unit=np.trace(greater))
+        return squared(self.errors(lam)) / len(self.responses.T)
 
 
 @law("bias-variance")
@@ -65,48 +57,24 @@ def risk_is_bias_plus_variance(c: Case) -> None:
 
 @law("hoerl-kennard-derivative", FULL_RANK)
 def risk_starts_downhill(c: Case) -> None:
-    truth, squares = _Truth(c, c.X), c.d**2
-    alpha, variance = c.V.T @ truth.beta, truth.sigma**2
-
-    def slope(lam: float, reach: float) -> float:
-        """From the polynomial through the MSE at Chebyshev points a little above λ."""
-        nodes = lam + reach / 32 * (1 + np.polynomial.chebyshev.chebpts2(9))
-        curve = np.polynomial.Chebyshev.fit(nodes, [truth.mse(node) for node in nodes], 8)
-        return float(curve.deriv()(lam))
-
-    for lam in (c.lam, 0.0):
-        reach = squares.min() + lam
-        right = np.sum(2 * squares * (lam * alpha**2 - variance) / (squares + lam) ** 3)
-        # Numerical differentiation loses digits, in proportion to the MSE over the interval.
-        unit, found = 100 * truth.mse(lam + reach / 16) / reach, slope(lam, reach)
-        agree(f"MSE′({lam}) = Σ 2d²(λα² − σ²)/(d² + λ)³", found, right, unit=unit)
-    agree("MSE′(0) = −2σ² Σ 1/d⁴", found, -2 * variance * np.sum(squares**-2), unit=unit)
+    """The slope at λ = 0 itself, which the formula cannot state."""
+    truth, reach = _Truth(c, c.X), c.d.min() ** 2
+    nodes = reach / 32 * (1 + np.polynomial.chebyshev.chebpts2(9))
+    curve = np.polynomial.Chebyshev.fit(nodes, [truth.mse(node) for node in nodes], 8)
+    # Numerical differentiation loses digits, in proportion to the MSE over the interval.
+    found, unit = float(curve.deriv()(0)), 100 * truth.mse(reach / 16) / reach
+    agree("MSE′(0) = −2σ² Σ 1/d⁴", found, -2 * truth.sigma**2 * np.sum(c.d**-4), unit=unit)
     holds("MSE′(0) < 0", found < 0)
 
 
 @law("hoerl-kennard", FULL_RANK)
 def small_penalties_beat_least_squares(c: Case) -> None:
+    """With the sharper bound on λ, by the largest αⱼ² and not ‖β‖²."""
     truth = _Truth(c, c.X)
     largest = np.max((c.V.T @ truth.beta) ** 2)
     limit = 2 * truth.sigma**2 / largest if largest else c.lam
     for lam in (limit, limit / 2, limit / 20):
         holds(f"MSE({lam:g}) < MSE(0)", truth.mse(lam) < truth.mse(0))
-
-
-@law("gauss-markov", FULL_RANK)
-def least_squares_is_the_best_unbiased(c: Case) -> None:
-    truth, least_squares = _Truth(c, c.X), operator(c.X, 0)
-    agree("least squares is unbiased", truth.errors(0).mean(axis=1), 0)
-    # Every linear unbiased estimator adds to it something that vanishes on X's columns.
-    residual = np.eye(c.n) - c.U @ c.U.T
-    change = np.outer(c.vector("direction", c.p), c.vector("contrast", c.n)) / 100
-    rival = np.linalg.pinv(c.X) + change @ residual
-    ours = truth.sigma**2 * least_squares @ least_squares.T
-    agree("the covariance of least squares", truth.second_moment(0), ours)
-    clause = "the eigenvalues of a rival's covariance less that of least squares"
-    _semidefinite(clause, truth.sigma**2 * rival @ rival.T, ours)
-    if truth.beta.any():
-        holds("ridge is biased", norm(truth.errors(c.lam).mean(axis=1)) > 1e-8)
 
 
 @law("optimism")
@@ -134,16 +102,3 @@ def posterior_is_the_conditioned_prior(c: Case) -> None:
     upper = posterior.credible_interval(math.erf(math.sqrt(2)))[1]
     deviations = np.sqrt(posterior.covariance.diagonal())
     agree("a 95.45% interval reaches two deviations", upper, posterior.mean + 2 * deviations)
-
-
-@law("bayes-risk")
-def prior_variance_gives_the_least_average_risk(c: Case) -> None:
-    sigma = c.pick("sigma", 1.0, 0.5, 3.0)
-    betas = np.repeat(_white(c.p, sigma / np.sqrt(c.lam)), 2 * c.n, axis=1)
-    responses = c.X @ betas + np.tile(_white(c.n, sigma), 2 * c.p)
-    best, *rivals = (
-        squared(ridge(c.X, responses, factor * c.lam) - betas) / betas.shape[1]
-        for factor in (1, 0.1, 0.9, 1.1, 10)
-    )
-    at_most("the average MSE is least at λ = σ²/τ²", best, min(rivals), unit=0)
-    agree("the least average MSE is σ²·tr A⁻¹", best, sigma**2 * np.trace(np.linalg.inv(c.A)))

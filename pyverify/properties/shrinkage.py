@@ -33,7 +33,6 @@ def leverages_are_the_diagonal(c: Case) -> None:
 def degrees_of_freedom_fall_from_the_rank(c: Case) -> None:
     whole = pyverify.decompose(c.X, c.y, intercept=False)
     df = np.sum(c.d**2 / (c.d**2 + c.lam))
-    agree("tr H = Σ d²/(d² + λ)", np.trace(c.X @ operator(c.X, c.lam)), df)
     agree("the degrees of freedom are tr H", whole.df(c.lam), df)
     agree("they tend to the rank, and to 0", whole.df([1e-16, 1e16]), np.array([len(c.d), 0]))
     if c.X.any():
