@@ -1,8 +1,9 @@
 """Terms that SymPy computes: simplified forms, derivatives, limits, roots and expectations."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from decimal import Context
 from functools import lru_cache
+from itertools import chain
 
 import sympy as sp
 
@@ -10,6 +11,7 @@ from pyverify.derivations.facts import Fact, holds, knowledge
 from pyverify.derivations.terms import Operand, Term, explicit, log, sqrt, term
 from pyverify.statements import syntax
 from pyverify.statements.algebra.letters import Diagonal, is_explicit, termwise
+from pyverify.statements.algebra.prover import Relation
 from pyverify.statements.algebra.rewriting import Rewriting
 from pyverify.statements.algebra.translation import Translation
 from pyverify.statements.algebra.words import Algebra
@@ -113,21 +115,29 @@ def _refuse_outside_range(variable: Term, point: Term) -> None:
         raise StepError(f"{point} may be outside the range of {variable}")
 
 
+def _needs_at(of: Term, variable: Term, point: sp.Expr) -> Iterator[Term]:
+    """Terms that have values just where `of` has one at the point."""
+    x = variable.value
+    for _, subject, (left, sign, right) in Translation().all_conditions(of.node):
+        if isinstance(left, sp.Determinant):
+            yield term(left.arg.xreplace({x: point})).inv
+            continue
+        gap = (left - right).xreplace({x: point})
+        if gap.has(sp.nan, sp.zoo) or (gap == 0 and sign != "≥"):
+            place = f"{variable} = {term(point)}"
+            raise StepError(f"{of} has no value at {place}, where {Term(subject)} = 0")
+        if not Relation(gap, sign, sp.S.Zero).is_evident:
+            there = term(gap) if left.has(x) or right else Term(subject)
+            yield 1 / there if sign == "≠" else sqrt(there) if sign == "≥" else log(there)
+    if of.fixed_size:
+        yield explicit([1])
+
+
 def at(of: Term, variable: Term, point: Operand, name: str) -> Term:
     """The value at one point, written as `name`."""
-    x, point = variable.value, term(point)
-    _refuse_outside_range(variable, point)
-    needs = [explicit([1])] if of.fixed_size else []
-    for _, subject, (left, sign, right) in Translation().conditions(of.node):
-        if subject.op == "det" and not subject.has_fixed_size:
-            needs.append(term(left.arg.xreplace({x: point.value})).inv)
-            continue
-        there = term((left - right).xreplace({x: point.value}))
-        if there.value.has(sp.nan, sp.zoo) or (there.value == 0 and sign != "≥"):
-            raise StepError(f"{of} has no value at {variable} = {point}, where {Term(subject)} = 0")
-        there = there if left.has(x) or right else Term(subject)
-        needs.append(1 / there if sign == "≠" else sqrt(there) if sign == "≥" else log(there))
-    value = _in_variable(of, variable, lambda f: f.subs(x, point.value))
+    _refuse_outside_range(variable, point := term(point))
+    needs = list(_needs_at(of, variable, point.value))
+    value = _in_variable(of, variable, lambda f: f.subs(variable.value, point.value))
     if value.has(sp.nan, sp.zoo):
         raise StepError(f"{of} has no value at {variable} = {point}")
     return term(value).provided(point, *needs).named(name)
@@ -147,7 +157,10 @@ def limit(of: Term, variable: Term, point: Operand) -> Term:
             leading.append(denominator.as_leading_term(h).subs(h, 1))
         return sp.limit(formula, x, target.value)
 
-    value = _in_variable(of, variable, approached)
+    try:
+        value = _in_variable(of, variable, approached)
+    except (sp.PoleError, NotImplementedError):  # such as where it depends on a sign
+        value = sp.nan
     if value.has(sp.oo, -sp.oo, sp.zoo, sp.nan, sp.Limit, sp.AccumBounds):
         raise StepError(f"SymPy found no finite limit of {of}")
     approach = f"{variable}→{target}" + ("" if target.value is sp.oo else "⁺")
@@ -183,7 +196,8 @@ def solution(of: Term, variable: Term, *, name: str) -> Term:
         [1 / derivative(of.bracketed, variable)] if value.has(sp.Trace) else _reciprocals([value])
         for value in coefficients
     )
-    return term(root).provided(of, *(need for some in needs for need in some)).named(name)
+    parts = chain(_needs_at(of, variable, root), *needs)
+    return term(root).provided(*parts).named(name)
 
 
 def approximate_root(of: Term, variable: Term, name: str) -> Fact:
@@ -225,10 +239,10 @@ def evaluated(*forms: Term, given: Sequence[Fact] = ()) -> Fact:
     """Equal terms, then their value as SymPy computes it; an awkward fraction also as a decimal."""
     result = simplified(forms[-1], given=given)
     distinct = {str(form): form for form in (*forms, result)}.values()
-    chain: list[Term | str] = [part for form in distinct for part in (form, "=")][:-1]
+    links: list[Term | str] = [part for form in distinct for part in (form, "=")][:-1]
     if getattr(result.value, "is_Rational", False) and result.value.q > 30:
-        chain += ["≈", rounded(result)]
-    return holds(*chain, given=given)
+        links += ["≈", rounded(result)]
+    return holds(*links, given=given)
 
 
 def worked(name: Term) -> Fact:

@@ -11,6 +11,7 @@ from pyverify.derivations.numbers import as_literal
 from pyverify.derivations.sections import Section
 from pyverify.derivations.vocabulary import Vocabulary
 from pyverify.errors import InputError
+from pyverify.statements.syntax import Statement
 from pyverify.statements.writing.blocks import NotebookOnly
 from pyverify.statements.writing.cells import Cell, code_cell, markdown_cell
 
@@ -68,13 +69,22 @@ def opening(variable: str, sections: Sequence[Section]) -> list[Cell]:
     return [code_cell(f"{code}\n\n{variable} = {script.__name__}({', '.join(numbers)})")]
 
 
+def _call(function: str, statement: str, given: Sequence[str], *first: str) -> str:
+    arguments = [*first, f'"{statement}"']
+    if given:
+        arguments.append("given=[{}]".format(", ".join(f'"{text}"' for text in given)))
+    if len(inside := ", ".join(arguments)) > 70:
+        inside = "".join(f"\n    {argument}," for argument in arguments) + "\n"
+    return f"{function}({inside})"
+
+
+def goal_cells(goals: Sequence[Statement]) -> list[Cell]:
+    return [code_cell(_call("pyverify.decide", goal.text, goal.given)) for goal in goals]
+
+
 def step_cells(variable: str, number: int, vocabulary: Callable[[], Vocabulary]) -> list[Cell]:
-    cells, step = [], vocabulary()
-    for statement, given in step.statements:
-        arguments = [str(number), f'"{statement}"']
-        if given:
-            arguments.append("given=[{}]".format(", ".join(f'"{text}"' for text in given)))
-        if len(inside := ", ".join(arguments)) > 70:
-            inside = "".join(f"\n    {argument}," for argument in arguments) + "\n"
-        cells.append(code_cell(f"{variable}.decide({inside})", step.decide(statement, given)))
-    return cells
+    step, function = vocabulary(), f"{variable}.decide"
+    return [
+        code_cell(_call(function, *statement, str(number)), step.decide(*statement))
+        for statement in step.statements
+    ]

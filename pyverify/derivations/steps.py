@@ -2,24 +2,25 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from itertools import takewhile
 from types import FunctionType
 from typing import cast
 
 import sympy as sp
 
-from pyverify.derivations.notebook import HOW_TO, opening, step_cells
+from pyverify.derivations.notebook import HOW_TO, goal_cells, opening, step_cells
 from pyverify.derivations.numbers import choose_example, exact_numbers
 from pyverify.derivations.sections import FIXED_SIZE, Section, Step
 from pyverify.derivations.terms import Term
 from pyverify.derivations.vocabulary import Vocabulary
 from pyverify.errors import InputError
-from pyverify.statements.catalogue import claim_titles
-from pyverify.statements.decision import Decision
+from pyverify.statements.catalogue import ClaimText, claim_texts
+from pyverify.statements.decision import Decision, decide_parsed, is_shown
 from pyverify.statements.errors import StepError
 from pyverify.statements.writing.blocks import Block, Item, NotebookOnly, Paragraph, Subheading
 from pyverify.statements.writing.formats import Document
+from pyverify.statements.writing.formulas import written_statement
 from pyverify.statements.writing.prose import Prose
 
 __all__ = ["FOOTER", "Derivation", "Lesson", "Step", "derives", "lesson"]
@@ -31,6 +32,8 @@ FOOTER = (
     "SymPy checked every displayed formula that is not defined (:=) or supposed, for all sizes "
     "except where noted. It does not check the sentences between them."
 )
+_SHOWN = Prose("In symbols, for all values of the letters:")
+_REFUTED = Prose("In symbols, this is what we refute:")
 _NOTATION = Prose(
     "Unless a step says otherwise, $X$ holds $n$ rows of $p$ predictors, $y$ their responses and "
     "$β$ the coefficients. The penalty is $λ > 0$, and $A = XᵀX + λI$. The ridge fit is "
@@ -43,6 +46,8 @@ class Derivation(Document):
     """A derivation whose steps have all been checked."""
 
     sections: tuple[Section, ...]
+    claim: ClaimText | None = None
+    """Its formulas are the goal in symbols."""
 
     @property
     def steps(self) -> tuple[Step, ...]:
@@ -75,6 +80,10 @@ class Derivation(Document):
     def argument(self) -> list[Block]:
         variable, general = self.id.replace("-", "_"), len(self.sections[0].steps)
         blocks: list[Block] = [NotebookOnly(partial(opening, variable, self.sections))]
+        if self.claim and (goals := self.claim.parsed_formulas):
+            lines = [line for goal in goals for line in written_statement(goal)]
+            blocks.append(Item("", _REFUTED if self.claim.is_pitfall else _SHOWN, lines))
+            blocks.append(NotebookOnly(partial(goal_cells, goals)))
         for number, step in enumerate(self.steps, 1):
             if heading := EXAMPLE_HEADING if number == general + 1 else step.part:
                 blocks.append(Subheading(Prose(heading)))
@@ -97,6 +106,7 @@ class Lesson:
     title: str
     goal: str
     script: Script
+    claim: ClaimText | None = None
     examples: list[Script] = field(default_factory=list)
 
     def example(self, script: Script) -> Script:
@@ -109,6 +119,8 @@ class Lesson:
         runs: list[tuple[Script, Mapping[str, Term]]] = [(self.script, {})]
         if numbers:
             runs.append(choose_example(claim_id, self.examples, exact_numbers(numbers)))
+        if self.claim:
+            _check_goals(self.claim)
         sections = []
         done: list[Step] = []
         for script, arguments in runs:
@@ -121,7 +133,18 @@ class Lesson:
                 raise StepError(f"{claim_id}, step {len(done) + 1}: {error}") from error
             function = cast(FunctionType, script)
             sections.append(Section(function, arguments, tuple(done[first:])))
-        return Derivation(claim_id, Prose(self.title), Prose(self.goal), tuple(sections))
+        return Derivation(
+            claim_id, Prose(self.title), Prose(self.goal), tuple(sections), self.claim
+        )
+
+
+@cache
+def _check_goals(claim: ClaimText) -> None:
+    for goal in claim.parsed_formulas:
+        if claim.is_pitfall and decide_parsed(goal, explained=False).verdict != "false":
+            raise StepError(f"{claim.id}: no counterexample was found to {goal.text}")
+        if not claim.is_pitfall and not is_shown(goal):
+            raise StepError(f"{claim.id}: SymPy could not confirm that {goal.text}")
 
 
 def _refuse_hidden_hypotheses(step: Step, earlier: list[Step]) -> None:
@@ -137,7 +160,12 @@ def lesson(title: str, goal: str) -> Callable[[Script], Lesson]:
 
 
 def derives(goal: str) -> Callable[[Script], Lesson]:
-    """Make the lesson of the claim that the function is named after."""
-    return lambda script: Lesson(
-        claim_titles()[script.__name__.replace("_", "-")].source, goal, script
-    )
+    """Make the lesson of the claim that the function is named after. `goal` introduces it in
+    words; its formulas are the claim's own."""
+
+    def of_claim(script: Script) -> Lesson:
+        claim_id = script.__name__.replace("_", "-")
+        (claim,) = (claim for claim in claim_texts() if claim.id == claim_id)
+        return Lesson(claim.wording.title.source, goal, script, claim)
+
+    return of_claim

@@ -16,7 +16,7 @@ from pyverify.derivations.terms import Term, as_matrix, diagonal, explicit, stac
 from pyverify.errors import InputError
 from pyverify.limits import MAX_CELL_CHARACTERS, MAX_RESULT_DIGITS
 from pyverify.statements.algebra.letters import is_explicit, whole
-from pyverify.statements.algebra.translation import Translation
+from pyverify.statements.algebra.translation import Translation, size_expression
 from pyverify.statements.decision import Decision, decide_parsed
 from pyverify.statements.errors import StepError
 from pyverify.statements.parser import FUNCTIONS, OPERATORS, Scope, parse
@@ -147,9 +147,6 @@ class Vocabulary:
         argument = ast.Name(call[2] if call[2].isdecimal() else identifier(call[2]))
         return self._named(node, identifier(call[1]), argument)
 
-    def _size(self, size: str) -> ast.expr:
-        return ast.Name(size) if size.isdigit() else self._tree(term(whole(size)).node)
-
     def _tree(self, node: Node) -> ast.expr:
         if node.op == "named" and node.shown:
             parts = map(self._tree, node.shown)
@@ -168,10 +165,10 @@ class Vocabulary:
     def _filled(self, node: Node) -> ast.expr:
         if node.op != "ones" and not self._is_sized:
             return ast.Name(node.op)
-        if len(node.shape) == 2 and node.op == "0":
-            return ast.Name("0")
-        function = {"I": "eye", "0": "zeros"}.get(node.op, node.op)
-        return _call(function, self._size(node.shape[0]))
+        function, size = {"I": "eye", "0": "zeros"}.get(node.op, node.op), node.shape[0]
+        if (len(node.shape) == 2 and node.op == "0") or not size.isalnum():
+            return self._named(node, f"the_{function}")
+        return _call(function, self._tree(term(size_expression(size)).node))
 
     def _operation(self, node: Node, parts: list[ast.expr]) -> ast.expr:
         match node.op:

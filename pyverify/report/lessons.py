@@ -16,6 +16,7 @@ from pyverify.derivations import derive
 from pyverify.derivations.steps import Derivation
 from pyverify.statements.catalogue import ClaimText, claim_titles
 from pyverify.statements.writing.blocks import Block, Paragraph, references, split_references
+from pyverify.statements.writing.formats import as_item
 from pyverify.statements.writing.formulas import written_statement
 from pyverify.statements.writing.prose import Prose
 
@@ -49,7 +50,7 @@ class Lessons:
     def _symbols_of(self, claim: ClaimText) -> list[Symbol]:
         blocks: list[Block] = [Paragraph(prose) for prose in claim.wording if prose]
         if derivation := self._derivations.get(claim.id):
-            blocks += [Paragraph(derivation.goal), *derivation.argument()]
+            blocks += [Paragraph(derivation.goal), *map(as_item, derivation.steps)]
         return symbols_in(formulas_in(blocks), [topic_of(claim).id])
 
     def _cited(self, claim_id: str) -> list[str]:

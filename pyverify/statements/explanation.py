@@ -129,7 +129,9 @@ def _equation(directions: Directions, equation: Substitution) -> Notation:
 def _case_steps(case: Case, label: str) -> Iterator[ProofStep]:
     directions = case.directions
     if case.suppositions:
-        reason = "A norm has a derivative where its vector is not $0$, or stands still at $0$."
+        reason = "Suppose this."
+        if any(supposition.left.shape for supposition in case.suppositions):
+            reason = "A norm has a derivative where its vector is not $0$, or stands still at $0$."
         yield ProofStep(Prose(label + reason), list(map(written_comparison, case.suppositions)))
         label = ""
     if tuple(directions.families) != ALL_FAMILIES or directions.equations:

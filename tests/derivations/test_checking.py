@@ -27,6 +27,7 @@ from pyverify.derivations.lessons.models import (
 from pyverify.derivations.steps import Step, lesson
 from pyverify.derivations.terms import (
     determinant,
+    exp,
     explicit,
     indexed,
     log,
@@ -40,6 +41,7 @@ from pyverify.derivations.terms import (
     trace,
 )
 from pyverify.statements import parse
+from pyverify.statements.algebra.letters import Semidefinite, whole
 from pyverify.statements.refutation.search import Round, Search
 from pyverify.statements.sheet import read_sheet
 
@@ -143,6 +145,20 @@ def false_claims():
         "a random vector hides in its entries": lambda: expectation(
             indexed("ε") * (eps.T * X * beta), {eps: sigma**2}
         ),
+        "λ/λ has a value at 0": lambda: at(lam / lam, lam, 0, "f(0)"),
+        "XᵀX + λI has an inverse at 0": lambda: equal(
+            at(trace(ridge.A.inv * ridge.A), lam, 0, "f(0)"), p
+        ),
+        "a root is where there is no value": lambda: solution(
+            (x**2 - 1) / (x - 1) - 2, x, name="x"
+        ),
+        "two indices differ": lambda: derivative(d, indexed("d", whole("i"), positive=True)),
+        "a variance is negative": lambda: equal(expectation(norm2(eps), {eps: -lam}), -n * lam),
+        "a variance is random": lambda: expectation(norm2(eps), {eps: norm2(eps)}),
+        "a limit depends on a sign": lambda: limit(exp(-x * lam), lam, calculus.INFINITY),
+        "a square of a matrix is semidefinite": lambda: holds(B * B, "≥", 0),
+        "unsymmetric matrices have an order": lambda: holds(B + C.T * C, "≥", B),
+        "a semidefinite matrix is definite": lambda: holds(B.T * B, ">", 0),
         "a limit is infinite": lambda: limit(1 / lam, lam, 0),
         "a row is a column": lambda: equal(beta.T, beta),
         "vectors have an order": lambda: holds(beta, "≥", beta),
@@ -160,6 +176,13 @@ def test_false_or_unsupported_claims_are_refused(name):
 def test_an_inverse_may_be_supposed_to_exist():
     G = X.T * X
     assert equal(trace(X * G.inv * X.T), p, given=[assume(determinant(G), "≠", 0)])
+
+
+def test_other_matrices_have_the_signs_that_their_form_shows():
+    W, M = matrix("W", n, n, Semidefinite), matrix("M", p, p)
+    assert holds(y.T * W * y, "≥", 0)
+    assert holds(trace(M.T * M), "≥", 0)
+    assert holds(X.T * W * X + lam * Ridge().I, ">", 0)
 
 
 def test_lessons_have_the_language_and_the_reach_of_decide():

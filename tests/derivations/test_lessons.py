@@ -3,21 +3,38 @@ import graphlib
 import runpy
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
 import sympy as sp
 
 import pyverify
-from pyverify.derivations import DERIVATIONS, derive
+from pyverify.derivations import DERIVATIONS, StepError, derive
 from pyverify.derivations.numbers import choose_example, exact_numbers, parameters
 from pyverify.errors import InputError
 from pyverify.statements.catalogue import claim_texts
 from pyverify.statements.writing.blocks import split_references
+from pyverify.statements.writing.formulas import written_statement
 
 
 def test_every_claim_has_a_derivation():
     assert list(DERIVATIONS) == [claim.id for claim in claim_texts()]
+
+
+@pytest.mark.parametrize("claim", [c for c in claim_texts() if c.formulas], ids=lambda c: c.id)
+def test_a_lessons_goal_is_its_claims_formulas(derived, claim):
+    lines = [line for goal in claim.parsed_formulas for line in written_statement(goal)]
+    assert all(line.latex in derived(claim.id)[0].markdown() for line in lines)
+
+
+@pytest.mark.parametrize(
+    ("claim", "formula"), [("hat-matrix", "H @ H == H"), ("pitfall-projection", "H.T == H")]
+)
+def test_a_lesson_fails_if_its_claims_formula_is_spoiled(claim, formula):
+    lesson = DERIVATIONS[claim]
+    with pytest.raises(StepError, match=formula):
+        replace(lesson, claim=replace(lesson.claim, formulas=(formula,)))()
 
 
 def test_a_lesson_refers_only_to_earlier_lessons_and_by_see(derived, claim_id):

@@ -31,6 +31,7 @@ def test_every_checked_formula_is_a_cell_that_is_decided_true(derived, claim_id)
     notebook = json.loads(derivation.ipynb())
     nbformat.validate(notebook)
     _, *cells = code_cells(notebook)
+    cells = cells[len(derivation.claim.formulas) :]
     assert {output.partition(":")[0] for output in stored(cells)} == {"true"}
     numbers = [ast.parse(cell["source"]).body[0].value.args[0].value for cell in cells]
     for number, step in enumerate(derivation.steps, 1):
@@ -71,6 +72,7 @@ def test_a_cell_spells_out_what_sympy_computed(derived):
         ("optimism", 3, "cov(y_prime, H @ y) == 0", [], "true"),
         ("sample-weights", 2, "S @ W == W", [], "false"),
         ("bridge-threshold", 2, "b**q >= b", [], "false"),
+        ("pitfall-projection", 1, "H[0, 1] == 1/5", [], "true"),
         ("pitfall-projection", 1, "H == [[2/5, 1/5], [1/5, 1/5]]", [], "false"),
     ],
 )  # fmt: skip
@@ -166,4 +168,6 @@ def test_a_handouts_notebook_runs_in_a_jupyter_kernel():
     notebook = nbformat.reads(handout.ipynb(), as_version=4)
     before = stored(code_cells(notebook))
     NotebookClient(notebook, timeout=300, startup_timeout=300).execute()
-    assert stored(code_cells(notebook)) == before != []
+    goals = [cell for cell in code_cells(notebook) if cell["source"].startswith("pyverify.decide")]
+    assert [output.partition(":")[0] for output in stored(goals)] == ["true"] * 5
+    assert stored(cell for cell in code_cells(notebook) if cell not in goals) == before != []

@@ -135,7 +135,8 @@ def _(X: Term, y: Term, lam: Term) -> Iterator[Step]:
     yield solved(ridge)
     residual = (y - X * ridge.beta_hat).named("r")
     yield Step(
-        "Read another way, the equations say that the pull of the residual balances the penalty.",
+        "Read another way, each column's correlation with the residual is $λ$ times its "
+        "coefficient.",
         worked(residual),
         evaluated(X.T * residual, lam * ridge.beta_hat),
     )

@@ -28,7 +28,7 @@ lam1, lam2 = scalar("λ₁", nonnegative=True), scalar("λ₂", nonnegative=True
 _MOST_COLUMNS = 4
 
 
-def pull(X: Term, y: Term, beta: Term, lam2: Term) -> Term:
+def correlations(X: Term, y: Term, beta: Term, lam2: Term) -> Term:
     return (2 * X.T * (y - X * beta) - 2 * lam2 * beta).named("g")
 
 
@@ -36,10 +36,11 @@ def smooth_step() -> Step:
     def smooth(b: Term) -> Term:
         return applied("S", b, norm2(y - X * b) + lam2 * norm2(b))
 
-    g, h = pull(X, y, beta, lam2), matrix("h", p)
+    g, h = correlations(X, y, beta, lam2), matrix("h", p)
     return Step(
         "Let $S$ be $F$ without its lasso term. Move $β$ by any $h$ and multiply out, as for ridge "
-        "(see normal-equations). The vector $g$ is the pull on the coefficients.",
+        "(see normal-equations). The vector $g$ is minus the gradient of $S$: twice the "
+        "correlations of the columns with the residual, less the ridge term.",
         definition(smooth(beta)),
         definition(g),
         equal(smooth(beta + h) - smooth(beta), norm2(X * h) + lam2 * norm2(h) - g.T * h),
@@ -59,9 +60,9 @@ def minimiser(X: Term, y: Term, lam1: Term, lam2: Term, signs: Sequence[int] = (
         targets = sp.Matrix([moments[k] - bound * pattern[k] / 2 for k in active])
         for k, value in zip(active, active and gram[active, active].solve(targets), strict=True):
             b[k] = value
-        pulls = 2 * (moments - gram * b)
+        gs = 2 * (moments - gram * b)
         if all(b[k] * pattern[k] > 0 for k in active) and all(
-            g * sign <= bound for g in pulls for sign in signs
+            g * sign <= bound for g in gs for sign in signs
         ):
             return term(sp.ImmutableMatrix(b)).named("β")
     raise AssertionError("some minimiser has independent active columns")
@@ -70,13 +71,15 @@ def minimiser(X: Term, y: Term, lam1: Term, lam2: Term, signs: Sequence[int] = (
 def _conditions_met(X: Term, y: Term, lam1: Term, lam: Term, *signs: int) -> Iterator[Step]:
     lam2 = lam.body.named("λ₂")
     yield take(X, y, lam1, lam2)
-    yield Step("At $β = 0$ the pull is this. Compare each entry with $λ₁$.", evaluated(2 * X.T * y))
+    yield Step(
+        "At $β = 0$, the vector $g$ is this. Compare each entry with $λ₁$.", evaluated(2 * X.T * y)
+    )
     best = minimiser(X, y, lam1, lam2, signs)
     yield Step(
         "Guess the sign of each coefficient, solve the linear equations $gⱼ = λ₁ sign βⱼ$ for "
         "those that are not $0$, and check the rest. This guess meets all the conditions.",
         definition(best),
-        worked(pull(X, y, best, lam2)),
+        worked(correlations(X, y, best, lam2)),
     )
 
 
@@ -122,9 +125,9 @@ def elastic_net_kkt() -> Iterator[Step]:
         equal(limit((kappa * t**2 + lam1 * abs(-t) + g * t) / t, t, 0), lam1 + g),
     )
     yield Step(
-        "At $β = 0$ the pull is this. So $0$ is a minimiser exactly when none of these entries "
-        "exceeds $λ₁$ in size.",
-        equal(pull(X, y, zeros(p.value), lam2).named("g(0)"), 2 * X.T * y),
+        "At $β = 0$, the vector $g$ is this. So $0$ is a minimiser exactly when none of its "
+        "entries exceeds $λ₁$ in size.",
+        equal(correlations(X, y, zeros(p.value), lam2).named("g(0)"), 2 * X.T * y),
     )
 
 
@@ -181,7 +184,7 @@ def grouping() -> Iterator[Step]:
     g_j = (2 * x_j.T * r - 2 * lam2 * b_j).named("gⱼ")
     gap, apart = (b_i - b_j).named("δ"), (x_i - x_j).T * r
     yield Step(
-        "Let $r = y − Xβ$ be the residual of the minimiser. Subtract the pulls on the two "
+        "Let $r = y − Xβ$ be the residual of the minimiser. Subtract $g$'s entries for the two "
         "coefficients (see elastic-net-kkt), and multiply by their difference $δ$.",
         definition(g_i),
         definition(g_j),

@@ -127,7 +127,7 @@ def _(X: Term, y: Term, lam1: Term, lam: Term) -> Iterator[Step]:
         worked(best),
     )
     yield Step(
-        "Check the pull on each coefficient. It is $λ₁$ times the sign where the coefficient is "
+        "Check the negative gradient. An entry is $λ₁$ times the sign where the coefficient is "
         "not $0$, and at most $λ₁$ in size where it is.",
         evaluated(2 * X.T * (y - X * best) - 2 * lam2 * best),
     )

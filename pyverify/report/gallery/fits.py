@@ -179,18 +179,18 @@ def _freedom(ax: Axes) -> str:
 
 
 @shows("elastic-net-kkt")
-def _pulls(ax: Axes) -> str:
+def _correlations(ax: Axes) -> str:
     rows = X[:, :3]
     lams = np.linspace(0.002, 1.15, 150)[::-1] * 2 * np.abs(rows.T @ y).max()
     coefs = pyverify.lasso_path(rows, y, lams, **NO_INTERCEPT).coefs
-    pulls = 2 * (y - coefs @ rows.T) @ rows / lams[:, None]
-    curves = dict(zip(("g₁/λ₁", "g₂/λ₁", "g₃/λ₁"), pulls.T, strict=True))
-    draw_curves(ax, lams, curves, "pull, as a share of λ₁", xlabel="λ₁")
+    shares = 2 * (y - coefs @ rows.T) @ rows / lams[:, None]
+    curves = dict(zip(("g₁/λ₁", "g₂/λ₁", "g₃/λ₁"), shares.T, strict=True))
+    draw_curves(ax, lams, curves, "correlation, as a share of λ₁", xlabel="λ₁")
     ax.axhspan(-1, 1, color=canvas.FAINT, alpha=0.3, lw=0)
     ax.set_xscale("log")
     return (
-        "The lasso on three predictors of the sample. No pull leaves the band from −λ₁ to λ₁, "
-        "and a coefficient is 0 wherever its pull is inside."
+        "The lasso on three predictors of the sample. The correlations with the residual stay "
+        "between −λ₁ and λ₁, and a coefficient is 0 wherever its own is strictly between."
     )
 
 

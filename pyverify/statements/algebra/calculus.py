@@ -23,7 +23,8 @@ Chain = tuple[sp.MatrixExpr, ...]
 def _refuse_aliases(value: sp.Expr, x: sp.Expr) -> None:
     """SymPy does not know that zⱼ is an entry of z, nor that a sum over j has it as one term."""
     if isinstance(x, sp.Indexed):
-        is_hidden = value.has(sp.Sum, sp.MatrixExpr)
+        others = (e for e in value.atoms(sp.Indexed) if e.base.name == x.base.name and e != x)
+        is_hidden = value.has(sp.Sum, sp.MatrixExpr) or any(others)
     else:
         is_hidden = x.is_Matrix and any(e.base.name == x.name for e in value.atoms(sp.Indexed))
     if is_hidden:
@@ -174,6 +175,8 @@ def mean(value: sp.Expr, variances: Mapping[sp.MatrixSymbol, sp.Expr]) -> sp.Exp
     """
     for vector in variances:
         _refuse_aliases(value, vector)
+        if sp.Tuple(*variances.values()).has(vector):
+            raise StepError("a variance cannot be random")
     means = (_monomial_mean(term, variances) for term in _monomials(value, tuple(variances)))
     terms = [term for term in means if term is not None]
     if not value.is_Matrix:

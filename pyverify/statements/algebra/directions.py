@@ -60,6 +60,8 @@ class Directions:
         self.signs = Signs()
         self.bounds: dict[Family, list[Substitution]] = {}
         self.witnesses: list[Witness] = []
+        self.as_many: dict[Family, Family] = {}
+        """A family that is known to have as many directions."""
         self._symbols: dict[Total | sp.Expr, sp.Dummy] = {}
         self._copies: dict[tuple[sp.Dummy, Family, int], sp.Dummy] = {}
 
@@ -202,9 +204,14 @@ class Directions:
         return self._symbols[total]
 
     def _root(self, radicand: sp.Expr) -> sp.Expr:
+        number, powers = factors(radicand)
+        if sp.sqrt(number).is_Rational and not any(k % 2 for _, k in powers):
+            root = sp.sqrt(number) * polynomials.product((base, k // 2) for base, k in powers)
+            if not root.free_symbols & {*self.totals, *self.roots} and (
+                known := self.signs.of(root)
+            ):
+                return known.direction * root
         radicand = factor(radicand)
-        if radicand.is_Rational and sp.sqrt(radicand).is_Rational:
-            return sp.sqrt(radicand)
         if radicand not in self._symbols:
             sign = "positive" if self.signs.is_nonzero(radicand) else "nonnegative"
             self._symbols[radicand] = sp.Dummy("root", **{sign: True})
@@ -242,10 +249,12 @@ class Directions:
                 bases[bases.index((base, exponent))] = -base, exponent
                 number *= (-1) ** (exponent % 2)
         for base, exponent in [*sp.factorrat(number, limit=1000).items(), *bases]:
+            base = sp.sympify(base)
+            is_plain = not (base.free_symbols & self.local or family in self.bounds)
             symbol = self._total(
-                Total("product", family, sp.sympify(base)),
-                nonnegative=signs.positive(sp.sympify(base), strictly=False) is not None,
-                nonzero=signs.is_nonzero(sp.sympify(base)),
+                Total("product", self.as_many.get(family, family) if is_plain else family, base),
+                nonnegative=signs.positive(base, strictly=False) is not None,
+                nonzero=signs.is_nonzero(base),
             )
             result *= symbol ** (exponent % 2 if base == -1 else exponent)
         return result

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,7 +12,17 @@ from pyverify.statements.algebra.prover import Argument, Prover, Relation, prove
 from pyverify.statements.algebra.rewriting import Rewriting
 from pyverify.statements.algebra.translation import NOISE, Condition, Translation
 from pyverify.statements.errors import StepError, TooHardError
-from pyverify.statements.syntax import Comparison, Node, Statement, Symbol, derivative, walk
+from pyverify.statements.syntax import (
+    Comparison,
+    Node,
+    Statement,
+    Symbol,
+    contraction,
+    declared,
+    derivative,
+    symbol_node,
+    walk,
+)
 
 _MAX_CORNERS = 3
 
@@ -29,11 +40,14 @@ class Knowledge:
         translate: Translation | None = None,
     ) -> None:
         self.translate = translate or Translation()
-        sides = (side for hypothesis in hypotheses for side in hypothesis.sides)
-        self.relations = self.translate.facts(*sides, *parts)
+        parts = [*(side for hypothesis in hypotheses for side in hypothesis.sides), *parts]
+        self.relations = self.translate.facts(*parts)
         for hypothesis in hypotheses:
             with suppress(StepError):
                 self.relations += self._assumed(hypothesis)
+        if pairs := list(self.translate.orthogonality(*parts)):
+            cases = list(provers(self.relations))
+            self.relations += [fact for size, fact in pairs if all(p.argument(size) for p in cases)]
 
     def _assumed(self, hypothesis: Comparison) -> list[Relation]:
         """A hypothesis is met only where it has a value, so that much is supposed too."""
@@ -89,20 +103,61 @@ class Case(NamedTuple):
 
 def prove(statement: Statement) -> list[Case]:
     """Cases that cover all values that meet the hypotheses. Raises `StepError` if one fails."""
-    try:
-        return list(_cases(statement))
-    except RecursionError:
-        raise TooHardError("a formula grew too deep") from None
+    obstacles = []
+    for attempt in _attempts(statement):
+        try:
+            return list(attempt)
+        except RecursionError:
+            raise TooHardError("a formula grew too deep") from None
+        except StepError as error:
+            obstacles.append(error)
+    raise obstacles[0]
 
 
-def _cases(statement: Statement) -> Iterator[Case]:
+def _attempts(statement: Statement) -> Iterator[Iterator[Case]]:
+    yield _cases(statement, ())
+    if splits := _signs_under_bars(statement):
+        yield (case for signs in itertools.product(*splits) for case in _cases(statement, signs))
+    if any(map(_equates_vectors, statement.hypotheses)):
+        yield _cases(replace(statement, hypotheses=tuple(_projected(statement))), ())
+
+
+def _equates_vectors(hypothesis: Comparison) -> bool:
+    return hypothesis.sign == "==" and len(hypothesis.left.shape) == 1
+
+
+def _projected(statement: Statement) -> Iterator[Comparison]:
+    """The hypotheses, with each equation between vectors multiplied by each vector. That turns an
+    eigenvalue into a Rayleigh quotient."""
+    vectors = list(map(symbol_node, declared(*statement.sides).values()))
+    for hypothesis in sorted(statement.hypotheses, key=_equates_vectors):
+        left, _, right = hypothesis
+        if not _equates_vectors(hypothesis):
+            yield hypothesis
+            continue
+        for vector in (vector for vector in vectors if vector.shape == left.shape):
+            yield Comparison(contraction(vector, left), "==", contraction(vector, right))
+
+
+def _signs_under_bars(statement: Statement) -> list[tuple[Comparison, Comparison]]:
+    """The two cases of each |a|, min and max of numbers that always have a value."""
+    translate, found = Translation(), {}
+    for node in (node.args[0] for node in walk(statement.sides) if node.op == "abs"):
+        is_plain = not any(part.shape for part in walk([node])) and not translate.conditions(node)
+        if is_plain and -translate(node) not in found:
+            zero = Node("number")
+            found[translate(node)] = Comparison(node, ">=", zero), Comparison(node, "<", zero)
+    return list(found.values())[:_MAX_CORNERS]
+
+
+def _cases(statement: Statement, signs: Sequence[Comparison]) -> Iterator[Case]:
     sides = [side for conclusion in statement.conclusions for side in conclusion.sides]
     corners = _norms_under_derivatives(sides)
     vectors = [norm.args[0].args[0] for norm, _ in corners]
     if corners:  # the cases below speak of these vectors, so they must have values first
-        list(_proved(statement, Translation(), (), vectors, ()))
+        list(_proved(statement, Translation(), signs, vectors, ()))
     for choice in itertools.product((False, True), repeat=len(corners)):
-        suppositions, conclusions = [], []
+        suppositions, conclusions = list(signs), []
         for is_flat, vector, (_, variable) in zip(choice, vectors, corners, strict=True):
             zero = Node("0", shape=vector.shape)
             suppositions.append(Comparison(vector, "==" if is_flat else "!=", zero))
@@ -140,7 +195,7 @@ def _proved(
     parts: Sequence[Node],
     conclusions: Sequence[Comparison],
 ) -> Iterator[Case]:
-    known = Knowledge([*statement.hypotheses, *suppositions], parts, translate)
+    known = Knowledge([*suppositions, *statement.hypotheses], parts, translate)
     conditions = translate.conditions(*parts)
     for prover in known.provers:
         yield Case(

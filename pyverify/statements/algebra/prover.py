@@ -85,19 +85,19 @@ class Argument(NamedTuple):
 def provers(
     hypotheses: Sequence[Relation], families: Sequence[Family] = ALL_FAMILIES
 ) -> Iterator["Prover"]:
-    """One prover for each case. There are several if a hypothesis such as p = 1 leaves just one
-    direction, which may lie in one family or another."""
+    """One prover for each case. There are several if a hypothesis such as p = 1 leaves at most one
+    direction, which may lie in one family or another, or in none."""
     prover = Prover(hypotheses, families)
     if prover.is_contradictory:
         return
     if not prover.sharing_one:
         yield prover
-    for chosen in prover.sharing_one:
-        others = [
-            family for family in prover.directions.families if family not in prover.sharing_one
-        ]
-        single = Family(chosen.space, is_single=True)
-        yield from provers(hypotheses, [single, *(f._replace(equations=()) for f in others)])
+        return
+    sharing = prover.sharing_one
+    others = [f._replace(equations=()) for f in prover.directions.families if f not in sharing]
+    for chosen in sharing:
+        yield from provers(hypotheses, [Family(chosen.space, is_single=True), *others])
+    yield from provers(hypotheses, others)
 
 
 class Prover:
@@ -304,12 +304,16 @@ class Prover:
         )
         if is_count and sign == ">":  # between whole numbers
             polynomial, sign = polynomial - 1, "≥"
-        if is_count and sign == "=" and sp.Add(*sums) - 1 in (polynomial, -polynomial):
+        sides = (polynomial, -polynomial)[: 1 + (sign == "=")]
+        if is_count and sign == "=" and len(sums) == 2 and sums[0] - sums[1] in sides:
+            first, second = (directions.totals[symbol].family for symbol in sums)
+            directions.as_many[second] = first
+        if is_count and 1 - sp.Add(*sums) in sides:
             families = [directions.totals[symbol].family for symbol in sums]
             spaces = {family.space for family in families}
             is_whole = {f for f in directions.families if f.space in spaces} == set(families)
             self.sharing_one = families if is_whole else self.sharing_one
-        for side in (polynomial, -polynomial)[: 1 + (sign == "=")]:
+        for side in sides:
             if found := totals.witness(directions, side, strictly=sign == ">"):
                 directions.witnesses.append(found)
                 self.is_contradictory |= not found.choices

@@ -22,6 +22,7 @@ from pyverify.statements.algebra.polynomials import is_zero
 from pyverify.statements.algebra.prover import Prover, Relation, provers
 from pyverify.statements.algebra.words import Algebra, Word, Words, combine, times
 from pyverify.statements.errors import StepError
+from pyverify.statements.syntax import SIGNS_OF_SYMBOLS
 
 _ZERO = sp.S.Zero
 _MOST_TO_SIMPLIFY = 120
@@ -66,6 +67,11 @@ class Rewriting:
         if is_explicit(gap := goal.gap):
             entries = (self.shows(Relation(entry, sign, _ZERO)) for entry in gap)
             return sign in "=≠" and (all if sign == "=" else any)(entries)
+        if gap.is_Matrix and sign not in "=≠":
+            side = left if left != 0 else right  # the other is symmetric if the gap is too
+            forms = (gap, self.algebra.multiplied_out(gap))
+            is_definite = any(self._is_definite(form, strictly=goal.is_strict) for form in forms)
+            return is_definite and self.shows(Relation(side, "=", sp.Transpose(side)))
         if gap.is_Matrix:
             return sign == "=" and any(map(self._vanishes, self._multiples(gap)))
         if sign == "=" and self._is_zero(self._one_term(gap)):
@@ -96,8 +102,9 @@ class Rewriting:
             return value.func(*map(self._opaque, value.args))
         if value.has(sp.nan, sp.zoo, sp.oo, -sp.oo, sp.I):
             raise StepError("a formula has no real value")
-        signs = ("positive", "negative", "nonnegative", "nonpositive", "nonzero")
-        sign = next((sign for sign in signs if getattr(value, f"is_{sign}")), "real")
+        sign = next((sign for sign in SIGNS_OF_SYMBOLS if getattr(value, f"is_{sign}")), "real")
+        if isinstance(value, sp.Trace) and self._is_definite(value.arg, strictly=False):
+            sign = "nonnegative"
         key = self.algebra.scalar(value), sign
         return self._stand_ins.setdefault(key, sp.Dummy(**{"real": True, sign: True}))
 

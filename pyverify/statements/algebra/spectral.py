@@ -74,7 +74,7 @@ class SpectralAlgebra(Algebra):
             self._eliminate(value.arg, invert=False)
             return sp.Mul(*self._pivots[value.arg])
         if isinstance(value, Rank):
-            return self._aggregate("rank", self.entries(value.args[0]))
+            return self._rank(value.args[0])
         if isinstance(value, Root):
             return self._root(self.scalar(value.args[0]))
         if isinstance(value, sp.Abs):
@@ -101,12 +101,22 @@ class SpectralAlgebra(Algebra):
                 part = base
             else:
                 raise StepError(f"cannot work with the exponent {exponent}")
-            if times_taken.q not in (1, 2, 4) or (times_taken.q > 1 and term != 1):
+            if times_taken.q not in (1, 2, 4):
                 raise StepError(f"cannot work with the exponent {exponent}")
             for _ in range(times_taken.q.bit_length() - 1):
                 part = self._root(part)
             result *= part**times_taken.p
         return result
+
+    def _rank(self, matrix: sp.MatrixExpr) -> sp.Expr:
+        """Each term of rank one moves it by at most 1: by (a − b)/(a + b), for some a, b ≥ 0."""
+        words = self.matrix(matrix)
+        rank = self._aggregate("rank", _by_space(matrix.cols, *_diagonal(words)))
+        a, b = (
+            self._stand_ins.setdefault(sp.Tuple(Rank(matrix), k), sp.Dummy(name, nonnegative=True))
+            for k, name in enumerate("ab")
+        )
+        return rank + sum(not _is_spectral(word) for word in words) * (a - b) / (a + b)
 
     def _root(self, radicand: sp.Expr) -> sp.Dummy:
         symbol = self._stand_ins.setdefault(radicand, sp.Dummy(nonnegative=True))

@@ -167,10 +167,12 @@ class TotalSigns(Signs):
 
         for direction, ((f, a), (g, b)) in itertools.product((1, -1), (terms, terms[::-1])):
             a, b = direction * a, -direction * b
-            pairs = [(self, a, b)] + [
-                (directions.signs_in(family), entry(f, family), entry(g, family))
-                for family in directions.families
-            ]
+            entries = {F: (entry(f, F), entry(g, F)) for F in directions.families}
+            if not strictly and self._exceeds_to_first_order(a, b, entries):
+                reason = "Use $Π(1 + x) ≥ 1 + Σ x$, for numbers $x ≥ −1$ that have one sign."
+                chain = (polynomial, symbol_of(direction, False), _ZERO)
+                return Sign(direction, polynomial, (Line(reason, chain),))
+            pairs = [(self, a, b), *((directions.signs_in(F), *entries[F]) for F in entries)]
             if not all(
                 signs.positive(lesser, strictly=False)
                 and signs.positive(greater - lesser, strictly=False)
@@ -184,6 +186,21 @@ class TotalSigns(Signs):
                 line = Line("Compare the two products factor by factor.", chain)
                 return Sign(direction, polynomial, (line,))
         return None
+
+    def _exceeds_to_first_order(
+        self, a: sp.Expr, b: sp.Expr, entries: dict[Family, tuple[sp.Expr, sp.Expr]]
+    ) -> bool:
+        """Whether aΠf ≥ bΠg follows from Weierstrass's inequality Π(f/g) ≥ 1 + Σ(f/g − 1)."""
+        directions, gaps = self.directions, []
+        for family, (f, g) in entries.items():
+            signs = directions.signs_in(family)
+            if not (signs.positive(g, strictly=True) and signs.positive(f, strictly=False)):
+                return False
+            gaps.append(signs.of(f - g))
+        if common_direction(gaps) is None or not self.positive(a, strictly=False):
+            return False
+        gains = (directions.sum_over(family, f / g - 1) for family, (f, g) in entries.items())
+        return self.positive(a * (1 + sp.Add(*gains)) - b, strictly=False) is not None
 
     def _by_directions(self, polynomial: sp.Expr, strictly: bool) -> Sign | None:
         """Multiply out the sums. The result has one term for each set of up to `degree` directions,

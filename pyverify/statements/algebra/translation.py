@@ -1,6 +1,7 @@
 """Turns a tree into a SymPy formula, in which a vector is a column, and into the conditions under
 which it has a value. SymPy forgets those: it turns a/a into 1."""
 
+import itertools
 from collections.abc import Collection, Iterator, MutableMapping
 from functools import cache
 from typing import NamedTuple
@@ -112,13 +113,26 @@ class Translation:
                 found.append(Relation(_contracted(ones, ones, 1, 1), "=", ones.rows))
         return list(dict.fromkeys(found))
 
+    def orthogonality(self, *roots: Node) -> Iterator[tuple[Relation, Relation]]:
+        """The vectors that pick two entries are orthogonal, if the size is that large."""
+        pickers = {_picker(node): node.number for node in walk(roots) if node.op == "entry"}
+        for first, second in itertools.combinations(pickers, 2):
+            if first.rows == second.rows:
+                least = sp.Integer(max(pickers[first], pickers[second]) + 1)
+                inner = _contracted(first, second, 1, 1)
+                yield Relation(first.rows, "≥", least), Relation(inner, "=", _ZERO)
+
     def conditions(self, *roots: Node) -> list[Condition]:
+        """Those that the signs of the symbols do not settle."""
+        return [c for c in self.all_conditions(*roots) if not c.relation.is_evident]
+
+    def all_conditions(self, *roots: Node) -> list[Condition]:
         """Those of the inner parts come first."""
         for node in (node for node in walk(roots) if node not in self._conditions):
             found = [c for arg in node.args for c in self._conditions[arg].values()]
             if node.op == "E" and not node.noise:  # these must hold for every noise
                 found = list(map(_for_every_noise, found))
-            own = (c for c in self._own_conditions(node) if not c.relation.is_evident)
+            own = self._own_conditions(node)
             self._conditions[node] = {c.relation: c for c in (*found, *own)}
         return list({k: c for root in roots for k, c in self._conditions[root].items()}.values())
 
@@ -134,6 +148,8 @@ class Translation:
                 yield self._condition(node, args[1], "≠")
             case "sqrt":
                 yield self._condition(node, args[0], "≥")
+            case "E":
+                yield from (self._condition(node, variance, "≥") for _, variance in node.noise)
             case "log":
                 yield self._condition(node, args[0], ">")
             case "entry" if node.number > 0:
@@ -207,6 +223,10 @@ class Translation:
                 return _contracted(x, y, len(node.args[0].shape), len(node.args[1].shape))
             case "T":
                 return transposed(x) if len(node.shape) == 2 else x
+            case "entry" if is_explicit(x):
+                if node.number >= x.rows:
+                    raise StepError(f"there is no entry {node.number}")
+                return x[int(node.number), :].T if node.shape else x[int(node.number)]
             case "entry":
                 unit = sp.MatMul(1 / _root(SquaredNorm(_picker(node))), _picker(node))
                 return _contracted(unit, x, 1, len(node.args[0].shape))

@@ -18,7 +18,7 @@ from pyverify.statements import budget
 from pyverify.statements.refutation import matrices, numbers
 from pyverify.statements.refutation.matrices import Array, Value, array, entries, is_zero
 from pyverify.statements.refutation.numbers import ZERO, NotComputableError, Real, is_moving, sign
-from pyverify.statements.syntax import Comparison, Node, size_value
+from pyverify.statements.syntax import Comparison, Node, size_value, walk
 
 Noise = Literal["signs", "skewed"]
 
@@ -141,7 +141,6 @@ class Evaluation:
                     map(self.at.size, node.symbol.shape)
                 ):
                     raise NotComputableError  # the variable is only a part of its value
-                self._refuse_corner(node.args[0], node.name)
                 return self.derivative(node.args[0], node.name)
             case "named":
                 return list(map(self, node.args))[0]  # noqa: RUF015  (all must have values)
@@ -186,9 +185,7 @@ class Evaluation:
             case "sqrt":
                 return self._root(node.args[0], x)
             case "abs":
-                if is_moving(x) and sign(x) == 0:
-                    raise NotComputableError
-                return x * sign(x)
+                return self._length([x]) if sign(x) == 0 and is_moving(x) else x * sign(x)
             case "inv":
                 if sign(matrices.determinant(x)) == 0:
                     raise UndefinedError(node.args[0], "has no inverse", x)
@@ -199,12 +196,31 @@ class Evaluation:
                 return matrices.determinant(x)
             case "outer":
                 return np.outer(x, y)
-        if self._is_in_derivative():  # a rank can jump at a point that infinitesimals do not see
+        if self._order:  # a rank can jump at a point that infinitesimals do not see
             raise NotComputableError
         return fmpq(matrices.rank(x))
 
-    def _is_in_derivative(self) -> bool:
-        return any(is_moving(x) for value in self.at.values.values() for x in entries(value))
+    @property
+    def _order(self) -> int:
+        """How many derivatives this lies within."""
+        return len(
+            {
+                g
+                for value in self.at.values.values()
+                for x in entries(value)
+                for g in numbers.infinitesimals(x)
+            }
+        )
+
+    def _length(self, vector: list[Real]) -> Real:
+        """The norm of what is 0 here, a positive infinitesimal step away. That settles a first
+        derivative alone."""
+        if self._order != 1:
+            raise NotComputableError
+        if not (steps := [x for x in vector if isinstance(x, numbers.Extended) and is_moving(x)]):
+            return ZERO
+        speed = self._roots.of(sum((x.b * x.b for x in steps), ZERO))
+        return numbers.extended(ZERO, speed, steps[0].generator)
 
     def _reciprocal(self, node: Node, x: Real) -> Real:
         if sign(x) == 0:
@@ -214,19 +230,17 @@ class Evaluation:
     def _root(self, node: Node, x: Real) -> Real:
         if sign(x) < 0:
             raise UndefinedError(node, "is negative, so it has no real root", x)
-        if sign(x) == 0 and self._is_in_derivative():
-            # √(t²) has a corner, and yet t² has no infinitesimal part to show it. A norm is
-            # flat only if the vector stands still, and that settles a first derivative alone.
-            is_still = node.op == "norm2" and not any(map(is_moving, entries(self(node.args[0]))))
-            if not (is_still and self._depth == 1):
+        if sign(x) == 0 and self._order:
+            if node.op != "norm2":  # √(t²) has a corner, and t² no infinitesimal part to show it
                 raise NotComputableError
+            return self._length(entries(self(node.args[0])))
         return self._roots.of(x)
 
     def _power(self, base: Node, x: Real, exponent: Real) -> Real:
         if not isinstance(exponent, fmpq) or exponent.q not in (1, 2, 4):
             if sign(x) > 0:
                 return numbers.exp(exponent * numbers.log(x))
-            if sign(x) == 0 < sign(exponent) and not self._is_in_derivative():
+            if sign(x) == 0 < sign(exponent) and not self._order:
                 return ZERO
             raise NotComputableError
         for _ in range(exponent.q.bit_length() - 1):
@@ -257,18 +271,20 @@ class Evaluation:
             for chance, noise in _outcomes(self.at.noise, len(X))
         )
 
-    def _refuse_corner(self, node: Node, name: str) -> None:
-        """A size or a norm has no derivative where what is within it passes through 0."""
-        if node.op == "abs" or (node.name == "norm" and node.shown):
-            (inner,) = node.shown or node.args
-            if is_zero(self(inner)) and not is_zero(self.derivative(inner, name)):
-                raise UndefinedError(node, "has no derivative", ZERO)
-
     def derivative(self, node: Node, name: str) -> Value:
         point, generator = self.at.values[name], numbers.infinitesimal(self._depth)
         step = numbers.Extended(ZERO, numbers.ONE, generator)
         slope = np.frompyfunc(lambda x: numbers.parts(x, generator)[1], 1, 1)
+        may_have_corner = any(part.op in ("abs", "sqrt") for part in walk([node]))
+
+        def along(direction: Value) -> Value:
+            right = slope(self.within(name, point + direction * step)(node))
+            if may_have_corner:
+                left = -slope(self.within(name, point - direction * step)(node))
+                if not is_zero(left - right):
+                    raise UndefinedError(node, "has no derivative", self(node))
+            return right
+
         if not isinstance(point, np.ndarray):
-            return slope(self.within(name, point + step)(node))
-        directions = matrices.identity(len(point))
-        return array([slope(self.within(name, point + e * step)(node)) for e in directions]).T
+            return along(numbers.ONE)
+        return array(list(map(along, matrices.identity(len(point))))).T

@@ -202,6 +202,8 @@ def _other_numbers(at: Input, comparison: Comparison, symbol: Symbol) -> Iterato
 
 def _changes(at: Input, comparison: Comparison, symbol: Symbol) -> Iterator[Input]:
     if (name := symbol.name) == "X":
+        with suppress(UndefinedError, NotComputableError):
+            yield from _along_chord(at, comparison)
         yield from (at.changed("X", X) for X in _designs(at))
     if comparison.sign == "!=":
         return
@@ -223,6 +225,21 @@ def _designs(at: Input) -> Iterator[Array]:
     X, n, p = at.values["X"], at.size("n"), at.size("p")
     orthonormal = _reflection(X[:, 0]) @ _diagonal(array(ONE), n, p) @ _reflection(X[-1])
     yield from (orthonormal, hadamard(n, p), orthonormal * 2, orthonormal * 3)
+
+
+def _along_chord(at: Input, comparison: Comparison) -> Iterator[Input]:
+    """A line through one rational solution of an equation such as ‖X‖² = p meets another. Without
+    it, the only solutions found would be the orthogonal designs."""
+    if comparison.sign != "==" or comparison.left.shape:
+        return
+    for start in _designs(at):
+        direction = at.values["X"] - start
+        gaps = (_gap(at.changed("X", start + direction * t), comparison)[0] for t in range(4))
+        if next(gaps) == 0:
+            once, twice, thrice = gaps
+            if thrice == 3 * (twice - once) and twice != 2 * once:
+                yield at.changed("X", start + direction * (1 - 2 * once / (twice - 2 * once)))
+            return
 
 
 def _gap(at: Input, comparison: Comparison) -> Array:

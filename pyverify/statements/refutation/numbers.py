@@ -109,6 +109,12 @@ def is_moving(x: Real) -> bool:
     return isinstance(x, Extended) and x.generator.is_infinitesimal
 
 
+def infinitesimals(x: Real) -> set[Generator]:
+    if not (isinstance(x, Extended) and is_moving(x)):
+        return set()
+    return {x.generator} | infinitesimals(x.a) | infinitesimals(x.b)
+
+
 def sign(x: Real) -> int:
     """The sign of a number less its infinitesimal parts."""
     if not isinstance(x, Extended):

@@ -70,7 +70,7 @@ def _complexity(failure: Failure) -> tuple[int, int, bool]:
 
 
 def _targets(statement: Statement) -> list[Comparison]:
-    """Ways to fail that chance may miss: on the edge of an inequality, or by dividing by 0."""
+    """Ways to fail that chance may miss: the edge of an inequality, a divisor of 0, a corner."""
     conclusions, zero = statement.conclusions, Node("number")
     targets = [Comparison(a, NEGATION[sign], b) for a, sign, b in conclusions if sign != "=="]
     for node in walk(side for conclusion in conclusions for side in conclusion.sides):
@@ -78,6 +78,12 @@ def _targets(statement: Statement) -> list[Comparison]:
             targets.append(Comparison(Node("det", node.args), "==", zero))
         elif node.op == "/" and node.args[1].args:
             targets.append(Comparison(node.args[1], "==", zero))
+        elif node.op == "diff":
+            for corner in (part for part in walk(node.args) if part.op in ("abs", "sqrt")):
+                (inner,) = corner.args[0].args if corner.args[0].op == "norm2" else corner.args
+                targets.append(
+                    Comparison(inner, "==", Node("0", shape=inner.shape) if inner.shape else zero)
+                )
     # Within a mean, y is not an input.
     return [target for target in targets if target.left.free <= set(statement.symbols)]
 

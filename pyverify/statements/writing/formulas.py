@@ -18,11 +18,23 @@ def written_comparison(comparison: Comparison) -> Notation:
 
 
 def written_statement(statement: Statement) -> list[Notation]:
-    """One line for each conclusion, and one for the hypotheses."""
-    lines = list(map(written_comparison, statement.conclusions))
+    """One line for each chain. The hypotheses follow, on the last line if they fit there."""
+    chains: list[list[Comparison]] = []
+    for conclusion in statement.conclusions:
+        if chains and written(chains[-1][-1].right) == written(conclusion.left):
+            chains[-1].append(conclusion)
+        else:
+            chains.append([conclusion])
+    lines = [
+        notation.chain(written(links[0].left), [(sign_of(c), written(c.right)) for c in links])
+        for links in chains
+    ]
     if statement.hypotheses:
         given = notation.listed(map(written_comparison, statement.hypotheses))
-        lines.append(Notation(f"if {given.text}", rf"\text{{if}}\; {given.latex}"))
+        text, latex = f"if {given.text}", rf"\text{{if}}\; {given.latex}"
+        if len(lines) == 1 and len(lines[0].text + text) + 3 <= notation.LINE_WIDTH:
+            return [Notation(f"{lines[0].text}   {text}", rf"{lines[0].latex} \qquad {latex}")]
+        lines.append(Notation(f"  {text}", rf"\qquad {latex}"))
     return lines
 
 

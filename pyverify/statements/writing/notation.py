@@ -35,6 +35,9 @@ def to_latex(formula: str) -> str:
         latex = re.sub(f"(.){accent}", rf"\\{command}{{\1}}", latex)
     latex = re.sub("Σ(?=[a-z])", r"\\Sigma ", latex)  # a name, such as Σx², and not an operator
     latex = re.sub(r"√(\d+|.)", r"\\sqrt{\1}", latex)
+    latex = re.sub(
+        f"(′+)([{''.join(_SUBSCRIPTS)}]+)", r"\2\1", latex
+    )  # or a power could not follow
     for mark, scripts in (("^", _SUPERSCRIPTS), ("_", _SUBSCRIPTS)):
         latex = re.sub(f"[{''.join(scripts)}]+", rf"{mark}{{\g<0>}}", latex)
         latex = latex.translate(str.maketrans(scripts))
