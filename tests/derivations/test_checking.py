@@ -185,6 +185,14 @@ def test_other_matrices_have_the_signs_that_their_form_shows():
     assert holds(X.T * W * X + lam * Ridge().I, ">", 0)
 
 
+def test_logarithms_of_determinants_are_compared_by_their_exponentials():
+    size = log(determinant(Ridge().A))
+    assert holds(size, "≥", p * log(lam))
+    for sign, bound in [(">", p * log(lam)), ("≥", n * log(lam)), ("≤", p * log(lam))]:
+        with pytest.raises(StepError):
+            holds(size, sign, bound)
+
+
 def test_lessons_have_the_language_and_the_reach_of_decide():
     full_rank, ridge = supposed("rank(X) == p"), Ridge()
     assert str(stated("0 <= H < I")) == "0 ≤ H < I"

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import sympy as sp
 
+from pyverify.limits import MAX_POWER
 from pyverify.statements import budget
 from pyverify.statements.algebra import totals
 from pyverify.statements.algebra.directions import ALL_FAMILIES, Directions, Family, Witness
@@ -153,6 +154,11 @@ class Prover:
     def argument(self, goal: Relation) -> Argument | None:
         if goal.gap.is_Matrix:
             return None if is_explicit(goal.gap) else self._matrix_argument(goal)
+        if (ratio := _exponential(goal.gap)) is not None:
+            shown = self.argument(Relation(ratio, sign := goal.as_scalar.sign, sp.S.One))
+            reason = "Take the exponential of the difference of the sides. This is to be shown."
+            lines = shown and (Line(reason, (shown.left, sign, sp.S.One)), *shown.lines)
+            return Argument(goal.left, goal.right, lines) if lines else None
         left, right, signs = self.value(goal.left), self.value(goal.right), self._signs
         gap = right - left if goal.sign in "<≤" else left - right
         if goal.sign == "=":
@@ -382,6 +388,19 @@ class Prover:
                 found = (signs.bound(polynomial, x, strictly=strictly) for x in symbols)
                 if bound := next(filter(None, found), None):
                     directions.bounds[family] = [bound]
+
+
+def _exponential(value: sp.Expr) -> sp.Expr | None:
+    """Of a sum of whole multiples of logarithms."""
+    powers = []
+    for term in sp.Add.make_args(value):
+        times, logarithm = term.as_independent(sp.log, as_Add=False)
+        if not (isinstance(logarithm, sp.log) and times.is_integer):
+            return None
+        if any(abs(k) > MAX_POWER for k in times.atoms(sp.Integer)):
+            return None
+        powers.append(logarithm.args[0] ** times)
+    return sp.Mul(*powers)
 
 
 class _Probe(sp.MatrixSymbol):  # type: ignore[misc]

@@ -86,7 +86,7 @@ class SpectralAlgebra(Algebra):
         if value in (n, p):
             return self._aggregate("sum", _by_space(value, sp.S.One, sp.S.One))
         if value.has(sp.MatrixExpr, sp.Sum):
-            raise StepError(f"{value} is not a rational function of sums over the directions")
+            raise StepError("a formula is not a rational function of sums over the directions")
         return value
 
     def _power(self, base: sp.Expr, exponent: sp.Expr) -> sp.Expr:

@@ -168,10 +168,6 @@ class TotalSigns(Signs):
         for direction, ((f, a), (g, b)) in itertools.product((1, -1), (terms, terms[::-1])):
             a, b = direction * a, -direction * b
             entries = {F: (entry(f, F), entry(g, F)) for F in directions.families}
-            if not strictly and self._exceeds_to_first_order(a, b, entries):
-                reason = "Use $Π(1 + x) ≥ 1 + Σ x$, for numbers $x ≥ −1$ that have one sign."
-                chain = (polynomial, symbol_of(direction, False), _ZERO)
-                return Sign(direction, polynomial, (Line(reason, chain),))
             pairs = [(self, a, b), *((directions.signs_in(F), *entries[F]) for F in entries)]
             if not all(
                 signs.positive(lesser, strictly=False)
@@ -179,7 +175,11 @@ class TotalSigns(Signs):
                 and (not strictly or signs.is_nonzero(greater))
                 for signs, greater, lesser in pairs
             ):
-                continue
+                if strictly or not self._exceeds_to_first_order(a, b, entries):
+                    continue
+                reason = "Use $Π(1 + x) ≥ 1 + Σ x$, for numbers $x ≥ −1$ that have one sign."
+                chain = (polynomial, symbol_of(direction, False), _ZERO)
+                return Sign(direction, polynomial, (Line(reason, chain),))
             gaps = (directions.sum_over(F, entry(f, F) - entry(g, F)) for F in directions.families)
             if not strictly or self.is_nonzero(a - b + sp.Add(*gaps)):
                 chain = (polynomial, symbol_of(direction, strictly), _ZERO)
