@@ -9,7 +9,6 @@ from pyverify.claims.registry import Claim, all_claims, theorems_by_claim
 from pyverify.derivations import StepError, derive
 from pyverify.errors import MissingToolError
 from pyverify.proofs import LeanProject, ProofError, Record, Theorem, check_proofs
-from pyverify.statements.algebra.proof import prove
 
 ProofStatus = Literal["proved", "recorded", "stale", "failed"]
 
@@ -87,17 +86,12 @@ def proof_status(project: LeanProject | None, announce: Callable[[str], object])
 
 
 def _derivation_failure(claim: Claim) -> str | None:
-    """What SymPy could not confirm, in the lesson or the formulas. Laws refute the pitfalls'."""
+    """What SymPy could not confirm, in the lesson or the formulas that it opens with."""
     try:
         if claim.derivation:
             derive(claim.derivation)
     except StepError as error:
         return str(error)
-    for formula in () if claim.is_pitfall else claim.parsed_formulas:
-        try:
-            prove(formula)
-        except StepError as error:
-            return f"{formula.text}: {error}"
     return None
 
 

@@ -20,7 +20,8 @@ from pyverify.statements.writing.formulas import written
 from pyverify.statements.writing.notation import Notation
 
 SPELLINGS = {sign: spelling for spelling, sign in SIGNS.items()}
-_SECONDS = 10.0
+SECONDS = 30.0
+"""For one fact. It is far more than any lesson needs, so that a slow machine fails none."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -78,7 +79,7 @@ def _negation(relation: Relation) -> Relation:
 @lru_cache(maxsize=256)
 def _contradict(hypotheses: tuple[Comparison, ...]) -> bool:
     """Anything would follow from a contradiction."""
-    with budget.limited_to(_SECONDS):
+    with budget.limited_to(SECONDS):
         for k, hypothesis in enumerate(hypotheses):
             others = Knowledge(hypotheses[:k] + hypotheses[k + 1 :], hypothesis.sides)
             if others.rewriting.shows(_negation(others.translate.relation(hypothesis))):
@@ -127,7 +128,7 @@ def _is_near(value: sp.Expr, rounded: sp.Expr) -> bool:
 def holds(*chain: Operand | str, given: Sequence[Fact] = ()) -> Fact:
     """Check a chain such as `holds(a, "=", b, ">", 0)`, using only the facts in `given`."""
     terms, signs = _split(chain)
-    with budget.limited_to(_SECONDS):
+    with budget.limited_to(SECONDS):
         known, provisos = knowledge(given, terms), provisos_of(terms, given)
         for left, sign, right in zip(terms, signs, terms[1:], strict=False):
             values = known.translate(left.node), known.translate(right.node)

@@ -9,6 +9,7 @@ from typing import cast
 
 import sympy as sp
 
+from pyverify.derivations.facts import SECONDS
 from pyverify.derivations.notebook import HOW_TO, goal_cells, opening, step_cells
 from pyverify.derivations.numbers import choose_example, exact_numbers
 from pyverify.derivations.sections import FIXED_SIZE, Section, Step
@@ -143,7 +144,7 @@ def _check_goals(claim: ClaimText) -> None:
     for goal in claim.parsed_formulas:
         if claim.is_pitfall and decide_parsed(goal, explained=False).verdict != "false":
             raise StepError(f"{claim.id}: no counterexample was found to {goal.text}")
-        if not claim.is_pitfall and not is_shown(goal):
+        if not claim.is_pitfall and not is_shown(goal, SECONDS):
             raise StepError(f"{claim.id}: SymPy could not confirm that {goal.text}")
 
 

@@ -93,7 +93,7 @@ def decide_parsed(statement: Statement, *, explained: bool = True) -> Decision:
     """A verdict that need not be `explained` has no derivation, and is far quicker if true."""
     search, cases, obstacle = Search(statement), None, ""
     with budget.limited_to(SECONDS):
-        if not explained and is_shown(statement):
+        if not explained and is_shown(statement, _PROOF_SECONDS / 2):
             if not search.is_satisfiable:
                 search.run([*FIRST_LOOK, *LONG_SEARCH], until_satisfied=True)
             if search.is_satisfiable and not search.failure:
@@ -123,10 +123,10 @@ def decide_parsed(statement: Statement, *, explained: bool = True) -> Decision:
     )
 
 
-def is_shown(statement: Statement) -> bool:
+def is_shown(statement: Statement, seconds: float) -> bool:
     """Whether the conclusions follow at once, with no cases to take apart and nothing to read."""
     sides = [side for conclusion in statement.conclusions for side in conclusion.sides]
-    with budget.limited_to(_PROOF_SECONDS / 2), suppress(StepError):
+    with budget.limited_to(seconds), suppress(StepError):
         known = Knowledge(statement.hypotheses, sides)
         goals = [condition.relation for condition in known.translate.conditions(*sides)]
         return all(

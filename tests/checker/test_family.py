@@ -19,6 +19,8 @@ from sklearn.model_selection import KFold, ShuffleSplit
 
 from pyverify import PyverifyError
 from pyverify.checker import MODELS, REGIMES, Problem
+from pyverify.checker.answers import Answer
+from pyverify.checker.budget import Standard
 from pyverify.checker.driver.folds import folds_of
 from pyverify.checker.driver.libraries import objective_of
 
@@ -195,6 +197,17 @@ def test_splits_that_are_no_steady_folds_leave_the_choice_unjudged(check, name, 
     assert result.ok, result
     assert "coef" in judged(result)
     assert "not judged: the scores of this scorer or splitter" in str(result)
+
+
+@pytest.mark.parametrize("l1", [0.0, 30.0])
+def test_a_large_nonnegative_fit_is_started_at_the_right_signs(l1):
+    rng = np.random.default_rng(0)
+    problem = Problem(rng.integers(-5, 6, (80, 20)) * 1.0, rng.integers(-5, 6, 80) * 1.0, 2.0)
+    answer = Answer({"coef": np.ones((20, 1))}, {"l1": l1, "lam": np.array(2.0)})
+    reference = MODELS["nonnegative"].reference(problem, answer, Standard())
+    best = reference.minimiser().coef
+    assert 0 < np.count_nonzero(best) < 20
+    assert reference._start() == pytest.approx(best, abs=1e-12)
 
 
 def test_shuffles_that_agree_by_chance_are_no_steady_folds():

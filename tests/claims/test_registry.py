@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from pyverify.claims import all_claims, find_claim, registry, verification
-from pyverify.derivations import StepError
+from pyverify.derivations import DERIVATIONS, StepError
 from pyverify.proofs import Record
 from pyverify.statements.catalogue import ClaimText
 from pyverify.statements.decision import decide_parsed
@@ -66,8 +66,9 @@ def test_verify_fails_on_a_wrong_derivation(cli, one_claim, monkeypatch):
 
 
 def test_verify_fails_on_a_formula_that_cannot_be_derived(cli, one_claim, monkeypatch):
-    spoiled = replace(find_claim("closed-form"), formulas=("beta_hat == X.T @ y",))
-    monkeypatch.setattr(verification, "all_claims", lambda: [spoiled])
+    lesson = DERIVATIONS["closed-form"]
+    spoiled = replace(lesson, claim=replace(lesson.claim, formulas=("beta_hat == X.T @ y",)))
+    monkeypatch.setattr("pyverify.derivations.DERIVATIONS", {"closed-form": spoiled})
     result = cli("verify")
     assert result.exit_code == 1
     assert "beta_hat == X.T @ y" in result.stdout

@@ -208,7 +208,7 @@ def test_lessons_have_the_language_and_the_reach_of_decide():
     "entry", read_sheet(Path(__file__).parents[1] / "statements/false.txt")[::3]
 )
 def test_a_false_statement_is_no_step_unless_a_note_excludes_where_it_fails(entry, monkeypatch):
-    monkeypatch.setattr("pyverify.derivations.facts._SECONDS", 0.3)
+    monkeypatch.setattr("pyverify.derivations.facts.SECONDS", 0.3)
     try:
         given = [supposed(part) for text in entry.given for part in text.split(" and ")]
         fact = stated(entry.statement, given=given)

@@ -10,7 +10,7 @@ import numpy as np
 from pyverify import exact
 
 from ..answers import GRADIENT_TOLERANCE, LAM, Answer, Comparison, Expected, ratio
-from ..budget import Standard
+from ..budget import Standard, norms
 from ..problem import Floats, Problem
 from ..quantities.quantity import Law
 from .elastic_net import L1, ElasticNet, ElasticNetReference
@@ -27,7 +27,24 @@ STATEMENTS = {
 
 class NonnegativeReference(ElasticNetReference):
     def minimiser(self) -> exact.Fit:
-        return exact.nonnegative(self.data, self.l1, lam2=self.l2, start=self.slopes)
+        return exact.nonnegative(self.data, self.l1, lam2=self.l2, start=self._start())
+
+    def _start(self) -> Floats:
+        """Each wrong sign costs an exact solve, which on a large problem takes long."""
+        if self.problem.small:
+            return self.slopes
+        from scipy.optimize import nnls
+
+        Z, z, p = self._centred[:, :-1], self._centred[:, -1], len(self.slopes)
+        stacked = np.vstack([Z, np.sqrt(self.l2) * np.eye(p)])
+        stacked /= (lengths := np.fmax(norms(stacked), np.finfo(float).tiny))
+        try:
+            # The least vector whose products with the columns are λ₁/2 carries the linear term.
+            shift = np.linalg.lstsq(stacked.T, self.l1 / 2 / lengths)[0]
+            start = nnls(stacked, np.append(z, np.zeros(p)) - shift)[0] / lengths
+        except (RuntimeError, ValueError):  # it did not converge, or the numbers overflowed
+            return self.slopes
+        return start if np.isfinite(start).all() else self.slopes
 
     def coef(self, answer: Answer) -> Expected:
         """Only their signs: each is compared with the nearest number that is at least 0."""
