@@ -21,19 +21,23 @@ from .outliers import (
 )
 from .problem import RegressionProblem
 from .spectrum import UNIFORM, OutlierTerms, Spectrum, count_unpenalised, penalty_scales
-from .summaries import QRFactor, heavy_first
+from .summaries import Moments, QRFactor, heavy_first
 
 _WIDEST_COEFFICIENTS = 1e10
 
 
 def spectrum_of(problem: RegressionProblem, roots: Array = UNIFORM) -> Spectrum:
     """From a Gram matrix if that is well enough conditioned, and else by orthogonal factors."""
-    fast = (
-        from_moments(problem, problem.moments, roots) if problem.tall else from_rows(problem, roots)
-    )
-    if fast is None or (_may_hide_outliers(problem, fast) and problem.outliers):
-        return stable_spectrum(problem, roots)
-    return fast
+    fast = gram_spectrum(problem, problem.moments if problem.tall else None, roots)
+    return fast or stable_spectrum(problem, roots)
+
+
+def gram_spectrum(
+    problem: RegressionProblem, moments: Moments | None, roots: Array = UNIFORM
+) -> Spectrum | None:
+    """From the `moments` of all or some rows, or of wide data from the rows. None if in doubt."""
+    fast = from_moments(problem, moments, roots) if moments else from_rows(problem, roots)
+    return None if fast and _may_hide_outliers(fast, moments) and problem.outliers else fast
 
 
 def require_resolved(problem: RegressionProblem, spectrum: Spectrum, coef: Array) -> None:
@@ -45,11 +49,12 @@ def require_resolved(problem: RegressionProblem, spectrum: Spectrum, coef: Array
             raise outlier_error(problem.outliers, trouble)
 
 
-def _may_hide_outliers(problem: RegressionProblem, spectrum: Spectrum) -> bool:
-    if spectrum.left is not None:
+def _may_hide_outliers(spectrum: Spectrum, moments: Moments | None) -> bool:
+    if moments is None:
+        assert spectrum.left is not None
         return bool(len(spectrum.d) < spectrum.left.shape[1])
     coef = spectrum.rotate(spectrum.c / spectrum.d[:, None]) / spectrum.scales[:, None]
-    norms = np.sqrt(problem.moments.xx.diagonal())
+    norms = np.sqrt(moments.xx.diagonal())
     if len(spectrum.d) < np.count_nonzero(norms):  # huge rows make columns look dependent
         return True
     return may_hide_outliers((norms[:, None] * coef)[norms > 0], spectrum.origin, coef)

@@ -18,8 +18,7 @@ from pyverify.data.rows import (
 from pyverify.errors import InputError
 
 from .choice import is_own_seed
-from .factorisation import from_parts, spectrum_of
-from .gram_spectra import from_moments
+from .factorisation import from_parts, gram_spectrum, spectrum_of
 from .held_out import Predictor
 from .outliers import Subset, among, positions_of
 from .problem import RegressionProblem
@@ -143,7 +142,7 @@ class KFold:
             return _all_but_each(parts, partial(merge_present, QRFactor.merge))[0]
 
         def predictor(fold: int) -> Predictor:
-            if not spectrum.outliers and (fast := from_moments(problem, self._training[fold])):
+            if not spectrum.outliers and (fast := gram_spectrum(problem, self._training[fold])):
                 return Predictor.of(fast, lams)
             outliers = problem.outliers
             if outliers is None:

@@ -11,9 +11,9 @@ from pyverify.data.rows import merge_present
 from pyverify.errors import InputError
 
 from .centring import Centre, column_squares
-from .factorisation import require_resolved
+from .factorisation import require_resolved, stable_spectrum
 from .high_leverage import subset_errors, wide_errors
-from .outliers import Subset, positions_of, root_weights
+from .outliers import OUTLIER_RATIO, Subset, positions_of, root_weights
 from .problem import RegressionProblem
 from .spectrum import OutlierTerms, Spectrum
 from .threads import one_thread
@@ -184,7 +184,11 @@ def unexplained(problem: RegressionProblem, spectrum: Spectrum) -> Array:
     if spectrum.unexplained is not None:
         return spectrum.unexplained
     summarise = partial(_residual_squares, spectrum.origin, spectrum.coefs(np.zeros(1))[0])
-    return problem.sum(summarise, np.add, "Summing residuals", finite=False)
+    squares: Array = problem.sum(summarise, np.add, "Summing residuals", finite=False)
+    # If outliers are fitted almost exactly, their rounding can be all that this sum holds.
+    if (OUTLIER_RATIO**2 * squares < column_squares(spectrum.c)).any() and problem.outliers:
+        return unexplained(problem, stable_spectrum(problem))
+    return squares
 
 
 def _residual_squares(origin: Centre, coef: Array, block: Block) -> Array:

@@ -172,3 +172,27 @@ def test_a_coefficient_that_codes_hold_near_zero_keeps_its_digits(shape, interce
         right = exact.ridge(X, y, lam, intercept=intercept).coef
         for found in on_path, pyverify.fit(X, y, lam, intercept=intercept).coef:
             np.testing.assert_allclose(found, right, rtol=1e-10)
+
+
+def test_gcv_where_heavy_rows_decide_every_coefficient():
+    X, y, w = draw(15, 2)
+    w[[3, 4]] = 3e34, 2e34
+    right = exact.Ridge(X, y, weights=w, intercept=False)
+    residuals = exact.rational(y) - right.fit(1).rational_predict(X)
+    inflated = exact.rounded(residuals / (1 - right.leverages(1).sum() / len(y)))
+    found = pyverify.select(X, y, [1], method="gcv", weights=w, intercept=False)
+    np.testing.assert_allclose(found.score, np.average(inflated**2, axis=0, weights=w).mean(), 1e-9)
+
+
+def test_k_fold_where_only_a_training_set_hides_its_outlier():
+    """Rows 0 and 10 disagree, which makes every coefficient huge. Without row 0 they are not."""
+    X, y, _ = draw(12, 5)
+    X[0, 2], X[6, 4], X[10, 2] = 1.4e16, 1.4e16, 5.6e15
+    y, labels = y[:, 0], np.arange(12) % 3
+    y[[0, 6, 10]] = -2.6e15, -8.7e15, 3.1e15
+    errors = [
+        exact.rational(y[out]) - exact.ridge(X[~out], y[~out], 1).rational_predict(X[out])
+        for out in (labels == fold for fold in range(3))
+    ]
+    found = pyverify.select(X, y, [1], method="kfold", folds=labels)
+    np.testing.assert_allclose(found.score, np.mean(exact.rounded(np.array(errors)) ** 2), 1e-9)
