@@ -55,6 +55,7 @@ _SPELLINGS = {symbol.letter: name for name, symbol in SYMBOLS.items()} | {
 _SLIPS = {
     r"\blambda\b": "write the penalty as lam",
     r"(?<![=!<>])=(?!=)": "write == for equality",
+    r"'|\^\s*\(?T\b": "write a transpose as .T",
     r"[≤≥≠−·×ᵀ²‖]": "write the formula as in NumPy, with <=, >=, !=, -, *, @, .T, ** and norm",
 }
 

@@ -29,6 +29,7 @@ from pyverify.statements.writing.formulas import written_comparison
         ("trace(I) == p", "eye", "I"),
         ("λ * betahat == v", "did you mean beta_hat", "betahat"),
         ("lambda > 0", "write the penalty as lam", "lambda"),
+        ("inv(X'X) == A", "transpose as .T", "'"),
         ("H = H", "write ==", "="),
         ("H ≤ I", "as in NumPy", "≤"),
         ("trace(H)", "a statement needs", "trace(H)"),

@@ -18,7 +18,8 @@ from ..problem import Floats, Problem
 from ..quantities.quantity import Law, Reference
 from .model import Model
 
-# Past these, one right answer takes more than a second.
+# Past these, one right answer takes more than a second. Each row has a curvature for each pair of
+# linear predictors, and counts that many times.
 MAX_ROWS, MAX_UNKNOWNS = 30_000, 101
 
 
@@ -64,7 +65,7 @@ class Glm(Model):
 
     def if_well_posed(self, problem: Problem, *, may_change: bool) -> Problem | None:
         (n, p), predictors = problem.X.shape, max(problem.Y.shape[1] - 1, 1)
-        if n > MAX_ROWS or (p + 1) * predictors > MAX_UNKNOWNS:
+        if n * predictors**2 > MAX_ROWS or (p + 1) * predictors > MAX_UNKNOWNS:
             return None
         if np.all(problem.lam):
             return problem
