@@ -195,9 +195,9 @@ def _by_spectrum(problem: RegressionProblem, penalty: Penalty, spectrum: Spectru
         target = penalty.target
         coef += spectrum.shrunk_away(target, lams)
     if spectrum.outliers:  # they cancel in the gradient, which `refine` would take for noise
-        coef = spectrum.corrected(coef, lams, target)
-        require_resolved(problem, spectrum, coef)
         c = spectrum.c - spectrum.d[:, None] * spectrum.project(scales * target)
+        coef += spectrum.correction(coef, lams, c)
+        require_resolved(problem, spectrum, coef)
         shrunk = spectrum.outliers.origin_coordinates @ (spectrum.removed(lams) * c)
         return coef, spectrum.origin.intercept(coef) - (spectrum.outliers.origin_residual + shrunk)
 

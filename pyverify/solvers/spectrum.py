@@ -98,20 +98,19 @@ class Spectrum:
         (r, k), size = self.c.shape, len(lams)
         coordinates = self.gain(lams)[:, :, None] * self.c[:, None, :]
         coefs = self.rotate(coordinates.reshape(r, size * k)) / self.scales[:, None]
-        return self.corrected(coefs, np.repeat(lams, k)).reshape(-1, size, k).transpose(1, 0, 2)
+        if self.outliers:
+            coefs += self.correction(coefs, np.repeat(lams, k), np.tile(self.c, size))
+        return coefs.reshape(-1, size, k).transpose(1, 0, 2)
 
-    def corrected(self, coef: Array, lams: Array, target: Array | float = 0.0) -> Array:
-        """After a step of refinement, if there are outliers. Each column has a λ, or all share one.
+    def correction(self, coef: Array, lams: Array, c: Array) -> Array:
+        """The step that gives the residuals of a fit to `c` the coordinates that they should have.
 
         Outliers can hold a coefficient near 0 while they leave others free. Rotating by V errs by
         ε‖β‖, which swamps that coefficient, but shows in the outliers' residuals.
         """
-        if self.outliers is None:
-            return coef
-        scales = self.scales[:, None]
-        shrunk = self.removed(lams) * self.project(scales * (coef - target))
-        step = self.gain(lams) * self.outliers.residual_coordinates(coef) - shrunk
-        return coef + self.rotate(step) / scales
+        assert self.outliers is not None
+        excess = self.outliers.residual_coordinates(coef) - self.removed(lams) * c
+        return self.rotate(self.gain(lams) * excess) / self.scales[:, None]
 
     def origin_residuals(self, lams: Array) -> Array:
         """y − ŷ at the origin, by λ and target. It is 0 unless there are outliers."""

@@ -196,3 +196,10 @@ def test_k_fold_where_only_a_training_set_hides_its_outlier():
     ]
     found = pyverify.select(X, y, [1], method="kfold", folds=labels)
     np.testing.assert_allclose(found.score, np.mean(exact.rounded(np.array(errors)) ** 2), 1e-9)
+
+
+def test_a_huge_lam_keeps_the_digits_of_the_columns_without_codes():
+    X, y, _ = draw(20, 5)
+    X[8, [0, 3]] = 11170000000123
+    right = exact.ridge(X, y, 1e30, intercept=False).coef
+    np.testing.assert_allclose(pyverify.fit(X, y, 1e30, intercept=False).coef, right, rtol=1e-10)
