@@ -51,6 +51,11 @@ MAX_POWER = 100
 MAX_INDEX = 5
 MAX_SHEET_BYTES = 1_000_000
 MAX_STATEMENTS = 1000
+MAX_LEAN_BUILD_SECONDS = 1200
+"""To build the tactics, which the first `decide --lean` in a checkout has to do."""
+MAX_LEAN_SECONDS = 120
+"""To check a file, with `MAX_THEOREM_SECONDS` more for each theorem in it."""
+MAX_THEOREM_SECONDS = 20
 MAX_EXAMPLE_SIZE = 10
 MAX_EXAMPLE_DIGITS = 20
 MAX_RESULT_DIGITS = 250

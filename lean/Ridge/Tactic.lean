@@ -5,19 +5,15 @@ Authors: The pyverify authors
 -/
 module
 
-public import Ridge.Tactic.Decomposition
-public import Ridge.Tactic.Evaluate
-public import Ridge.Tactic.Moments
-public import Ridge.Tactic.Powers
-public import Ridge.Tactic.RankOne
-public import Ridge.Tactic.Totals
+public import Ridge.Tactic.Prove
+public import Ridge.Tactic.Refute
 
 /-!
 # Tactics for formulas about ridge regression
 
-These are the tactics and lemmas that the proofs from `pyverify decide --lean` use.
-
-* `spectral` proves an identity between functions of `X`, in the bases of an SVD.
+* `ridge` proves a formula for all sizes, and `refute` disproves one by a counterexample. They are
+  the proofs that `pyverify decide --lean` writes.
+* `spectral` proves an identity between functions of `X`, in the bases of a given SVD.
 * `calculus` differentiates a formula in matrices by a number or by a vector.
 * `evaluate` decides a relation at matrices of fractions.
 * `rational` proves an identity between rational functions.
@@ -26,6 +22,18 @@ These are the tactics and lemmas that the proofs from `pyverify decide --lean` u
 open Matrix Ridge
 
 variable {n p : Type*} [Fintype n] [DecidableEq n] [Fintype p] [DecidableEq p]
+
+example (X : Matrix n p ℝ) (y : n → ℝ) {l m : ℝ} (hl : 0 < l) (h : l ≤ m) :
+    sqNorm (ridgeHat X y m) ≤ sqNorm (ridgeHat X y l) := by
+  ridge
+
+example (X : Matrix n p ℝ) {l : ℝ} (hl : 0 < l) (hX : X ≠ 0) :
+    deriv (fun t ↦ (hatMatrix X t).trace) l < 0 := by
+  ridge
+
+example : ¬∀ (n p : ℕ) (X : Matrix (Fin n) (Fin p) ℝ) (l : ℝ), 0 < l →
+    hatMatrix X l * hatMatrix X l = hatMatrix X l := by
+  refute [2, 1, !![2; 1], 5]
 
 example (X : Matrix n p ℝ) (y : n → ℝ) {l : ℝ} (hl : 0 < l) :
     Xᵀ *ᵥ (y - X *ᵥ ridgeHat X y l) = l • ridgeHat X y l := by

@@ -7,13 +7,13 @@ import queue
 import shlex
 import signal
 import subprocess
-import sys
 import threading
 from collections.abc import Iterator, Sequence
 from typing import IO
 
 from pyverify.errors import InputError, MissingToolError
 from pyverify.limits import MAX_PRINTED_BYTES, MAX_REPLY_BYTES
+from pyverify.watchdog import start_watchdog
 
 from .protocol import Message
 
@@ -56,22 +56,11 @@ def _windows_words(line: str) -> Iterator[str]:
         yield word
 
 
-def _watchdog(pid: int) -> list[str]:
-    """A program that ends `pid` and its children on a line of input, or at the end of input.
-
-    The system closes that input however we end, so this works where no signal handler could.
-    """
-    if os.name == "nt":
-        kill = f"subprocess.run('taskkill /T /F /PID {pid}')"
-        return [sys.executable, "-c", f"import subprocess, sys; sys.stdin.readline(); {kill}"]
-    return ["/bin/sh", "-c", f"read line; kill -s KILL -- -{pid}"]
-
-
 class Process:
     """Takes requests as lines, and picks each one's reply out of whatever is printed."""
 
     def __init__(self, command: list[str]) -> None:
-        pipe, nowhere = subprocess.PIPE, subprocess.DEVNULL
+        pipe = subprocess.PIPE
         try:
             self._process = process = subprocess.Popen(
                 command, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
@@ -79,10 +68,7 @@ class Process:
         except (OSError, ValueError) as error:
             reason = getattr(error, "strerror", error)
             raise MissingToolError(f"cannot run {command[0]}: {reason}") from error
-        self._watchdog = subprocess.Popen(
-            _watchdog(process.pid), stdin=pipe, stdout=nowhere, stderr=nowhere,
-            start_new_session=True,
-        )  # fmt: skip
+        self._watchdog = start_watchdog(process.pid)
         self.written = threading.Event()
         self._requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         # A reply, or why there will be none; the empty reason means that the output ended.

@@ -4,11 +4,13 @@ import hashlib
 import re
 import shutil
 import subprocess
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from pyverify.errors import MissingToolError
 from pyverify.proofs.libraries import MANIFEST, library_folders, overrides_file
+from pyverify.watchdog import start_watchdog
 
 THEORY = "Ridge"
 _MATHLIB_IMPORT = re.compile(r"^(?:public |meta )*import (Mathlib\S*)", re.MULTILINE)
@@ -16,6 +18,12 @@ _HOW_TO_GET_MATHLIB = (
     "run `lake exe cache get` in the checkout, or name a built Mathlib once with "
     "`pyverify prove --mathlib DIR`"
 )
+
+
+class LeanTimeoutError(Exception):
+    def __init__(self, seconds: float, output: str) -> None:
+        super().__init__(f"Lean was stopped at its time limit of {seconds:g} s")
+        self.output = output
 
 
 @dataclass(frozen=True)
@@ -55,19 +63,26 @@ class LeanProject:
             digest.update(f"{name}\0{self._text(name)}\0".encode())
         return digest.hexdigest()
 
-    def lake(self, *arguments: str, stdin: str = "") -> subprocess.CompletedProcess[str]:
-        setting = overrides_file()
-        overrides = [f"--packages={setting}"] if setting.exists() else []
-        return subprocess.run(
-            ["lake", *overrides, *arguments],
-            cwd=self.root,
-            input=stdin,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            encoding="utf-8",
-        )
+    def lake(
+        self, *arguments: str, stdin: str = "", seconds: float | None = None
+    ) -> subprocess.CompletedProcess[str]:
+        """After `seconds`, ends Lake and all that it started, and raises `LeanTimeoutError`."""
+        setting, pipe = overrides_file(), subprocess.PIPE
+        command = ["lake", *([f"--packages={setting}"] if setting.exists() else []), *arguments]
+        with subprocess.Popen(
+            command, cwd=self.root, stdin=pipe, stdout=pipe, stderr=subprocess.STDOUT,
+            encoding="utf-8", errors="replace", start_new_session=True,
+        ) as process:  # fmt: skip
+            watchdog = start_watchdog(process.pid)
+            try:
+                with suppress(subprocess.TimeoutExpired):
+                    output, _ = process.communicate(stdin, timeout=seconds)
+                    return subprocess.CompletedProcess(command, process.returncode, output)
+            finally:
+                watchdog.communicate(b"\n")
+            raise LeanTimeoutError(seconds or 0, process.communicate()[0])
 
-    def require_tools(self) -> None:
+    def require_tools(self, seconds: float | None = None) -> None:
         """Raise unless a build could start at once, with no download and no build of Mathlib."""
         missing = []
         if shutil.which("lake") is None:
@@ -81,7 +96,8 @@ class LeanProject:
 
         texts = map(self._text, self._lean_files())
         imports = sorted({module for text in texts for module in _MATHLIB_IMPORT.findall(text)})
-        if imports and (probe := self.lake("build", "--no-build", *imports)).returncode != 0:
+        probe = imports and self.lake("build", "--no-build", *imports, seconds=seconds)
+        if probe and probe.returncode != 0:
             raise MissingToolError(
                 f"Mathlib is not built for this Lean: {_HOW_TO_GET_MATHLIB}. Lake ended with:\n"
                 + "\n".join(probe.stdout.splitlines()[-5:])

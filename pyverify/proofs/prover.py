@@ -65,8 +65,10 @@ def prove(
     return record
 
 
-def run_lake(project: LeanProject, job: str, *arguments: str, stdin: str = "") -> str:
-    done = project.lake(*arguments, stdin=stdin)
+def run_lake(
+    project: LeanProject, job: str, *arguments: str, stdin: str = "", seconds: float | None = None
+) -> str:
+    done = project.lake(*arguments, stdin=stdin, seconds=seconds)
     if done.returncode != 0:
         raise ProofError(f"{job} failed:\n" + "\n".join(done.stdout.splitlines()[-60:]))
     return done.stdout

@@ -47,7 +47,6 @@ _ARGUMENT_COUNTS = {
 }
 _NAMES = (*SYMBOLS, "I", "K", *_ARGUMENT_COUNTS)
 FUNCTIONS = _ARGUMENT_COUNTS.keys() - {*_PENALISED}
-_ONLY_IN_LESSONS = ("exp", "log", "ones")
 _UNKNOWN_SIZE = "size "
 _SPELLINGS = {symbol.letter: name for name, symbol in SYMBOLS.items()} | {
     "β̂": "beta_hat", "tr": "trace", "matrix_rank": "rank",
@@ -364,8 +363,6 @@ class _Reader:
         if len(args) not in _ARGUMENT_COUNTS[name]:
             counts = " or ".join(map(str, _ARGUMENT_COUNTS[name]))
             self._refuse(tree, f"{name} takes {counts} argument{'s' * (counts != '1')}")
-        if name in _ONLY_IN_LESSONS and not self._scope.names:
-            self._refuse(tree.func, f"{name} can be used only in a lesson")
         first, last = args[0], args[-1]
 
         def require(condition: object, what: str, index: int = 0) -> None:

@@ -1,10 +1,11 @@
 """The prover against real Lean, on a small project that needs no Mathlib."""
 
 import json
+import time
 
 import pytest
 
-from pyverify.proofs import LeanProject, ProofError, Record, prove
+from pyverify.proofs import LeanProject, ProofError, Record, prove, theorem_file
 from pyverify.proofs.theorem_file import faults_in
 
 HONEST = "theorem two : 1 + 1 = 2 := rfl\n"
@@ -99,3 +100,29 @@ theorem assumed : 1 = 2 := anything.elim
     assert faults["wrong"].startswith("Lean said")
     assert faults["unfinished"] == "unfinished depends on sorryAx"
     assert faults["assumed"] == "assumed depends on anything"
+
+
+def test_lean_is_ended_at_its_time_limit_and_what_it_had_reported_stays_checked(
+    project_with, monkeypatch
+):
+    early = "".join(f"theorem early{k} : True := trivial\n" for k in range(100))
+    source = f"""import Ridge
+{early}
+#eval show IO Unit from do
+  for k in [0:100000] do IO.FS.writeFile "pulse" (toString k); IO.sleep 10
+theorem late : True := trivial
+"""
+    monkeypatch.setattr(theorem_file, "MAX_LEAN_SECONDS", 8)
+    monkeypatch.setattr(theorem_file, "MAX_THEOREM_SECONDS", 1)
+    project = project_with(HONEST)
+    faults = faults_in(project, source, ["early0", "late"])
+    assert faults == {"late": "Lean was stopped at its time limit of 10 s"}
+    last = (project.root / "pulse").read_text()
+    time.sleep(0.2)
+    assert (project.root / "pulse").read_text() == last
+
+
+def test_a_build_that_passes_its_time_limit_checks_nothing(project_with, monkeypatch):
+    monkeypatch.setattr(theorem_file, "MAX_LEAN_BUILD_SECONDS", 0.5)
+    with pytest.raises(ProofError, match=r"time limit of 0\.5 s, before the tactics were built"):
+        faults_in(project_with("#eval IO.sleep 600000"), "import Ridge", [])

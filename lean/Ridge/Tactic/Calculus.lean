@@ -159,6 +159,8 @@ variable {E : Type*} [NormedAddCommGroup E] [NormedSpace ℝ E] {x : ℝ}
 theorem near_of_pos {P : ℝ → Prop} (hx : 0 < x) (h : ∀ t, 0 < t → P t) : ∀ᶠ t in 𝓝 x, P t :=
   (lt_mem_nhds hx).mono h
 
+theorem near_of_forall {P : ℝ → Prop} (x : ℝ) (h : ∀ t, P t) : ∀ᶠ t in 𝓝 x, P t := .of_forall h
+
 theorem deriv_of {f g : ℝ → E} {e : E} (hfg : ∀ᶠ t in 𝓝 x, f t = g t) (h : HasDerivAt g e x) :
     DifferentiableAt ℝ f x ∧ deriv f x = e :=
   ⟨(h.congr_of_eventuallyEq hfg).differentiableAt, (h.congr_of_eventuallyEq hfg).deriv⟩
@@ -304,12 +306,35 @@ attribute [calculus_simps] add_zero zero_add sub_zero zero_sub neg_zero mul_zero
   zero_dotProduct zero_vecMulVec transpose_zero trace_zero pow_zero pow_one
   Nat.cast_ofNat Nat.cast_one Nat.cast_zero
 
+theorem isUnit_transpose_mul_add [Fintype m] [DecidableEq n] (X : Matrix m n ℝ) {l : ℝ}
+    (hl : 0 < l) : IsUnit (Xᵀ * X + l • 1) :=
+  isUnit_normalMatrix X hl
+
+theorem isUnit_mul_transpose_add [Fintype m] [DecidableEq m] (X : Matrix m n ℝ) {l : ℝ}
+    (hl : 0 < l) : IsUnit (X * Xᵀ + l • 1) :=
+  isUnit_normalMatrix Xᵀ hl
+
 /-- Proves that `XᵀX + λI` or `XXᵀ + λI` has an inverse, or shows a sign by `positivity`. -/
 macro "evident" : tactic => `(tactic| first
   | with_reducible assumption
   | positivity
-  | exact isUnit_normalMatrix _ (by positivity)
-  | exact isUnit_normalMatrix (_ᵀ) (by positivity))
+  | (with_reducible apply isUnit_transpose_mul_add); positivity
+  | (with_reducible apply isUnit_mul_transpose_add); positivity)
+
+/-- Applies the rules for derivatives, and leaves what they assume. -/
+macro "derivative_rules" : tactic => `(tactic| repeat' with_reducible first
+  | exact HasGrad.const _ | exact HasJacobian.const _ | exact HasJacobian.id
+  | apply HasGrad.add | apply HasGrad.sub | apply HasGrad.neg | apply HasGrad.mul
+  | apply HasGrad.div | apply HasGrad.pow | apply HasGrad.sqrt | apply HasGrad.dot
+  | apply HasJacobian.add | apply HasJacobian.sub | apply HasJacobian.neg
+  | apply HasJacobian.smul | apply HasJacobian.mulVec
+  | exact Derivative.const _ | exact hasDerivAt_const _ _ | exact hasDerivAt_id' _
+  | apply Derivative.add | apply Derivative.sub | apply Derivative.neg | apply Derivative.smul
+  | apply Derivative.vec_smul | apply Derivative.transpose | apply Derivative.dot
+  | apply Derivative.mulVec | apply Derivative.mul | apply Derivative.outer
+  | apply Derivative.trace | apply Derivative.det | apply Derivative.inv | apply Derivative.sqrt
+  | apply HasDerivAt.fun_add | apply HasDerivAt.fun_sub | apply HasDerivAt.fun_neg
+  | apply HasDerivAt.fun_mul | apply HasDerivAt.fun_div | apply HasDerivAt.fun_pow)
 
 /-- `calculus [h₁, h₂]` proves `HasDerivAt f f' x`, `HasGrad f g x` or `HasJacobian f J x` by the
 rules for sums, products, quotients and inverses. The derivative has to be written as those rules
@@ -319,19 +344,7 @@ macro "calculus" " [" facts:term,* "]" : tactic => `(tactic| (
   with_reducible first
     | apply HasGrad.congr | apply HasJacobian.congr | apply Derivative.matrix_congr
     | apply HasDerivAt.congr_deriv
-  focus repeat' with_reducible first
-    | exact HasGrad.const _ | exact HasJacobian.const _ | exact HasJacobian.id
-    | apply HasGrad.add | apply HasGrad.sub | apply HasGrad.neg | apply HasGrad.mul
-    | apply HasGrad.div | apply HasGrad.pow | apply HasGrad.sqrt | apply HasGrad.dot
-    | apply HasJacobian.add | apply HasJacobian.sub | apply HasJacobian.neg
-    | apply HasJacobian.smul | apply HasJacobian.mulVec
-    | exact Derivative.const _ | exact hasDerivAt_const _ _ | exact hasDerivAt_id' _
-    | apply Derivative.add | apply Derivative.sub | apply Derivative.neg | apply Derivative.smul
-    | apply Derivative.vec_smul | apply Derivative.transpose | apply Derivative.dot
-    | apply Derivative.mulVec | apply Derivative.mul | apply Derivative.outer
-    | apply Derivative.trace | apply Derivative.det | apply Derivative.inv | apply Derivative.sqrt
-    | apply HasDerivAt.fun_add | apply HasDerivAt.fun_sub | apply HasDerivAt.fun_neg
-    | apply HasDerivAt.fun_mul | apply HasDerivAt.fun_div | apply HasDerivAt.fun_pow
+  focus derivative_rules
   all_goals first
     | (with_reducible show _ = _
        simp -failIfUnchanged +zetaDelta only [calculus_simps, Nat.reduceSub]

@@ -6,6 +6,7 @@ Authors: The pyverify authors
 module
 
 public import Mathlib.Algebra.Order.Star.Real
+public import Mathlib.Analysis.Real.Sqrt
 public import Mathlib.LinearAlgebra.Matrix.Notation
 public import Mathlib.LinearAlgebra.Matrix.PosDef
 public import Mathlib.LinearAlgebra.Matrix.Rank
@@ -36,6 +37,13 @@ def ofRat (A : Matrix m n ℚ) : Matrix m n ℝ := A.map (↑)
 
 /-- A vector of fractions, as a real vector. -/
 def ofRatVec (v : n → ℚ) : n → ℝ := fun i ↦ v i
+
+/-- A vector of fractions, from a list of its entries. -/
+def ofList (k : ℕ) (entries : List ℚ) : Fin k → ℚ := fun i ↦ entries.getD i 0
+
+/-- A matrix of fractions, from a list of its rows. -/
+def ofRows (k l : ℕ) (rows : List (List ℚ)) : Matrix (Fin k) (Fin l) ℚ :=
+  of fun i ↦ ofList l (rows.getD i [])
 
 namespace Evaluate
 
@@ -144,7 +152,22 @@ open Lean.Parser.Tactic in
 macro "evaluate" " [" facts:simpLemma,* "]" : tactic =>
   `(tactic| simp -failIfUnchanged only [evaluate_simps, $facts,*] <;> decide +kernel)
 
-variable [Fintype n] {M : Matrix n n ℝ}
+theorem sqrt_eq_of_sq (a v : ℚ) (h : 0 ≤ v ∧ a = v ^ 2) : √(a : ℝ) = v := by
+  rw [h.2, Rat.cast_pow, Real.sqrt_sq (Rat.cast_nonneg.2 h.1)]
+
+variable [Fintype n]
+
+/-- A matrix has rank `r` if it factors through `r` dimensions, and the identity of that size
+factors through it. -/
+theorem rank_of_factors [Fintype m] {r : ℕ} (M : Matrix m n ℝ) (L : Matrix (Fin r) m ℝ)
+    (R : Matrix n (Fin r) ℝ) (h : L * M * R = 1 ∧ M * R * (L * M) = M) : M.rank = r := by
+  refine le_antisymm ?_ ?_
+  · rw [← h.2]
+    exact (rank_mul_le_left _ _).trans ((rank_le_card_width _).trans (Fintype.card_fin r).le)
+  · calc r = (L * M * R).rank := by rw [h.1, rank_one, Fintype.card_fin]
+      _ ≤ M.rank := (rank_mul_le_left _ _).trans (rank_mul_le_right _ _)
+
+variable (M : Matrix n n ℝ)
 
 theorem not_posSemidef_of_vector (x : n → ℝ) (h : x ⬝ᵥ M *ᵥ x < 0) : ¬M.PosSemidef :=
   fun hM ↦ h.not_ge (hM.dotProduct_mulVec_nonneg x)
@@ -154,31 +177,20 @@ theorem not_posDef_of_vector (x : n → ℝ) (h : x ≠ 0 ∧ x ⬝ᵥ M *ᵥ x 
 
 variable [DecidableEq n]
 
-theorem inverse_of_mul {N : Matrix n n ℝ} (h : M * N = 1) : IsUnit M ∧ M⁻¹ = N :=
+theorem inverse_of_mul (N : Matrix n n ℝ) (h : M * N = 1) : IsUnit M ∧ M⁻¹ = N :=
   ⟨(isUnit_iff_isUnit_det M).2 (isUnit_det_of_right_inverse h), inv_eq_right_inv h⟩
 
 theorem not_isUnit_of_vector (x : n → ℝ) (h : x ≠ 0 ∧ M *ᵥ x = 0) : ¬IsUnit M :=
   fun hM ↦ h.1 (mulVec_injective_of_isUnit hM (h.2.trans (mulVec_zero M).symm))
 
-theorem posSemidef_of_factors (L : Matrix n n ℝ) (d : n → ℚ) (hd : ∀ i, 0 ≤ d i)
-    (h : M = Lᵀ * diagonal (ofRatVec d) * L) : M.PosSemidef :=
-  h ▸ (PosSemidef.diagonal (d := ofRatVec d) fun i ↦
-    Rat.cast_nonneg.2 (hd i)).conjTranspose_mul_mul_same L
+theorem posSemidef_of_factors (L : Matrix n n ℝ) (d : n → ℚ)
+    (h : (∀ i, 0 ≤ d i) ∧ M = Lᵀ * diagonal (ofRatVec d) * L) : M.PosSemidef :=
+  h.2 ▸ (PosSemidef.diagonal (d := ofRatVec d) fun i ↦
+    Rat.cast_nonneg.2 (h.1 i)).conjTranspose_mul_mul_same L
 
-theorem posDef_of_factors (L : Matrix n n ℝ) (d : n → ℚ) (hd : ∀ i, 0 < d i) (hL : IsUnit L)
-    (h : M = Lᵀ * diagonal (ofRatVec d) * L) : M.PosDef :=
-  h ▸ (PosDef.diagonal (d := ofRatVec d) fun i ↦
-    Rat.cast_pos.2 (hd i)).conjTranspose_mul_mul_same (mulVec_injective_of_isUnit hL)
-
-omit [DecidableEq n] in
-/-- A matrix has rank `r` if it factors through `r` dimensions, and the identity of that size
-factors through it. -/
-theorem rank_of_factors (r : ℕ) (L : Matrix (Fin r) n ℝ) (R : Matrix n (Fin r) ℝ)
-    (h : L * M * R = 1 ∧ M * R * (L * M) = M) : M.rank = r := by
-  refine le_antisymm ?_ ?_
-  · rw [← h.2]
-    exact (rank_mul_le_left _ _).trans ((rank_le_card_width _).trans (Fintype.card_fin r).le)
-  · calc r = (L * M * R).rank := by rw [h.1, rank_one, Fintype.card_fin]
-      _ ≤ M.rank := (rank_mul_le_left _ _).trans (rank_mul_le_right _ _)
+theorem posDef_of_factors (L : Matrix n n ℝ) (d : n → ℚ)
+    (h : (∀ i, 0 < d i) ∧ IsUnit L ∧ M = Lᵀ * diagonal (ofRatVec d) * L) : M.PosDef :=
+  h.2.2 ▸ (PosDef.diagonal (d := ofRatVec d) fun i ↦
+    Rat.cast_pos.2 (h.1 i)).conjTranspose_mul_mul_same (mulVec_injective_of_isUnit h.2.1)
 
 end Ridge

@@ -278,9 +278,9 @@ theorem inverse (h : M = B.square f c) (hf : ∀ j, f j ≠ 0) (hc : ∀ _ : Fin
   exact ⟨(isUnit_iff_isUnit_det M).2 (isUnit_det_of_right_inverse this), inv_eq_right_inv this⟩
 
 @[spectral_simps]
-theorem inv_square (hf : ∀ j, f j ≠ 0) (hc : c ≠ 0) :
+theorem inv_square (hf : ∀ j, f j ≠ 0) (hc : ∀ _ : Fin k, c ≠ 0) :
     (B.square f c)⁻¹ = B.square (fun j ↦ (f j)⁻¹) c⁻¹ :=
-  (inverse rfl hf fun _ ↦ hc).2
+  (inverse rfl hf hc).2
 
 end Frame
 

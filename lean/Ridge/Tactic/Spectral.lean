@@ -5,8 +5,8 @@ Authors: The pyverify authors
 -/
 module
 
+public import Mathlib.Tactic.FieldSimp
 public import Ridge.Tactic.Frame
-public import Ridge.Tactic.Scalars
 
 /-!
 # The tactic `spectral`
@@ -103,6 +103,23 @@ theorem det_U : (S.U.square f c).det = S.product f (fun _ ↦ c) fun _ ↦ 1 := 
 theorem det_V : (S.V.square f c).det = S.product f (fun _ ↦ 1) fun _ ↦ c := by
   simp [Frame.det_square, product]
 
+/-- What an eigenvalue adds to the rank. -/
+noncomputable def counts (x : ℝ) : ℝ := if x = 0 then 0 else 1
+
+theorem counts_of_eq (x : ℝ) (h : x = 0) : counts x = 0 := if_pos h
+
+theorem counts_of_ne (x : ℝ) (h : x ≠ 0) : counts x = 1 := if_neg h
+
+@[spectral_simps]
+theorem rank_U : ((S.U.square f c).rank : ℝ) =
+    S.total (fun j ↦ counts (f j)) (fun _ ↦ counts c) fun _ ↦ 0 := by
+  simp [Frame.rank_square, total, counts]
+
+@[spectral_simps]
+theorem rank_V : ((S.V.square f c).rank : ℝ) =
+    S.total (fun j ↦ counts (f j)) (fun _ ↦ 0) fun _ ↦ counts c := by
+  simp [Frame.rank_square, total, counts]
+
 variable {S f f' g g' h h' c}
 
 theorem total_congr (hf : ∀ j, f j = f' j) (hg : ∀ j, g j = g' j) (hh : ∀ j, h j = h' j) :
@@ -112,22 +129,6 @@ theorem total_congr (hf : ∀ j, f j = f' j) (hg : ∀ j, g j = g' j) (hh : ∀ 
 theorem product_congr (hf : ∀ j, f j = f' j) (hg : ∀ j, g j = g' j) (hh : ∀ j, h j = h' j) :
     S.product f g h = S.product f' g' h' := by
   rw [funext hf, funext hg, funext hh]
-
-/-- `e` is what the eigenvalue `x` adds to the rank. -/
-def Counts (x e : ℝ) : Prop := x ≠ 0 ∧ e = 1 ∨ x = 0 ∧ e = 0
-
-private theorem Counts.eq {x e : ℝ} (h : Counts x e) : (if x = 0 then 0 else 1) = e := by
-  obtain h | h := h <;> simp [h]
-
-theorem rank_U {M : Matrix n n ℝ} (hM : M = S.U.square f c) (hf : ∀ j, Counts (f j) (f' j))
-    (hc : ∀ j, Counts c (g j)) : M.rank = S.total f' g fun _ ↦ 0 := by
-  rw [hM, Frame.rank_square, funext fun j ↦ (hf j).eq, funext fun j ↦ (hc j).eq]
-  simp [total]
-
-theorem rank_V {M : Matrix p p ℝ} (hM : M = S.V.square f c) (hf : ∀ j, Counts (f j) (f' j))
-    (hc : ∀ j, Counts c (h j)) : M.rank = S.total f' (fun _ ↦ 0) h := by
-  rw [hM, Frame.rank_square, funext fun j ↦ (hf j).eq, funext fun j ↦ (hc j).eq]
-  simp [total]
 
 section Sizes
 
@@ -139,16 +140,15 @@ theorem cast_n : n = S.total (fun _ ↦ 1) (fun _ ↦ 1) fun _ ↦ 0 := by
 theorem cast_p : p = S.total (fun _ ↦ 1) (fun _ ↦ 0) fun _ ↦ 1 := by
   simpa [total] using congr(($(S.V.card_eq) : ℝ))
 
-theorem pow_n {x c : ℝ} (h : x = c) : x ^ n = S.product (fun _ ↦ c) (fun _ ↦ c) fun _ ↦ 1 := by
-  simpa [product, pow_add, h] using congr(c ^ $(S.U.card_eq))
+theorem pow_n (c : ℝ) : c ^ n = S.product (fun _ ↦ c) (fun _ ↦ c) fun _ ↦ 1 := by
+  simpa [product, pow_add] using congr(c ^ $(S.U.card_eq))
 
-theorem pow_p {x c : ℝ} (h : x = c) : x ^ p = S.product (fun _ ↦ c) (fun _ ↦ 1) fun _ ↦ c := by
-  simpa [product, pow_add, h] using congr(c ^ $(S.V.card_eq))
+theorem pow_p (c : ℝ) : c ^ p = S.product (fun _ ↦ c) (fun _ ↦ 1) fun _ ↦ c := by
+  simpa [product, pow_add] using congr(c ^ $(S.V.card_eq))
 
-theorem size_sub_one_nonneg [NeZero n] {s : ℝ} (h : n = s) : 0 ≤ s - 1 :=
-  sub_nonneg.2 (h ▸ Nat.one_le_cast.2 NeZero.one_le)
+theorem size_pos (n : ℕ) [NeZero n] : (0 : ℝ) < n := Nat.cast_pos.2 (NeZero.pos n)
 
-theorem size_pos [NeZero n] {s : ℝ} (h : n = s) : 0 < s := h ▸ Nat.cast_pos.2 (NeZero.pos n)
+theorem one_le_size (n : ℕ) [NeZero n] : (1 : ℝ) ≤ n := Nat.one_le_cast.2 NeZero.one_le
 
 end Sizes
 
@@ -156,6 +156,10 @@ end SVD
 
 attribute [spectral_simps] _root_.inv_zero mul_zero zero_mul mul_one one_mul add_zero zero_add
   sub_zero
+
+/-- Proves an identity between rational functions whose denominators are evidently not zero. -/
+macro "rational" : tactic =>
+  `(tactic| first | with_reducible rfl | (field_simp <;> ring1) | ring1)
 
 open Lean.Parser.Tactic in
 /-- `spectral [hX, S.constants, hy]` proves an identity between functions of `X`, for a

@@ -17,7 +17,7 @@ families of directions.
 
 * `Ridge.SVD.total_pos`: a sum is positive if its terms are, wherever those of some other sum,
   which is not zero, are not zero.
-* `Ridge.SVD.cauchy_schwarz`, `Ridge.SVD.total_mul_le`: bounds on a product of two sums.
+* `Ridge.SVD.cauchy_schwarz`: a bound on the square of a sum.
 * `Ridge.SVD.product_le`, `Ridge.SVD.product_lt`: comparisons of determinants.
 -/
 
@@ -35,7 +35,9 @@ abbrev Nonneg (S : SVD n p) (f : Fin S.r → ℝ) (g : Fin S.a → ℝ) (h : Fin
 private theorem Nonneg.all (H : S.Nonneg f g h) : ∀ i, 0 ≤ Sum.elim f (Sum.elim g h) i := by
   simpa using H
 
-theorem collect {x y : ℝ} (hxy : x = y) (hv : v = x) (hw : y = w) : v = w := by rw [hv, hxy, hw]
+theorem total_eq (hv : v = S.total f g h) (hw : w = S.total f₁ g₁ h₁)
+    (H : (∀ j, f j = f₁ j) ∧ (∀ j, g j = g₁ j) ∧ ∀ j, h j = h₁ j) : v = w := by
+  rw [hv, hw, total_congr H.1 H.2.1 H.2.2]
 
 theorem total_nil (S : SVD n p) : 0 = S.total (fun _ ↦ 0) (fun _ ↦ 0) fun _ ↦ 0 := by simp [total]
 
@@ -51,17 +53,25 @@ theorem total_eq_zero (hv : v = S.total f g h)
 theorem total_nonneg (hv : v = S.total f g h) (H : S.Nonneg f g h) : 0 ≤ v :=
   hv ▸ Finset.sum_nonneg fun i _ ↦ H.all i
 
-theorem total_pos (hv : v = S.total f g h) (H : S.Nonneg f g h) (hw : w = S.total f₁ g₁ h₁)
-    (hw0 : w ≠ 0) (H₁ : (∀ j, f₁ j ≠ 0 → 0 < f j) ∧ (∀ j, g₁ j ≠ 0 → 0 < g j) ∧
-      ∀ j, h₁ j ≠ 0 → 0 < h j) : 0 < v := by
+theorem total_pos (hv : v = S.total f g h) (H : S.Nonneg f g h) {w f₁ g₁ h₁}
+    (hw : w = S.total f₁ g₁ h₁) (hw0 : w ≠ 0)
+    (H₁ : (∀ j, f₁ j ≠ 0 → 0 < f j) ∧ (∀ j, g₁ j ≠ 0 → 0 < g j) ∧ ∀ j, h₁ j ≠ 0 → 0 < h j) :
+    0 < v := by
   subst hv hw
   obtain ⟨i, hi, h0⟩ := Finset.exists_ne_zero_of_sum_ne_zero hw0
   refine Finset.sum_pos' (fun i _ ↦ H.all i) ⟨i, hi, ?_⟩
   obtain j | j | j := i
   exacts [H₁.1 j h0, H₁.2.1 j h0, H₁.2.2 j h0]
 
+/-- A sum that is not zero has a term that is not. -/
+theorem of_total_ne_zero (S : SVD n p) (P : Prop) {w f g h} (hw : w = S.total f g h) (hw0 : w ≠ 0)
+    (H : (∀ j, f j ≠ 0 → P) ∧ (∀ j, g j ≠ 0 → P) ∧ ∀ j, h j ≠ 0 → P) : P := by
+  subst hw
+  obtain ⟨j | j | j, -, h0⟩ := Finset.exists_ne_zero_of_sum_ne_zero hw0
+  exacts [H.1 j h0, H.2.1 j h0, H.2.2 j h0]
+
 /-- A bound on a sum is a bound on each term. -/
-theorem term_le (hv : v = S.total f g h) (H : S.Nonneg f g h) (hu : 0 ≤ u) :
+theorem term_le (hu : 0 ≤ u) (hv : v = S.total f g h) (H : S.Nonneg f g h) :
     S.Nonneg (fun j ↦ u + v - f j) (fun j ↦ u + v - g j) fun j ↦ u + v - h j := by
   have key (i) : 0 ≤ u + v - Sum.elim f (Sum.elim g h) i := by
     have : _ ≤ S.total f g h := Finset.single_le_sum (fun i _ ↦ H.all i) (Finset.mem_univ i)
@@ -78,30 +88,20 @@ theorem cauchy_schwarz (hu : u = S.total f g h) (hv : v = S.total f₁ g₁ h₁
   rintro (j | j | j) -
   exacts [(H.1 j).le, (H.2.1 j).le, (H.2.2 j).le]
 
-theorem total_mul_le (hu : u = S.total f g h) (hv : v = S.total f₁ g₁ h₁)
-    (hw : w = S.total f₂ g₂ h₂) (H₁ : S.Nonneg f₁ g₁ h₁) (H₂ : S.Nonneg f₂ g₂ h₂)
-    (H : (∀ j, f j = f₁ j * f₂ j) ∧ (∀ j, g j = g₁ j * g₂ j) ∧ ∀ j, h j = h₁ j * h₂ j) :
-    0 ≤ v * w - u := by
-  rw [hu, hv, hw, sub_nonneg, total, total, total, Finset.sum_mul]
-  refine Finset.sum_le_sum fun i hi ↦ le_trans (le_of_eq ?_) (mul_le_mul_of_nonneg_left
-    (Finset.single_le_sum (fun i _ ↦ H₂.all i) hi) (H₁.all i))
-  obtain j | j | j := i
-  exacts [H.1 j, H.2.1 j, H.2.2 j]
-
 private theorem sum_of_single {r k : ℕ} (h1 : (r + k : ℝ) = 1) (f : Fin r → ℝ) (g : Fin k → ℝ) :
     (∀ j, ∑ i, f i + ∑ i, g i = f j) ∧ ∀ j, ∑ i, f i + ∑ i, g i = g j := by
   obtain ⟨rfl, rfl⟩ | ⟨rfl, rfl⟩ := Nat.add_eq_one_iff.1 (show r + k = 1 by exact_mod_cast h1) <;>
     simp
 
 /-- With one row, a sum has one term. -/
-theorem single_n (hw : w = S.total (fun _ ↦ 1) (fun _ ↦ 1) fun _ ↦ 0) (h1 : w - 1 = 0)
-    (hv : v = S.total f g fun _ ↦ 0) : (∀ j, v = f j) ∧ ∀ j, v = g j := by
-  simpa [hv, total] using sum_of_single (by simpa [hw, total, sub_eq_zero] using h1) f g
+theorem single_n (S : SVD n p) (h1 : S.total (fun _ ↦ 1) (fun _ ↦ 1) (fun _ ↦ 0) = 1) {v f g h}
+    (hv : v = S.total f g h) (H : ∀ j, h j = 0) : (∀ j, v = f j) ∧ ∀ j, v = g j := by
+  simpa [hv, total, H] using sum_of_single (by simpa [total] using h1) f g
 
 /-- With one column, a sum has one term. -/
-theorem single_p (hw : w = S.total (fun _ ↦ 1) (fun _ ↦ 0) fun _ ↦ 1) (h1 : w - 1 = 0)
-    (hv : v = S.total f (fun _ ↦ 0) h) : (∀ j, v = f j) ∧ ∀ j, v = h j := by
-  simpa [hv, total] using sum_of_single (by simpa [hw, total, sub_eq_zero] using h1) f h
+theorem single_p (S : SVD n p) (h1 : S.total (fun _ ↦ 1) (fun _ ↦ 0) (fun _ ↦ 1) = 1) {v f g h}
+    (hv : v = S.total f g h) (H : ∀ j, g j = 0) : (∀ j, v = f j) ∧ ∀ j, v = h j := by
+  simpa [hv, total, H] using sum_of_single (by simpa [total] using h1) f h
 
 /-! ### Products -/
 
@@ -120,6 +120,10 @@ theorem product_pos (hv : v = S.product f g h)
     (H : (∀ j, 0 < f j) ∧ (∀ j, 0 < g j) ∧ ∀ j, 0 < h j) : 0 < v :=
   hv ▸ Finset.prod_pos (by simpa using H)
 
+theorem product_ne_zero (hv : v = S.product f g h)
+    (H : (∀ j, f j ≠ 0) ∧ (∀ j, g j ≠ 0) ∧ ∀ j, h j ≠ 0) : v ≠ 0 :=
+  hv ▸ Finset.prod_ne_zero_iff.2 (by simpa using H)
+
 theorem term_ne_zero (hv : v = S.product f g h) (h0 : v ≠ 0) :
     (∀ j, f j ≠ 0) ∧ (∀ j, g j ≠ 0) ∧ ∀ j, h j ≠ 0 := by
   simpa [hv, product, Finset.prod_eq_zero_iff] using h0
@@ -135,9 +139,12 @@ theorem product_eq_zero (hv : v = S.product f g h) (hw : w = S.total f₁ g₁ h
   exacts [H.1 j h0, H.2.1 j h0, H.2.2 j h0]
 
 theorem product_eq (hv : v = S.product f g h) (hw : w = S.product f₁ g₁ h₁)
-    (H : (∀ j, f₁ j - f j = 0) ∧ (∀ j, g₁ j - g j = 0) ∧ ∀ j, h₁ j - h j = 0) : w - v = 0 := by
-  simp only [sub_eq_zero] at H ⊢
+    (H : (∀ j, f j = f₁ j) ∧ (∀ j, g j = g₁ j) ∧ ∀ j, h j = h₁ j) : v = w := by
   rw [hv, hw, product_congr H.1 H.2.1 H.2.2]
+
+theorem product_sub_eq_zero (hv : v = S.product f g h) (hw : w = S.product f₁ g₁ h₁)
+    (H : (∀ j, f j = f₁ j) ∧ (∀ j, g j = g₁ j) ∧ ∀ j, h j = h₁ j) : w - v = 0 :=
+  sub_eq_zero.2 (product_eq hv hw H).symm
 
 theorem product_le (hv : v = S.product f g h) (hw : w = S.product f₁ g₁ h₁) (H : S.Nonneg f g h)
     (H₁ : S.Nonneg (fun j ↦ f₁ j - f j) (fun j ↦ g₁ j - g j) fun j ↦ h₁ j - h j) : 0 ≤ w - v := by
@@ -147,7 +154,7 @@ theorem product_le (hv : v = S.product f g h) (hw : w = S.product f₁ g₁ h₁
 theorem product_lt (hv : v = S.product f g h) (hw : w = S.product f₁ g₁ h₁)
     (H : S.Nonneg f g h) (H₀ : (∀ j, 0 < f₁ j) ∧ (∀ j, 0 < g₁ j) ∧ ∀ j, 0 < h₁ j)
     (H₁ : S.Nonneg (fun j ↦ f₁ j - f j) (fun j ↦ g₁ j - g j) fun j ↦ h₁ j - h j)
-    (hu : u = S.total f₂ g₂ h₂) (hu0 : u ≠ 0)
+    {u f₂ g₂ h₂} (hu : u = S.total f₂ g₂ h₂) (hu0 : u ≠ 0)
     (H₂ : (∀ j, f₂ j ≠ 0 → 0 < f₁ j - f j) ∧ (∀ j, g₂ j ≠ 0 → 0 < g₁ j - g j) ∧
       ∀ j, h₂ j ≠ 0 → 0 < h₁ j - h j) : 0 < w - v := by
   obtain hv0 | hv0 := eq_or_ne v 0

@@ -1,5 +1,5 @@
-"""Writes a statement, or its negation, as a Lean theorem with a proof.
+"""Writes a statement, or its negation, as a Lean theorem.
 
-`terms`, `printing` and `theorems` have to be trusted, since they say what the theorem is. The rest
-looks for a proof, which Lean checks with the lemmas and tactics in lean/Ridge/Tactic.
+`terms`, `printing` and `theorems` have to be trusted, since they say what the theorem is. Its proof
+is a call of `ridge` or `refute`, the tactics in lean/Ridge/Tactic.
 """

@@ -9,15 +9,13 @@ from pyverify.errors import MissingToolError
 from pyverify.proofs import LeanProject, ProofError
 from pyverify.proofs.theorem_file import faults_in
 from pyverify.statements.decision import Decision
-from pyverify.statements.lean.theorems import LeanTheorem, theorem, unproved
+from pyverify.statements.lean.theorems import LeanTheorem, theorem
 
-_IMPORT = "import Ridge.Tactic\n"
 _PREAMBLE = """\
 open Matrix MeasureTheory ProbabilityTheory Ridge Topology
 
+set_option autoImplicit false
 set_option linter.unusedVariables false
-set_option linter.unusedSimpArgs false
-set_option maxHeartbeats 1000000
 """
 
 
@@ -27,16 +25,16 @@ class LeanFile(NamedTuple):
     """Each theorem that Lean has not checked, and why not."""
 
 
-def source(theorems: Sequence[LeanTheorem], preface: str = "") -> str:
-    """The `preface` comes after the import."""
-    return "\n".join(filter(None, [_IMPORT, preface, _PREAMBLE, *(t.text for t in theorems)]))
+def source(theorems: Sequence[LeanTheorem], preface: str = "", modules: Sequence[str] = ()) -> str:
+    """The `preface` comes after the imports: the tactics, and these `modules` of the theory."""
+    imports = "".join(f"import Ridge.{name}\n" for name in sorted([*modules, "Tactic"]))
+    return "\n".join(filter(None, [imports, preface, _PREAMBLE, *(t.text for t in theorems)]))
 
 
 def _theorem_of(name: str, decision: Decision) -> LeanTheorem:
-    if decision.verdict == "open":
-        return unproved(name, decision.statement, "the verdict is open")
     example = decision.counterexample
-    return theorem(name, decision.statement, example.failure.at if example else None)
+    found = theorem(name, decision.statement, example.failure.at if example else None)
+    return replace(found, obstacle="the verdict is open") if decision.verdict == "open" else found
 
 
 def lean_file(decisions: Mapping[str, Decision]) -> LeanFile:
@@ -50,7 +48,7 @@ def lean_file(decisions: Mapping[str, Decision]) -> LeanFile:
         unchecked = dict.fromkeys(written, str(error))
     else:
         theorems = [replace(t, obstacle=t.obstacle or faults.get(t.name)) for t in theorems]
-    unchecked |= {t.name: f"no proof was found: {t.obstacle}" for t in theorems if t.obstacle}
+    unchecked |= {t.name: t.obstacle for t in theorems if t.obstacle}
     return LeanFile(source(theorems), unchecked)
 
 

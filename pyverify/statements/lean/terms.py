@@ -10,9 +10,15 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 from pyverify.statements import budget
+from pyverify.statements.errors import StepError
 from pyverify.statements.syntax import SIZES, SYMBOLS, Comparison, Node, Shape, walk
 
 BINDERS = ("diff", "E", "near", "surely")
+_KEPT = (
+    "number", "symbol", "I", "0", "+", "-", "*", "/", "@", "neg", "T", "entry", "sqrt", "abs",
+    "inv", "trace", "det", "rank", "outer",
+)  # fmt: skip
+"""The operations of a statement that are those of a term too."""
 
 
 @dataclass(eq=False)
@@ -54,19 +60,6 @@ class Term(Node):
     def is_size(self) -> bool:
         return self.op == "symbol" and self.name in SIZES
 
-    @property
-    def is_positive_symbol(self) -> bool:
-        """The bound variable of a positive symbol starts with t, and any other with z."""
-        known = SYMBOLS.get(self.name)
-        return self.op == "symbol" and (known.positive if known else self.name[0] == "t")
-
-    @property
-    def bound_variables(self) -> list["Term"]:
-        """Those of the binders round it."""
-        names = {name for name in self.free if name[0] in "tz" and name not in SYMBOLS}
-        found = (part for part in parts(self) if part.op == "symbol" and part.name in names)
-        return sorted(found, key=lambda variable: variable.name)
-
 
 _TERMS: WeakValueDictionary[tuple[Any, ...], Term] = WeakValueDictionary()
 
@@ -91,15 +84,11 @@ def parts(*roots: Term) -> Iterator[Term]:
 
 
 def number(value: int | Fraction) -> Term:
-    return term("number", number=value) if value >= 0 else term("neg", number(-value))
+    return term("number", number=value)
 
 
 def symbol(name: str) -> Term:
     return term("symbol", shape=SYMBOLS[name].shape, name=name)
-
-
-def zero(shape: Shape) -> Term:
-    return term("0", shape=shape) if shape else number(0)
 
 
 def rebuilt(old: Term, args: Sequence[Term]) -> Term:
@@ -190,6 +179,8 @@ def _translated(node: Node, args: list[Term]) -> Term:
             )
         case "E":
             return args[0]
+    if node.op not in _KEPT:
+        raise StepError(f"`{node.op}` is not translated into Lean")
     return term(node.op, *args, shape=node.shape, name=node.name, number=node.number)
 
 
