@@ -120,6 +120,12 @@ def scikit_learn():
         sk.Lasso(0.1).fit(halves, y).coef_,
         lasso(halves.toarray(), y, 0.1, [1]),
     )
+    stamps = X + 1.7e9
+    yield (
+        "Lasso, sparse, offset",
+        sk.Lasso(0.1).fit(sparse.csc_array(stamps), Y).coef_,
+        lasso(stamps, Y, 0.1, [1, 1]),
+    )
 
 
 def scikit_learn_kernels():
@@ -185,6 +191,10 @@ def mlpack():
     yield "mlpack, intercept", fit["parameters"].ravel()[0], ridge(X, Y, 1)[-1:]
 
 
+def sag_heavy_weights():
+    sk.LogisticRegression(C=1e-19, solver="sag").fit(X, LABELS, np.full(6, 1e19))
+
+
 def celer_cv():
     from celer import LassoCV
 
@@ -212,7 +222,12 @@ def exit_status(call):
 
 
 LIBRARIES = [scikit_learn, scikit_learn_kernels, statsmodels, celer, glum, mlpack]
-NO_ANSWER = {"celer": celer_cv, "glum": glum_constant_fold, "mlpack": mlpack_two_targets}
+NO_ANSWER = {
+    "sklearn": sag_heavy_weights,
+    "celer": celer_cv,
+    "glum": glum_constant_fold,
+    "mlpack": mlpack_two_targets,
+}
 
 if __name__ == "__main__":
     print(harness.machine(), end="\n\n")

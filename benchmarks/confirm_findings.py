@@ -58,6 +58,7 @@ def entries():
         ("wide", X[:2], 1e-15, ones[:2]),
         ("collinear", alike, 1e-13, ones),
         ("weights", X[:4], 1, np.array([1e-5, 1e3, 1, 1e3])),
+        ("outlier", np.array([[-3.0], [-8], [8], [5e9]]), 1, ones[:4]),
     ):
         target = y[: len(data)]
         model = RidgeCV([lam], store_cv_results=True).fit(data, target, weights)
