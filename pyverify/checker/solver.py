@@ -23,6 +23,8 @@ from .trials import Trial
 
 # A solver that takes this long on a problem may well need the time limit for one twice the size.
 SLOW_SECONDS = 0.05
+# A run is seldom suspended more often than this, but a solver that hangs at random times out more.
+MOST_LONE_TIMEOUTS = 2
 CORES = os.cpu_count() or 1
 
 
@@ -66,6 +68,8 @@ class Solver:
         # Whether it gives a row of coefficients for each target; None until an answer shows it.
         self.by_target: bool | None = None
         self._slowest, self._hangs_when_large = 0.0, False
+        self.lone_timeouts = 0  # fits that ran out of time, and answered when asked again
+        self._hangs_in: list[frozenset[str]] = []  # the regimes of those that did not
         # A program may describe its parameters, such as its kernel, once for all fits.
         self._stated = {name: greeting[name] for name in PARAMETERS if name in greeting}
         self._usual: Answer | None = None
@@ -190,6 +194,8 @@ class Solver:
             self._ask(problem.part(columns=np.arange(p + 1) % p))
         request = {**problem.request(), **({"tighten": True} if tighten else {})}
         reply = self._send(request, self.timeout, problem)
+        if reply.blame == "hang" and not tighten:
+            reply = self._ask_again(problem) or reply
         if reply.error is not None:
             return reply, Answer()
         try:
@@ -203,6 +209,19 @@ class Solver:
         except ValueError as error:
             message = as_text(f"the result cannot be read: {error}")
             return replace(reply, error=message, blame="crash"), Answer()
+
+    def _ask_again(self, problem: Problem) -> Reply | None:
+        """After a time-out, since the clock also runs while the job or its machine is suspended."""
+        regimes = regimes_of(problem)
+        confirmed = any(known <= regimes for known in self._hangs_in)
+        if confirmed or self.lone_timeouts >= MOST_LONE_TIMEOUTS:
+            return None
+        reply = self._send(problem.request(), self.timeout)
+        if reply.blame == "hang":
+            self._hangs_in.append(regimes)
+        else:
+            self.lone_timeouts += 1
+        return reply
 
     def _merely_slow(self, problem: Problem) -> bool:
         """After a large problem ran out of time: is the solver slow on half of it too?"""

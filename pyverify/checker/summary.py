@@ -78,6 +78,9 @@ def coverage_notes(support: Support, trials: Sequence[Trial]) -> Iterator[Note]:
         yield Note("not tested", ", ".join(n for n in labels if reasons[n] == reason), reason)
     if slow := next((trial for trial in trials if trial.excuse.startswith("too slow")), None):
         yield Note("not tested", "large", slow.excuse)
+    if count := support.solver.lone_timeouts:
+        detail = "the solver answered when it was asked again, so the run may have been suspended"
+        yield Note("not judged", f"{count} time-out{'s' * (count > 1)}", detail)
     visited = {regime for trial in trials if trial.judged for regime in trial.regimes}
     regimes = [regime.name for regime in for_response(support.solver.model.response)]
     if missed := [name for name in regimes if name not in visited and name not in reasons]:

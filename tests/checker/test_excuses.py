@@ -1,5 +1,6 @@
 """What is reported without being a finding, and where those excuses end."""
 
+import itertools
 import time
 import warnings
 
@@ -106,6 +107,30 @@ def test_a_hang_is_interrupted_in_process(check, textbook):
         return textbook.qr(X, y, lam)
 
     assert "hang" in kinds(check(solver, "wide", timeout=1).findings)
+
+
+def timing_out(textbook, late_calls):
+    calls = itertools.count()
+
+    def solver(X, y, lam):
+        if next(calls) in late_calls:
+            time.sleep(600)
+        return textbook.qr(X, y, lam)
+
+    return solver
+
+
+@pytest.mark.parametrize("call", [0, 1, 20])
+def test_a_time_out_that_does_not_repeat_is_no_hang(check, textbook, call):
+    result = check(timing_out(textbook, [call]), "wide", timeout=1)
+    assert result.ok, result
+    assert ("not judged", "1 time-out") in [(note.kind, note.subject) for note in result.notes]
+    assert len(result.trials) == len(check(timing_out(textbook, []), "wide").trials)
+
+
+def test_a_solver_that_keeps_timing_out_hangs(check, textbook):
+    result = check(timing_out(textbook, [10, 15, 20]), "wide", timeout=1)
+    assert kinds(result.findings) == ["hang"]
 
 
 def test_a_solver_that_is_slow_on_large_problems_has_not_hung(check, textbook):
