@@ -5,6 +5,7 @@ Everything else in a formula is worked out exactly, so the only rounding errors 
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import partial
 
 import numpy as np
@@ -24,8 +25,9 @@ from pyverify.statements.writing.formulas import written_comparison
 from .cases import ANY_SHAPE, Case, operator, ridge
 from .law import Law, Outcome, ViolationError, agree, at_most, holds
 
-# The weights of a central difference whose error is of sixth order in the step.
-_STENCIL = {k: fmpq(weight, 60) for k, weight in ((1, 45), (2, -9), (3, 1))}
+# Differences whose error is of sixth order in the step: the weight of each point, in sixtieths.
+_CENTRAL = {-3: -1, -2: 9, -1: -45, 1: 45, 2: -9, 3: 1}
+_FORWARD = dict(enumerate((-147, 360, -450, 400, -225, 72, -10)))
 _STEP = fmpq(1, 256)
 
 
@@ -35,6 +37,12 @@ def _floats(value: Value) -> Array:
 
 def _fractions(value: Array | float) -> Value:
     return np.frompyfunc(lambda x: fmpq(*float(x).as_integer_ratio()), 1, 1)(value)
+
+
+def _least_eigenvalue(X: Array) -> Value:
+    """Of XᵀX, zeros aside, and 1 at most: the scale on which a fit changes near λ = 0."""
+    d = np.linalg.svd(X, compute_uv=False)[: np.linalg.matrix_rank(X)]
+    return _fractions(d.min(initial=1) ** 2)
 
 
 class SolverEvaluation(Evaluation):
@@ -51,16 +59,18 @@ class SolverEvaluation(Evaluation):
         """By differences, since a solver cannot take an infinitesimal."""
         point = self.at.values[name]
 
-        def along(step: Value) -> Value:
+        def along(step: Value, stencil: dict[int, int] = _CENTRAL) -> Value:
             return sum(
-                self.within(name, point + step * (side * k))(node) * (side * weight)
-                for k, weight in _STENCIL.items()
-                for side in (1, -1)
+                self.within(name, point + step * k)(node) * fmpq(weight, 60)
+                for k, weight in stencil.items()
             )
 
-        if not SYMBOLS[name].shape:
-            return along(point * _STEP) / (point * _STEP)
-        return matrices.array(list(map(along, matrices.identity(len(point))))).T
+        if SYMBOLS[name].shape:
+            return matrices.array(list(map(along, matrices.identity(len(point))))).T
+        if point == 0:  # From the right only, since a solver refuses a negative penalty.
+            step = _least_eigenvalue(_floats(self.at.values["X"])) * _STEP
+            return along(step, _FORWARD) / step
+        return along(point * _STEP) / (point * _STEP)
 
     def require(self, comparison: Comparison) -> None:
         """Raise `ViolationError` unless it holds. Only = and ≤ get a tolerance."""
@@ -84,14 +94,16 @@ class SolverEvaluation(Evaluation):
 
 
 def _drawn(c: Case, names: list[str]) -> Input:
-    drawn: dict[str, Array | float] = {"n": c.n, "p": c.p, "X": c.X, "y": c.y, "lam": c.lam}
-    for name in (name for name in names if name not in drawn):
+    drawn: dict[str, Array | float] = {"n": c.n, "p": c.p, "X": c.X, "y": c.y}
+    for name in (name for name in names if name not in (*drawn, "lam")):
         shape, positive = SYMBOLS[name].shape, SYMBOLS[name].positive
         if shape:
             drawn[name] = c.vector(name, c.n if shape == ("n",) else c.p)
         else:
             drawn[name] = c.pick(name, 1.0, 4.0, 0.5, 2.0 if positive else -3.0)
-    return Input({name: _fractions(value) for name, value in drawn.items()})
+    # 0.1 stands for 1/10. As a double it would meet λ ≠ 1/10, by less than a solver can show.
+    lam = fmpq(*Fraction(f"{c.lam:.12g}").as_integer_ratio())
+    return Input({name: _fractions(value) for name, value in drawn.items()} | {"lam": lam})
 
 
 def _require_all(formulas: list[Statement], c: Case) -> None:

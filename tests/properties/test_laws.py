@@ -143,6 +143,18 @@ def test_a_spoiled_formula_fails_as_a_law(claim):
         assert "should" in first_failure(law), formula
 
 
+@pytest.mark.parametrize(("factor", "is_true"), [("1", True), ("1.001", False)])
+def test_a_derivative_at_a_penalty_of_zero_has_the_right_value(factor, is_true):
+    slope = f"diff(beta_hat(c), c) == -{factor} * inv(X.T @ X) @ beta_hat(0)"
+    claim = replace(JOINED[0], formulas=(f"{slope} given rank(X) == p and c == 0",))
+    assert (first_failure(law_of(claim)) == "") == is_true
+
+
+def test_a_hypothesis_that_holds_only_by_the_rounding_of_the_penalty_is_not_met():
+    """This seed draws λ = 0.1 where pσ²/‖β‖² is 1/10, so the strict inequality is a tie."""
+    assert BY_NAME["orthonormal-optimum-formulas"].run(seed=4, shrink=False).ok
+
+
 def first_failure(law):
     """In the run that `verify` makes."""
     return law.run(inspect.signature(verify).parameters["seed"].default, shrink=False).failure or ""
