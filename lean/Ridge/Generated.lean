@@ -3,11 +3,16 @@ Copyright (c) 2027 The pyverify authors. All rights reserved.
 Released under Apache 2.0 license as described in the file LICENSE.
 Authors: The pyverify authors
 -/
+import Ridge.Bayes.ProcessCovariance
 import Ridge.Equivariance
 import Ridge.ErrorBounds
 import Ridge.HatMatrix
 import Ridge.Kernel
 import Ridge.LeastSquares
+import Ridge.LeaveOneOut
+import Ridge.OnePredictor
+import Ridge.Path
+import Ridge.Reformulations
 import Ridge.Risk.Comparison
 import Ridge.Risk.HoerlKennard
 import Ridge.Risk.Orthonormal
@@ -40,7 +45,12 @@ theorem one_predictor_1 :
     let beta_hat (y : Fin n → ℝ) (l : ℝ) := (A l)⁻¹ *ᵥ Xᵀ *ᵥ y
     0 < lam → (p : ℝ) = 1 → X ≠ 0 → IsUnit (A lam) ∧ trace (Xᵀ * X) + lam ≠ 0 ∧ IsUnit (A (0 : ℝ)) ∧
     beta_hat y lam = (trace (Xᵀ * X) / (trace (Xᵀ * X) + lam)) • beta_hat y (0 : ℝ) := by
-  ridge
+  ridge using
+    by obtain rfl : p = 1 := mod_cast ‹(p : ℝ) = 1›
+       have squares : trace (Xᵀ * X) = ∑ i, X i 0 ^ 2 := by simp [trace, mul_apply, sq]
+       refine funext (Fin.forall_fin_one.2 ((ridgeHat_eq_slope_mul X y lam 0).trans ?_))
+       change _ = _ * ridgeHat X y 0 0
+       rw [ridgeHat_of_subsingleton, squares, add_zero, mul_comm]
 
 -- 0 == 1 given p == 1 and X != 0
 example :
@@ -207,6 +217,19 @@ theorem shrink_to_target_1 :
     grad (fun z1 : Fin p → ℝ ↦ (y - X *ᵥ z1) ⬝ᵥ (y - X *ᵥ z1) + lam * ((z1 - v) ⬝ᵥ (z1 - v))) beta = ((2 : ℝ) • A lam) *ᵥ (beta - (v + beta_hat y lam - ((A lam)⁻¹ * Xᵀ * X) *ᵥ v)) := by
   ridge
 
+-- norm(y - X @ beta)**2 + lam * norm(beta - v)**2 >= norm(y - X @ (v + beta_hat - inv(A) @ X.T @ X @ v))**2 + lam * norm(beta_hat - inv(A) @ X.T @ X @ v)**2
+theorem shrink_to_target_2 :
+    ∀ (n p : ℕ) [NeZero n] [NeZero p] (X : Matrix (Fin n) (Fin p) ℝ) (y : Fin n → ℝ)
+    (beta : Fin p → ℝ) (v : Fin p → ℝ) (lam : ℝ),
+    let A (l : ℝ) : Matrix (Fin p) (Fin p) ℝ := Xᵀ * X + l • 1
+    let beta_hat (y : Fin n → ℝ) (l : ℝ) := (A l)⁻¹ *ᵥ Xᵀ *ᵥ y
+    0 < lam → IsUnit (A lam) ∧
+    (y - X *ᵥ (v + beta_hat y lam - ((A lam)⁻¹ * Xᵀ * X) *ᵥ v)) ⬝ᵥ (y - X *ᵥ (v + beta_hat y lam - ((A lam)⁻¹ * Xᵀ * X) *ᵥ v)) + lam * ((beta_hat y lam - ((A lam)⁻¹ * Xᵀ * X) *ᵥ v) ⬝ᵥ (beta_hat y lam - ((A lam)⁻¹ * Xᵀ * X) *ᵥ v)) ≤ (y - X *ᵥ beta) ⬝ᵥ (y - X *ᵥ beta) + lam * ((beta - v) ⬝ᵥ (beta - v)) := by
+  ridge using
+    by have h := isMinOn_iff.1 ((isMinOn_target_iff X y ‹0 < lam› v _).2 rfl) beta trivial
+       rw [add_sub_cancel_left] at h
+       simpa only [algebra_simps, add_sub_assoc, mulVec_sub, ← mulVec_mulVec] using h
+
 -- v @ beta_hat == (X @ v) @ y / (mu + lam) given X.T @ X @ v == mu * v
 theorem svd_shrinkage_1 :
     ∀ (n p : ℕ) [NeZero n] [NeZero p] (X : Matrix (Fin n) (Fin p) ℝ) (y : Fin n → ℝ) (v : Fin p → ℝ)
@@ -215,7 +238,22 @@ theorem svd_shrinkage_1 :
     let beta_hat (y : Fin n → ℝ) (l : ℝ) := (A l)⁻¹ *ᵥ Xᵀ *ᵥ y
     0 < lam → 0 < mu → (Xᵀ * X) *ᵥ v = mu • v → IsUnit (A lam) ∧ mu + lam ≠ 0 ∧
     v ⬝ᵥ beta_hat y lam = ((X *ᵥ v) ⬝ᵥ y) / (mu + lam) := by
-  ridge
+  ridge using
+    by obtain ⟨s⟩ := X.nonempty_thinSVD
+       have image := s.mul_eq ▸ mul_diagonal_mul_mulVec s.U s.Vᵀ s.d v
+       have eigen := mul_diagonal_mul_mulVec s.V s.Vᵀ (fun j ↦ s.d j ^ 2) v
+       rw [← s.transpose_mul_self, ‹(Xᵀ * X) *ᵥ v = mu • v›] at eigen
+       change v ⬝ᵥ ridgeHat X y lam = _
+       rw [ridgeHat_eq_sum s y ‹0 < lam›, dotProduct_sum, image, dotProduct_comm _ y, dotProduct_mulVec,
+         ← mulVec_transpose, dotProduct, Finset.sum_div]
+       refine Finset.sum_congr rfl fun j _ ↦ ?_
+       have h := congr((s.Vᵀ *ᵥ $eigen) j)
+       rw [transpose_mulVec_mulVec_cancel s.transpose_V_mul_V, mulVec_smul, Pi.smul_apply,
+         smul_eq_mul] at h
+       rw [dotProduct_smul, dotProduct_comm v]
+       change _ * (s.Uᵀ *ᵥ y) j * (s.Vᵀ *ᵥ v) j = _
+       field_simp
+       linear_combination s.d j * (s.Uᵀ *ᵥ y) j * h
 
 -- 0 == 1 given X.T @ X @ v == mu * v
 example :
@@ -306,6 +344,21 @@ example :
     X ≠ 0 → (0 : ℝ) = (1 : ℝ) := by
   refute [1, 1, !![1]]
 
+-- trace(H(mu)) < trace(H) given X != 0 and lam < mu
+theorem degrees_of_freedom_4 :
+    ∀ (n p : ℕ) [NeZero n] [NeZero p] (X : Matrix (Fin n) (Fin p) ℝ) (lam : ℝ) (mu : ℝ),
+    let A (l : ℝ) : Matrix (Fin p) (Fin p) ℝ := Xᵀ * X + l • 1
+    let H (l : ℝ) : Matrix (Fin n) (Fin n) ℝ := X * (A l)⁻¹ * Xᵀ
+    0 < lam → 0 < mu → X ≠ 0 → lam < mu → IsUnit (A mu) ∧ IsUnit (A lam) ∧
+    trace (H mu) < trace (H lam) := by
+  ridge using strictAntiOn_trace_hatMatrix X ‹X ≠ 0› ‹0 < lam› ‹0 < mu› ‹lam < mu›
+
+-- 0 == 1 given X != 0 and lam < mu
+example :
+    ¬∀ (n p : ℕ) [NeZero n] [NeZero p] (X : Matrix (Fin n) (Fin p) ℝ) (lam : ℝ) (mu : ℝ),
+    0 < lam → 0 < mu → X ≠ 0 → lam < mu → (0 : ℝ) = (1 : ℝ) := by
+  refute [1, 1, !![1], 99 / 100, 1]
+
 -- diff(beta_hat, lam) == -inv(A) @ beta_hat
 theorem monotone_path_1 :
     ∀ (n p : ℕ) [NeZero n] [NeZero p] (X : Matrix (Fin n) (Fin p) ℝ) (y : Fin n → ℝ) (lam : ℝ),
@@ -395,6 +448,24 @@ example :
     (beta : Fin p → ℝ),
     (Xᵀ * X) *ᵥ beta = Xᵀ *ᵥ y → (0 : ℝ) = (1 : ℝ) := by
   refute [1, 1, !![0], ![0], ![0]]
+
+-- norm(y - X @ beta_hat(0)) <= norm(y - X @ beta) given rank(X) == p
+theorem least_squares_limit_3 :
+    ∀ (n p : ℕ) [NeZero n] [NeZero p] (X : Matrix (Fin n) (Fin p) ℝ) (y : Fin n → ℝ)
+    (beta : Fin p → ℝ),
+    let A (l : ℝ) : Matrix (Fin p) (Fin p) ℝ := Xᵀ * X + l • 1
+    let beta_hat (y : Fin n → ℝ) (l : ℝ) := (A l)⁻¹ *ᵥ Xᵀ *ᵥ y
+    (rank X : ℝ) = (p : ℝ) → IsUnit (A (0 : ℝ)) ∧
+    √((y - X *ᵥ beta_hat y (0 : ℝ)) ⬝ᵥ (y - X *ᵥ beta_hat y (0 : ℝ))) ≤ √((y - X *ᵥ beta) ⬝ᵥ (y - X *ᵥ beta)) := by
+  ridge using
+    Real.sqrt_le_sqrt
+    (isMinOn_iff.1 (isMinNormLeastSquares_ridgeHat_zero X y (rank_eq_card ‹_›)).1 beta trivial)
+
+-- 0 == 1 given rank(X) == p
+example :
+    ¬∀ (n p : ℕ) [NeZero n] [NeZero p] (X : Matrix (Fin n) (Fin p) ℝ),
+    (rank X : ℝ) = (p : ℝ) → (0 : ℝ) = (1 : ℝ) := by
+  refute [1, 1, !![1]]
 
 -- norm(y - X @ beta) >= norm(y - X @ beta_hat) given norm(beta) <= norm(beta_hat)
 theorem constrained_form_1 :
@@ -488,6 +559,26 @@ theorem hoerl_kennard_derivative_1 :
     DifferentiableAt ℝ (fun t2 : ℝ ↦ (∫ ω1, (beta_hat (X *ᵥ beta + sigma • ε ω1) t2 - beta) ⬝ᵥ (beta_hat (X *ᵥ beta + sigma • ε ω1) t2 - beta) ∂P)) lam ∧
     deriv (fun t2 : ℝ ↦ (∫ ω1, (beta_hat (X *ᵥ beta + sigma • ε ω1) t2 - beta) ⬝ᵥ (beta_hat (X *ᵥ beta + sigma • ε ω1) t2 - beta) ∂P)) lam = 2 * trace ((A lam)⁻¹ * (A lam)⁻¹ * (A lam)⁻¹ * Xᵀ * X * (lam • vecMulVec beta beta - sigma ^ 2 • 1)) := by
   ridge
+
+-- diff(E(norm(beta_hat(c) - beta)**2), c) < 0 given rank(X) == p and c == 0
+theorem hoerl_kennard_derivative_2 :
+    ∀ (n p : ℕ) [NeZero n] [NeZero p] (X : Matrix (Fin n) (Fin p) ℝ) (beta : Fin p → ℝ) (sigma : ℝ)
+    (c : ℝ), ∀ (Ω : Type) [MeasurableSpace Ω] (P : Measure Ω) [IsProbabilityMeasure P]
+    (ε : Ω → Fin n → ℝ), IsWhiteNoise ε 1 P →
+    let A (l : ℝ) : Matrix (Fin p) (Fin p) ℝ := Xᵀ * X + l • 1
+    let beta_hat (y : Fin n → ℝ) (l : ℝ) := (A l)⁻¹ *ᵥ Xᵀ *ᵥ y
+    0 < sigma → (rank X : ℝ) = (p : ℝ) → c = 0 → IsUnit (A c) ∧
+    (∀ᶠ z2 : ℝ in 𝓝 c, Integrable (fun ω1 ↦ (beta_hat (X *ᵥ beta + sigma • ε ω1) z2 - beta) ⬝ᵥ (beta_hat (X *ᵥ beta + sigma • ε ω1) z2 - beta)) P) ∧
+    DifferentiableAt ℝ (fun z2 : ℝ ↦ (∫ ω1, (beta_hat (X *ᵥ beta + sigma • ε ω1) z2 - beta) ⬝ᵥ (beta_hat (X *ᵥ beta + sigma • ε ω1) z2 - beta) ∂P)) c ∧
+    deriv (fun z2 : ℝ ↦ (∫ ω1, (beta_hat (X *ᵥ beta + sigma • ε ω1) z2 - beta) ⬝ᵥ (beta_hat (X *ᵥ beta + sigma • ε ω1) z2 - beta) ∂P)) c < 0 := by
+  ridge using
+    ‹c = 0› ▸ deriv_mse_zero_neg beta (isWhiteNoise_smul ‹_› sigma) (rank_eq_card ‹_›) ‹0 < sigma›.ne'
+
+-- 0 == 1 given rank(X) == p and c == 0
+example :
+    ¬∀ (n p : ℕ) [NeZero n] [NeZero p] (X : Matrix (Fin n) (Fin p) ℝ) (c : ℝ),
+    (rank X : ℝ) = (p : ℝ) → c = 0 → (0 : ℝ) = (1 : ℝ) := by
+  refute [1, 1, !![1], 0]
 
 -- E(norm(beta_hat - beta)**2) < E(norm(beta_hat(0) - beta)**2) given rank(X) == p and lam * norm(beta)**2 <= 2 * sigma**2
 theorem hoerl_kennard_1 :
@@ -656,7 +747,13 @@ theorem theobald_1 :
     (of (fun i j ↦ ∫ ω1, (vecMulVec (beta_hat (X *ᵥ beta + sigma • ε ω1) lam - beta) (beta_hat (X *ᵥ beta + sigma • ε ω1) lam - beta) : Matrix (Fin p) (Fin p) ℝ) i j ∂P))ᵀ = of (fun i j ↦ ∫ ω1, (vecMulVec (beta_hat (X *ᵥ beta + sigma • ε ω1) lam - beta) (beta_hat (X *ᵥ beta + sigma • ε ω1) lam - beta) : Matrix (Fin p) (Fin p) ℝ) i j ∂P) ∧
     (of (fun i j ↦ ∫ ω2, (vecMulVec (beta_hat (X *ᵥ beta + sigma • ε ω2) (0 : ℝ) - (∫ ω1, beta_hat (X *ᵥ beta + sigma • ε ω1) (0 : ℝ) ∂P)) (beta_hat (X *ᵥ beta + sigma • ε ω2) (0 : ℝ) - (∫ ω1, beta_hat (X *ᵥ beta + sigma • ε ω1) (0 : ℝ) ∂P)) : Matrix (Fin p) (Fin p) ℝ) i j ∂P))ᵀ = of (fun i j ↦ ∫ ω2, (vecMulVec (beta_hat (X *ᵥ beta + sigma • ε ω2) (0 : ℝ) - (∫ ω1, beta_hat (X *ᵥ beta + sigma • ε ω1) (0 : ℝ) ∂P)) (beta_hat (X *ᵥ beta + sigma • ε ω2) (0 : ℝ) - (∫ ω1, beta_hat (X *ᵥ beta + sigma • ε ω1) (0 : ℝ) ∂P)) : Matrix (Fin p) (Fin p) ℝ) i j ∂P) ∧
     PosSemidef (of (fun i j ↦ ∫ ω2, (vecMulVec (beta_hat (X *ᵥ beta + sigma • ε ω2) (0 : ℝ) - (∫ ω1, beta_hat (X *ᵥ beta + sigma • ε ω1) (0 : ℝ) ∂P)) (beta_hat (X *ᵥ beta + sigma • ε ω2) (0 : ℝ) - (∫ ω1, beta_hat (X *ᵥ beta + sigma • ε ω1) (0 : ℝ) ∂P)) : Matrix (Fin p) (Fin p) ℝ) i j ∂P) - of (fun i j ↦ ∫ ω1, (vecMulVec (beta_hat (X *ᵥ beta + sigma • ε ω1) lam - beta) (beta_hat (X *ᵥ beta + sigma • ε ω1) lam - beta) : Matrix (Fin p) (Fin p) ℝ) i j ∂P)) := by
-  ridge
+  ridge using
+    by have noise := isWhiteNoise_smul ‹IsWhiteNoise ε 1 P› sigma
+       have full := rank_eq_card ‹(rank X : ℝ) = p›
+       have unbiased : ∫ ω, (Xᵀ * X + (0 : ℝ) • 1)⁻¹ *ᵥ Xᵀ *ᵥ (X *ᵥ beta + sigma • ε ω) ∂P = beta :=
+         (integral_eq_pi ‹_›).trans (integral_ridgeHat_zero beta noise full)
+       rw [unbiased]
+       exact theobald beta noise full ‹0 < lam› ‹_›
 
 -- 0 == 1 given rank(X) == p and lam * norm(beta)**2 <= 2 * sigma**2
 example :
@@ -687,7 +784,13 @@ theorem leave_one_out_1 :
     let H (l : ℝ) : Matrix (Fin n) (Fin n) ℝ := X * (A l)⁻¹ * Xᵀ
     0 < lam → IsUnit (A lam - vecMulVec (X 0) (X 0)) ∧ IsUnit (A lam) ∧ 1 - H lam 0 0 ≠ 0 ∧
     y 0 - (X 0 ᵥ* (A lam - vecMulVec (X 0) (X 0))⁻¹) ⬝ᵥ (Xᵀ *ᵥ y - y 0 • X 0) = (y - H lam *ᵥ y : Fin n → ℝ) 0 / (1 - H lam 0 0) := by
-  ridge
+  ridge using
+    by refine .trans ?_ (looResidual_eq X y ‹0 < lam› 0).2
+       have split := fun f : Fin n → ℝ ↦ Fintype.sum_eq_add_sum_subtype_ne f 0
+       rw [← dotProduct_mulVec, looResidual, ridgeHat]
+       congr 4
+       · ext; simp [normalMatrix, mul_apply, vecMulVec_apply, split]; ring
+       · ext; simp [mulVec, dotProduct, split, mul_comm]
 
 -- norm(y - X @ beta)**2 / sigma**2 + norm(beta)**2 / tau**2 >= norm(y - X @ beta_hat)**2 / sigma**2 + norm(beta_hat)**2 / tau**2 given lam == sigma**2 / tau**2
 theorem map_estimate_1 :
@@ -742,6 +845,14 @@ theorem kernel_ridge_1 :
     (kernelPredict_linear X y ‹0 < lam› v).symm.trans (by
     simp only [← dotProduct_mulVec, kernelPredict, dotProduct_comm v]; rfl)
 
+-- (K - K @ inv(K + lam*I) @ K)[0, 0] >= 0
+theorem gaussian_process_1 :
+    ∀ (n p : ℕ) [NeZero n] [NeZero p] (X : Matrix (Fin n) (Fin p) ℝ) (lam : ℝ),
+    0 < lam → IsUnit (X * Xᵀ + lam • 1) ∧
+    0 ≤ (X * Xᵀ - X * Xᵀ * (X * Xᵀ + lam • 1)⁻¹ * (X * Xᵀ) : Matrix (Fin n) (Fin n) ℝ) 0 0 := by
+  ridge using
+    (processCov_diag_mem_Icc id (posSemidef_self_mul_conjTranspose X) (PosDef.one.smul ‹0 < lam›) 0).1
+
 -- norm(beta - beta_hat) <= norm(X.T @ (y - X @ beta) - lam * beta) / mu given A >= mu * I
 theorem residual_bound_1 :
     ∀ (n p : ℕ) [NeZero n] [NeZero p] (X : Matrix (Fin n) (Fin p) ℝ) (y : Fin n → ℝ)
@@ -772,6 +883,20 @@ theorem error_enclosure_1 :
   ridge using
     by simpa only [algebra_simps, mulVec_sub, add_mulVec, smul_mulVec, ← mulVec_mulVec, sub_sub]
         using (ridgeHat_enclosure X y ‹_› ‹_› (posSemidef_normalMatrix_sub X lam) beta v).2 0
+
+-- norm(inv(A) @ X.T @ (y + u) - beta_hat) <= norm(u) / sqrt(lam)
+theorem perturbation_1 :
+    ∀ (n p : ℕ) [NeZero n] [NeZero p] (X : Matrix (Fin n) (Fin p) ℝ) (y : Fin n → ℝ) (u : Fin n → ℝ)
+    (lam : ℝ),
+    let A (l : ℝ) : Matrix (Fin p) (Fin p) ℝ := Xᵀ * X + l • 1
+    let beta_hat (y : Fin n → ℝ) (l : ℝ) := (A l)⁻¹ *ᵥ Xᵀ *ᵥ y
+    0 < lam → IsUnit (A lam) ∧ 0 ≤ lam ∧ √(lam) ≠ 0 ∧
+    √((((A lam)⁻¹ * Xᵀ) *ᵥ (y + u) - beta_hat y lam) ⬝ᵥ (((A lam)⁻¹ * Xᵀ) *ᵥ (y + u) - beta_hat y lam)) ≤ √(u ⬝ᵥ u) / √(lam) := by
+  ridge using
+    by have h := norm_ridgeHat_add_sub_le X y 0 u ‹0 < lam› ‹0 < lam›
+         (by simpa using posSemidef_normalMatrix_sub X lam)
+       simpa only [algebra_simps, ← mulVec_mulVec, add_zero, transpose_zero, zero_mulVec, sub_zero,
+         dotProduct_zero, Real.sqrt_zero, zero_div, zero_add] using h
 
 -- (2*X) @ inv((2*X).T @ (2*X) + lam*I) @ (2*X).T @ y == X @ beta_hat
 theorem pitfall_scale_invariance_1 :

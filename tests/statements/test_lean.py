@@ -207,6 +207,9 @@ def test_each_proof_from_the_library_cites_a_theorem_of_its_claim():
     for name, proof in claims.library_proofs().items():
         listed = {full.rpartition(".")[2] for full in theorems_by_claim()[owners[name]]}
         assert listed & set(re.findall(r"\w+", proof)), name
+    joined = {owners[name] for name in claims.library_proofs()}
+    assert len(joined) >= 25
+    assert joined >= set(SPOILED)
 
 
 SPOILED = {

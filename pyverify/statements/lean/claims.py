@@ -22,7 +22,8 @@ from pyverify.statements.syntax import Statement
 
 NAMESPACE = "Ridge.Generated"
 _IMPORTS = (
-    "Equivariance", "ErrorBounds", "HatMatrix", "Kernel", "LeastSquares", "Risk.Comparison",
+    "Bayes.ProcessCovariance", "Equivariance", "ErrorBounds", "HatMatrix", "Kernel", "LeastSquares",
+    "LeaveOneOut", "OnePredictor", "Path", "Reformulations", "Risk.Comparison",
     "Risk.HoerlKennard", "Risk.Orthonormal",
 )  # fmt: skip
 """The modules with the theorems that library.toml cites."""
