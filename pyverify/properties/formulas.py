@@ -5,13 +5,14 @@ Everything else in a formula is worked out exactly, so the only rounding errors 
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from fractions import Fraction
+from decimal import Decimal
 from functools import partial
 
 import numpy as np
 from flint import fmpq
 
 from pyverify.data import Array
+from pyverify.exact.rational import rational
 from pyverify.statements.catalogue import ClaimText, claim_texts
 from pyverify.statements.refutation import matrices
 from pyverify.statements.refutation.evaluation import Evaluation, Input
@@ -35,8 +36,8 @@ def _floats(value: Value) -> Array:
     return np.asarray(np.vectorize(lambda x: float(ball(x)), otypes=[float])(value))
 
 
-def _fractions(value: Array | float) -> Value:
-    return np.frompyfunc(lambda x: fmpq(*float(x).as_integer_ratio()), 1, 1)(value)
+def _fractions(value: Array | float | Decimal) -> Value:
+    return rational(value)[()]  # A lone number comes out of its array.
 
 
 def _least_eigenvalue(X: Array) -> Value:
@@ -94,16 +95,16 @@ class SolverEvaluation(Evaluation):
 
 
 def _drawn(c: Case, names: list[str]) -> Input:
-    drawn: dict[str, Array | float] = {"n": c.n, "p": c.p, "X": c.X, "y": c.y}
-    for name in (name for name in names if name not in (*drawn, "lam")):
+    # 0.1 stands for 1/10. As a double it would meet λ ≠ 1/10, by less than a solver can show.
+    lam = Decimal(f"{c.lam:.12g}")
+    drawn: dict[str, Array | float | Decimal] = {"n": c.n, "p": c.p, "X": c.X, "y": c.y, "lam": lam}
+    for name in (name for name in names if name not in drawn):
         shape, positive = SYMBOLS[name].shape, SYMBOLS[name].positive
         if shape:
             drawn[name] = c.vector(name, c.n if shape == ("n",) else c.p)
         else:
             drawn[name] = c.pick(name, 1.0, 4.0, 0.5, 2.0 if positive else -3.0)
-    # 0.1 stands for 1/10. As a double it would meet λ ≠ 1/10, by less than a solver can show.
-    lam = fmpq(*Fraction(f"{c.lam:.12g}").as_integer_ratio())
-    return Input({name: _fractions(value) for name, value in drawn.items()} | {"lam": lam})
+    return Input({name: _fractions(value) for name, value in drawn.items()})
 
 
 def _require_all(formulas: list[Statement], c: Case) -> None:
